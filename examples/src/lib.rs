@@ -1,0 +1,3 @@
+//! The agents that more than one example or test uses.
+
+pub mod crm;

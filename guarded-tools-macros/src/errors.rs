@@ -1,0 +1,49 @@
+use std::fmt::Display;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+
+/// Collects the mistakes in one item, so that one build reports them all.
+#[must_use]
+pub struct Errors {
+    subject: String,
+    found: Vec<syn::Error>,
+}
+
+impl Errors {
+    pub fn about(kind: &str, name: &Ident) -> Self {
+        Self { subject: format!("{kind} `{}`", name.unraw()), found: Vec::new() }
+    }
+
+    /// `message`, with the item that it is about.
+    pub fn worded(&self, message: impl Display) -> String {
+        format!("{}: {message}", self.subject)
+    }
+
+    pub fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.found.push(syn::Error::new_spanned(tokens, self.worded(message)));
+    }
+
+    pub fn at_span(&mut self, span: Span, message: impl Display) {
+        self.found.push(syn::Error::new(span, self.worded(message)));
+    }
+
+    pub fn count(&self) -> usize {
+        self.found.len()
+    }
+
+    /// The user's item goes first, or editors take a generated one for it.
+    pub fn finish(self, item: impl ToTokens, generated: TokenStream) -> TokenStream {
+        let mut output = item.into_token_stream();
+        output.extend(generated);
+        output.extend(self.found.into_iter().map(syn::Error::into_compile_error));
+        output
+    }
+}
+
+/// For an attribute on the wrong kind of item, which is kept as it is.
+pub fn misplaced(mut item: TokenStream, message: &str) -> TokenStream {
+    item.extend(syn::Error::new(Span::call_site(), message).into_compile_error());
+    item
+}

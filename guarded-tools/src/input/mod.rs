@@ -1,0 +1,24 @@
+//! Strict input: one description of each argument, and everything that is derived from it.
+
+mod allowed;
+mod arg;
+pub mod fit;
+mod node;
+mod object;
+mod problem;
+mod raw;
+mod read;
+mod rules;
+mod scalar;
+mod schema;
+mod shape;
+
+pub use arg::{Arg, Parsed, Reaches, Widens, object_json};
+pub use node::Node;
+pub(crate) use node::destinations;
+pub(crate) use problem::Refusal;
+pub(crate) use read::check;
+pub use read::deserialize;
+pub use rules::{Bound, Checked, Fallback, Pattern, Rules};
+pub use schema::schema;
+pub use shape::{Field, Object, Parser, Shape, TAG, Variants};

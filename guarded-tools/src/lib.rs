@@ -1,0 +1,23 @@
+//! Least-privilege tools for LLM agents, checked by the compiler.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod block_on;
+mod error;
+mod input;
+mod policy;
+mod reason;
+mod text;
+mod tool;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use block_on::block_on;
+pub use error::{Error, ErrorKind};
+pub use guarded_tools_macros::{agent, capability, input, tool};
+pub use policy::{DataScope, Permission, Verb};
+pub use reason::{Reason, Status};
+pub use tool::{Agent, CallInfo, ToolError, ToolInfo};

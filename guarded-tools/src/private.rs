@@ -1,0 +1,33 @@
+//! All that expansions call. Not public API: it changes in any release.
+
+pub use std::borrow::Cow;
+pub use std::clone::Clone;
+pub use std::default::Default;
+pub use std::fmt::{Debug, Formatter, Result as FmtResult};
+pub use std::option::Option::{self, None, Some};
+pub use std::primitive::{bool, f64, i128, str};
+pub use std::result::Result::{self, Err, Ok};
+pub use std::string::String;
+pub use std::time::Duration;
+pub use std::{concat, module_path, unreachable};
+
+pub use schemars::{JsonSchema, Schema, SchemaGenerator};
+pub use serde::{Deserialize, Deserializer};
+pub use serde_json::Value;
+
+pub use crate::input::{
+    Arg, Bound, Checked, Fallback, Field, Node, Object, Parsed, Pattern, Reaches, Rules, Shape,
+    Variants, Widens, deserialize, fit, object_json, schema,
+};
+pub use crate::policy::{Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
+pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
+pub use crate::tool::{
+    Agent, Capability, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Refs, Run, Tool,
+    ToolDecl, Toolset, check,
+};
+
+/// The fallback methods of the wrappers above, for a glob import.
+pub mod dispatch {
+    pub use crate::tool::returns::{AsJson as _, Boxed as _, Displayed as _};
+    pub use crate::tool::returns::{Immediate as _, Plain as _};
+}

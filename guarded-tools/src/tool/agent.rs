@@ -1,0 +1,81 @@
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::OnceLock;
+
+use super::{Entry, ToolInfo};
+use crate::policy::{CapabilityDecl, Grant, const_for};
+
+/// A fixed set of tools and the capabilities that they run with. Implemented by
+/// [`#[agent]`](macro@crate::agent), and not by hand.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an agent",
+    label = "not declared with `#[agent]`",
+    note = "put `#[agent(permissions = \"…\", tools(…))]` on the struct"
+)]
+pub trait Agent: Sized + Send + Sync + 'static {
+    #[doc(hidden)]
+    const GRANT: &'static Grant;
+
+    #[doc(hidden)]
+    const HELD: &'static [&'static CapabilityDecl];
+
+    #[doc(hidden)]
+    fn toolset() -> &'static Toolset<Self>;
+
+    /// The agent's tools, in the order of `tools(…)`.
+    fn tools() -> Vec<ToolInfo> {
+        Self::toolset().entries.iter().map(|entry| entry.info).collect()
+    }
+}
+
+/// An agent's tools, found by name in constant time.
+pub struct Toolset<A: 'static> {
+    pub(crate) entries: &'static [Entry<A>],
+    by_name: OnceLock<HashMap<&'static str, usize, BuildHasherDefault<NameHasher>>>,
+}
+
+impl<A> Toolset<A> {
+    pub const fn new(entries: &'static [Entry<A>]) -> Self {
+        Self { entries, by_name: OnceLock::new() }
+    }
+
+    /// The position in `entries` of the tool with this name.
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        // No provider takes a longer name, so `#[tool]` does not either.
+        const MAX_NAME: usize = 64;
+        if name.len() > MAX_NAME {
+            return None;
+        }
+        let names = || self.entries.iter().map(|entry| entry.info.name()).zip(0..).collect();
+        self.by_name.get_or_init(names).get(name).copied()
+    }
+}
+
+/// FNV-1a. A model only looks names up and never adds one, so it cannot flood the table.
+pub(super) struct NameHasher(pub u64);
+
+impl NameHasher {
+    pub const START: Self = Self(0xcbf2_9ce4_8422_2325);
+
+    pub const fn add(&mut self, bytes: &[u8]) {
+        const_for!(byte in bytes => {
+            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+        });
+    }
+}
+
+impl Default for NameHasher {
+    fn default() -> Self {
+        Self::START
+    }
+}
+
+impl Hasher for NameHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.add(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,36 @@
+use std::sync::OnceLock;
+
+use super::Capability;
+use crate::policy::{Authority, CapabilityDecl, DataScope};
+
+/// Facts about the running call. Any tool may take `#[context] call: &CallInfo`.
+#[derive(Clone, Debug)]
+pub struct CallInfo {
+    nonce: u128,
+    turn: u64,
+    index: usize,
+    // Most tools never ask, so the text is made on demand.
+    id: OnceLock<String>,
+}
+
+impl CallInfo {
+    pub(crate) fn new(nonce: u128, turn: u64, index: usize) -> Self {
+        Self { nonce, turn, index, id: OnceLock::new() }
+    }
+
+    /// An idempotency key: unique to this call, and the same before and after a wait for approval.
+    ///
+    /// It owes nothing to the provider's call id, which a model can repeat.
+    pub fn id(&self) -> &str {
+        self.id.get_or_init(|| format!("{:032x}-{}-{}", self.nonce, self.turn, self.index))
+    }
+}
+
+impl Capability for CallInfo {
+    const DECL: &'static CapabilityDecl = &CapabilityDecl {
+        name: "CallInfo",
+        module: "guarded_tools",
+        authority: Authority::NONE,
+        data_scope: DataScope::Session,
+    };
+}

@@ -1,0 +1,204 @@
+//! The compile-time rules between declarations. Each returns its error's text, and the expansion
+//! panics with it, so that the compiler underlines the user's token and not this file.
+
+use super::ToolDecl;
+use super::agent::NameHasher;
+use crate::policy::{CapabilityDecl, Grant, Message, const_for};
+use crate::text::same;
+
+/// Not a valid tool name, so no real tool has it.
+pub(super) const NOT_A_TOOL: &str = "?";
+
+/// Returns the first mistake found.
+macro_rules! first_of {
+    ($($check:expr),+ $(,)?) => {{
+        $(if let Some(mistake) = $check {
+            return Some(mistake);
+        })+
+        None
+    }};
+}
+
+/// A tool declares at least what a capability that it takes can do.
+pub const fn taken(tool: &ToolDecl, capability: &CapabilityDecl) -> Option<Message> {
+    if tool.authority.covers(&capability.authority) {
+        return None;
+    }
+    let opening =
+        Message::new(&["tool `", tool.name, "` takes `", capability.name, "`, which has "]);
+    let clause = [", but does not declare that"];
+    let gaps = tool.authority.gaps(&capability.authority, opening, &clause);
+    Some(gaps.and(&[" to `#[tool(…)]`, or take a narrower capability"]))
+}
+
+/// An agent holds no capability beyond its grant.
+pub const fn held(agent: &Grant, capability: &CapabilityDecl) -> Option<Message> {
+    if agent.authority.covers(&capability.authority) {
+        return None;
+    }
+    let opening =
+        Message::new(&["agent `", agent.name, "` holds `", capability.name, "`, which has "]);
+    let clause = [", but is not granted that"];
+    let gaps = agent.authority.gaps(&capability.authority, opening, &clause);
+    Some(gaps.and(&[" to `#[agent(…)]`, or remove the field"]))
+}
+
+/// What each entry of `tools(…)` needs to know about the others, found in one pass.
+pub struct Survey<const N: usize> {
+    /// By position: how the earlier entry with the same wire name is written.
+    twins: [Option<&'static str>; N],
+    source: Option<&'static str>,
+}
+
+/// An entry of `tools(…)`. `cfg` can leave gaps between positions.
+#[derive(Clone, Copy)]
+pub struct Listed {
+    pub position: usize,
+    pub written: &'static str,
+    pub tool: &'static ToolDecl,
+    pub waived: bool,
+}
+
+impl<const N: usize> Survey<N> {
+    /// Uses a hash table, since comparing all pairs passes the compiler's step limit.
+    pub const fn of(list: &[Listed]) -> Self {
+        let mut survey = Self { twins: [None; N], source: None };
+        let mut table: [[Option<&Listed>; 2]; N] = [[None; 2]; N];
+        let table = table.as_flattened_mut();
+        const_for!(entry in list => {
+            let name = entry.tool.name;
+            if survey.source.is_none() && entry.tool.authority.external_data {
+                survey.source = Some(name);
+            }
+            let mut hasher = NameHasher::START;
+            hasher.add(name.as_bytes());
+            let mut slot = (hasher.0 % table.len() as u64) as usize;
+            while let Some(other) = table[slot] {
+                if same(other.tool.name, name) {
+                    survey.twins[entry.position] = Some(other.written);
+                    break;
+                }
+                slot = (slot + 1) % table.len();
+            }
+            table[slot] = Some(entry);
+        });
+        survey
+    }
+}
+
+/// Every rule for one entry of `tools(…)`.
+pub const fn listed<const N: usize>(
+    agent: &Grant,
+    entry: &Listed,
+    survey: &Survey<N>,
+) -> Option<Message> {
+    if entry.tool.name.is_empty() {
+        return None;
+    }
+    first_of!(
+        is_a_tool(agent, entry),
+        granted(agent, entry.tool),
+        unique(agent, entry, survey.twins[entry.position]),
+        needs_no_human(agent, entry, survey.source),
+    )
+}
+
+const fn is_a_tool(agent: &Grant, entry: &Listed) -> Option<Message> {
+    if !same(entry.tool.name, NOT_A_TOOL) {
+        return None;
+    }
+    let lists = Message::new(&["agent `", agent.name, "` lists `", entry.written, "`"]);
+    Some(lists.and(&[", which is not a tool; put `#[tool(permissions = \"…\", irreversible = …, \
+         external_data = …)]` on the function"]))
+}
+
+const fn granted(agent: &Grant, tool: &ToolDecl) -> Option<Message> {
+    if agent.authority.covers(&tool.authority) {
+        return None;
+    }
+    let opening = Message::new(&["tool `", tool.name, "` needs "]);
+    let clause = [", which agent `", agent.name, "` is not granted"];
+    let gaps = agent.authority.gaps(&tool.authority, opening, &clause);
+    Some(gaps.and(&[" to `#[agent(…)]`, or take the tool out of `tools(…)`"]))
+}
+
+const fn unique(agent: &Grant, entry: &Listed, twin: Option<&str>) -> Option<Message> {
+    let Some(twin) = twin else { return None };
+    let two = Message::new(&["agent `", agent.name, "` has two tools named `", entry.tool.name]);
+    Some(
+        two.and(&["`: `", twin, "` and `", entry.written])
+            .and(&["`; remove one, or give it another name with `#[tool(name = \"…\")]`"]),
+    )
+}
+
+const fn needs_no_human(agent: &Grant, entry: &Listed, source: Option<&str>) -> Option<Message> {
+    let tool = entry.tool;
+    if !agent.autonomous {
+        return None;
+    }
+    let but = Message::new(&["agent `", agent.name, "` is `autonomous`, but "]);
+    if tool.authority.irreversible {
+        return Some(but.and(&["tool `", tool.name]).and(&[
+            "` is irreversible and always needs a human; take the tool out of `tools(…)`, \
+             or remove `autonomous`",
+        ]));
+    }
+    if !agent.authority.external_data || entry.waived || !tool.is_sink() {
+        return None;
+    }
+    let from = match source {
+        Some(source) => but.and(&["external data from tool `", source, "`"]),
+        None => but.and(&["external data from the host (`external_data = true`)"]),
+    };
+    Some(from.and(&[" can steer tool `", tool.name, "`, which then needs a human; "]).and(&[
+        "write `accept_risk(",
+        entry.written,
+        " = \"why this is safe\")`, or remove one end of the chain",
+    ]))
+}
+
+/// `accept_risk` waives an approval that exists and that may be waived.
+pub const fn waived(agent: &Grant, tool: &ToolDecl) -> Option<Message> {
+    let why = if tool.name.is_empty() || same(tool.name, NOT_A_TOOL) {
+        return None;
+    } else if tool.authority.irreversible {
+        "`: it is irreversible, and nothing waives its approval"
+    } else if !tool.is_sink() {
+        "`: it only reads and has no `destination`, so it never needs approval"
+    } else {
+        return None;
+    };
+    let cannot = Message::new(&["agent `", agent.name, "` cannot accept the risk of tool `"]);
+    Some(cannot.and(&[tool.name, why, "; remove it from `accept_risk(…)`"]))
+}
+
+/// The rules that hand-written impls could otherwise skip.
+pub(super) const fn backstop(
+    agent: &Grant,
+    capabilities: &[&CapabilityDecl],
+    tool: &ToolDecl,
+) -> Option<Message> {
+    const_for!(capability in capabilities => {
+        if let Some(mistake) = held(agent, capability) {
+            return Some(mistake);
+        }
+    });
+    first_of!(admits_irreversible(tool), granted(agent, tool))
+}
+
+const fn admits_irreversible(tool: &ToolDecl) -> Option<Message> {
+    const_for!(permission in tool.authority.permissions => {
+        let verb = permission.verb();
+        if verb.is_irreversible() && !tool.authority.irreversible {
+            let has = Message::new(&["tool `", tool.name, "` has `", verb.as_str()]);
+            return Some(has.and(&["`, which cannot be undone; write `irreversible = true`"]));
+        }
+    });
+    None
+}
+
+pub(super) const fn enforce(mistake: Option<Message>) {
+    if let Some(message) = mistake {
+        panic!("{}", message.as_str());
+    }
+}

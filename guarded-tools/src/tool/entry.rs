@@ -1,0 +1,157 @@
+//! From a typed tool to the type-erased entry that a session looks up.
+
+use std::marker::PhantomData;
+use std::pin::Pin;
+
+use serde_json::Value;
+
+use super::context::{Context, Supplies};
+use super::{Agent, CallInfo, Failure, Nil, ToolDecl, ToolInfo, check};
+use crate::input::{Arg, Node};
+
+/// Work that is done already, or a future. Sync functions pay for no allocation.
+pub enum Run<'a, T> {
+    Now(T),
+    Later(Pin<Box<dyn Future<Output = T> + Send + 'a>>),
+}
+
+impl<'a, T> Run<'a, T> {
+    pub fn later(future: impl Future<Output = T> + Send + 'a) -> Self {
+        Self::Later(Box::pin(future))
+    }
+}
+
+/// Implemented by `#[tool]`, on a struct that shares the function's name.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tool",
+    label = "not declared with `#[tool]`",
+    note = "`tools(…)` lists functions that have `#[tool(…)]` on them"
+)]
+pub trait Declared: 'static {
+    const DECL: &'static ToolDecl;
+}
+
+/// Implemented by `#[tool]`. `C` lists the context types: the tool never sees the agent.
+///
+/// `C` is a parameter because an associated type could not name a private capability.
+pub trait Tool<C: Context>: Declared {
+    type Input: Arg;
+
+    fn run<'a>(context: C::Refs<'a>, input: Self::Input) -> Run<'a, Result<String, Failure>>;
+
+    fn authorize<'a>(_: C::Refs<'a>, _: &'a Self::Input) -> Run<'a, Result<bool, Failure>> {
+        Run::Now(Ok(true))
+    }
+
+    fn preview<'a>(_: C::Refs<'a>, _: &'a Self::Input) -> Run<'a, Result<Option<String>, Failure>> {
+        Run::Now(Ok(None))
+    }
+}
+
+/// What the name of a plain function in `tools(…)` resolves to, so that we can word the error.
+pub struct NotATool;
+
+impl Declared for NotATool {
+    const DECL: &'static ToolDecl = &ToolDecl { name: check::NOT_A_TOOL, ..ToolDecl::BROKEN };
+}
+
+impl Tool<Nil> for NotATool {
+    type Input = bool;
+
+    fn run<'a>((): (), _: bool) -> Run<'a, Result<String, Failure>> {
+        unreachable!("an agent that lists a plain function does not compile")
+    }
+}
+
+/// A call whose input has passed every check. Each method calls the user's code, and may panic.
+pub(crate) trait Prepared<A>: Send + Sync {
+    /// The input as the function will get it.
+    fn arguments(&self) -> Value;
+
+    fn authorize<'a>(&'a self, agent: &'a A, call: &'a CallInfo) -> Run<'a, Result<bool, Failure>>;
+
+    fn preview<'a>(
+        &'a self,
+        agent: &'a A,
+        call: &'a CallInfo,
+    ) -> Run<'a, Result<Option<String>, Failure>>;
+
+    fn run<'a>(
+        self: Box<Self>,
+        agent: &'a A,
+        call: &'a CallInfo,
+    ) -> Run<'a, Result<String, Failure>>;
+}
+
+struct Typed<T: Tool<C>, C: Context, Ways>(T::Input, PhantomData<fn() -> (C, Ways)>);
+
+impl<A, T, C, Ways> Prepared<A> for Typed<T, C, Ways>
+where
+    A: Supplies<C, T, Ways>,
+    T: Tool<C>,
+    C: Context,
+{
+    fn arguments(&self) -> Value {
+        self.0.to_json()
+    }
+
+    fn authorize<'a>(&'a self, agent: &'a A, call: &'a CallInfo) -> Run<'a, Result<bool, Failure>> {
+        T::authorize(agent.supply(call), &self.0)
+    }
+
+    fn preview<'a>(
+        &'a self,
+        agent: &'a A,
+        call: &'a CallInfo,
+    ) -> Run<'a, Result<Option<String>, Failure>> {
+        T::preview(agent.supply(call), &self.0)
+    }
+
+    fn run<'a>(
+        self: Box<Self>,
+        agent: &'a A,
+        call: &'a CallInfo,
+    ) -> Run<'a, Result<String, Failure>> {
+        T::run(agent.supply(call), self.0)
+    }
+}
+
+/// One tool in agent `A`'s set. [`Entry::new`] is the only way to make one.
+pub struct Entry<A> {
+    pub(crate) info: ToolInfo,
+    pub(crate) is_sink: bool,
+    /// The agent's `accept_risk` reason. Never set for an irreversible tool.
+    pub(crate) waiver: Option<&'static str>,
+    /// Takes what `input::check` made of the arguments.
+    pub(crate) prepare: fn(Node) -> Box<dyn Prepared<A>>,
+}
+
+impl<A: Agent> Entry<A> {
+    pub const fn new<T, C, Ways>(waiver: Option<&'static str>) -> Self
+    where
+        A: Supplies<C, T, Ways>,
+        T: Tool<C>,
+        C: Context,
+        Ways: 'static,
+    {
+        Self {
+            info: ToolInfo { decl: T::DECL },
+            is_sink: T::DECL.is_sink(),
+            waiver: if T::DECL.authority.irreversible { None } else { waiver },
+            prepare: prepare::<A, T, C, Ways>,
+        }
+    }
+}
+
+fn prepare<A, T, C, Ways>(input: Node) -> Box<dyn Prepared<A>>
+where
+    A: Agent + Supplies<C, T, Ways>,
+    T: Tool<C>,
+    C: Context,
+    Ways: 'static,
+{
+    // The backstop against hand-written impls. Being generic it fails only a build, so `#[agent]`
+    // makes the same checks where `cargo check` sees them.
+    const { check::enforce(check::backstop(A::GRANT, A::HELD, T::DECL)) };
+    Box::new(Typed::<T, C, Ways>(T::Input::build(input), PhantomData))
+}

@@ -1,0 +1,119 @@
+use std::fmt;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::input::{self, Shape};
+use crate::policy::{Authority, CapabilityDecl, DataScope, Permission, Verb, const_for};
+
+/// What `#[tool]` says.
+#[derive(Debug)]
+pub struct ToolDecl {
+    pub name: &'static str,
+    /// The doc comment as the compiler gives it, or the text that stands in for one.
+    pub description: &'static str,
+    pub notes: Option<&'static str>,
+    pub authority: Authority,
+    pub data_scope: Option<DataScope>,
+    pub timeout: Option<Duration>,
+    pub capabilities: &'static [&'static CapabilityDecl],
+    pub input: &'static Shape,
+    pub has_authorize: bool,
+    pub has_preview: bool,
+}
+
+impl ToolDecl {
+    /// Stands in for a tool that has a compile error of its own, so that it causes no more.
+    pub const BROKEN: Self = Self {
+        name: "",
+        description: "",
+        notes: None,
+        authority: Authority::NONE,
+        data_scope: None,
+        timeout: None,
+        capabilities: &[],
+        input: &Shape::Bool,
+        has_authorize: false,
+        has_preview: false,
+    };
+
+    /// Whether external data could do harm by steering this tool.
+    pub(crate) const fn is_sink(&self) -> bool {
+        const_for!(permission in self.authority.permissions => {
+            if !matches!(permission.verb(), Verb::Read) {
+                return true;
+            }
+        });
+        self.authority.irreversible || self.input.has_destination()
+    }
+}
+
+/// A tool's name, description, declaration and input schema.
+///
+/// [`Agent::tools`](crate::Agent::tools) lists them. A `ToolInfo` cannot run its tool.
+#[derive(Clone, Copy)]
+pub struct ToolInfo {
+    pub(crate) decl: &'static ToolDecl,
+}
+
+impl ToolInfo {
+    /// The name by which a model calls the tool.
+    pub fn name(&self) -> &'static str {
+        self.decl.name
+    }
+
+    /// What the model is told: the `description`, else the doc comment, else the name in words.
+    pub fn description(&self) -> &'static str {
+        self.decl.description.trim()
+    }
+
+    /// The declared permissions. Empty for `none`.
+    pub fn permissions(&self) -> &'static [Permission] {
+        self.decl.authority.permissions
+    }
+
+    /// Whether every call needs a human's approval.
+    pub fn irreversible(&self) -> bool {
+        self.decl.authority.irreversible
+    }
+
+    /// Whether the output or an error can hold text that an outsider, or a model, wrote.
+    pub fn external_data(&self) -> bool {
+        self.decl.authority.external_data
+    }
+
+    /// The declared scope, else the widest of the tool's capabilities, else all users.
+    pub fn data_scope(&self) -> DataScope {
+        self.decl.data_scope.unwrap_or_else(|| {
+            let capabilities = self.decl.capabilities.iter();
+            let mut touching = capabilities.filter(|c| !c.authority.permissions.is_empty());
+            let narrow = |c: &&CapabilityDecl| c.data_scope == DataScope::Session;
+            if touching.next().is_some_and(narrow) && touching.all(narrow) {
+                DataScope::Session
+            } else {
+                DataScope::AllUsers
+            }
+        })
+    }
+
+    /// The author's `notes` for the threat model. A model never sees them.
+    pub fn notes(&self) -> Option<&'static str> {
+        self.decl.notes
+    }
+
+    /// The arguments as JSON Schema 2020-12: inlined, closed, and with every bound.
+    pub fn input_schema(&self) -> Value {
+        input::schema(self.decl.input).to_value()
+    }
+}
+
+impl fmt::Debug for ToolInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ToolInfo")
+            .field("name", &self.name())
+            .field("permissions", &self.permissions())
+            .field("irreversible", &self.irreversible())
+            .field("external_data", &self.external_data())
+            .finish_non_exhaustive()
+    }
+}

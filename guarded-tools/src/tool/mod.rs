@@ -1,0 +1,18 @@
+//! What `#[tool]`, `#[capability]` and `#[agent]` implement, and the checks between them.
+
+mod agent;
+mod call_info;
+pub mod check;
+mod context;
+mod entry;
+mod error;
+mod info;
+pub mod returns;
+
+pub use agent::{Agent, Toolset};
+pub use call_info::CallInfo;
+pub use context::{Capability, Cons, Has, Nil, Refs};
+pub(crate) use entry::Prepared;
+pub use entry::{Declared, Entry, NotATool, Run, Tool};
+pub use error::{Failure, ToolError};
+pub use info::{ToolDecl, ToolInfo};

@@ -1,0 +1,157 @@
+//! Turns what a user's function returns into text, a verdict or a [`Failure`].
+//!
+//! Each wrapper has an inherent method for the special types and a trait method of the same name
+//! for the rest. Method lookup prefers the inherent one, and unlike a macro it sees through aliases.
+
+use std::convert::Infallible;
+use std::error::Error;
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use super::{Failure, Run};
+
+/// `Result<T, E>`, or a plain `T`.
+pub struct Returned<T>(pub T);
+
+impl<T, E> Returned<Result<T, E>> {
+    pub fn __result(self) -> Result<T, E> {
+        self.0
+    }
+}
+
+pub trait Plain<T> {
+    fn __result(self) -> Result<T, Infallible>;
+}
+
+impl<T> Plain<T> for Returned<T> {
+    fn __result(self) -> Result<T, Infallible> {
+        Ok(self.0)
+    }
+}
+
+/// A tool's output.
+pub struct Output<T>(pub T);
+
+impl Output<String> {
+    pub fn __text(self) -> Result<String, Failure> {
+        Ok(self.0)
+    }
+}
+
+impl Output<()> {
+    pub fn __text(self) -> Result<String, Failure> {
+        Ok("ok".to_owned())
+    }
+}
+
+pub trait AsJson<T> {
+    fn __text(self) -> Result<String, Failure>
+    where
+        T: Serialize;
+}
+
+impl<T> AsJson<T> for Output<T> {
+    fn __text(self) -> Result<String, Failure>
+    where
+        T: Serialize,
+    {
+        serde_json::to_string(&self.0).and_then(unquoted).map_err(|error| {
+            Failure::hidden(format_args!("the tool ran, but its output is not JSON: {error}"))
+        })
+    }
+}
+
+/// A string is sent as it is, whichever type it came in.
+fn unquoted(json: String) -> serde_json::Result<String> {
+    if json.starts_with('"') { serde_json::from_str(&json) } else { Ok(json) }
+}
+
+/// An error: one with sources, or anything that displays.
+pub struct Caught<E> {
+    // Named, since a call of a tuple constructor on `Infallible` warns of unreachable code.
+    pub error: E,
+}
+
+impl<E: Into<Box<dyn Error>>> Caught<E> {
+    pub fn __failure(self) -> Failure {
+        Failure::of(&*self.error.into())
+    }
+}
+
+pub trait Boxed {
+    fn __failure(self) -> Failure;
+}
+
+impl<E: Error + ?Sized> Boxed for Caught<Box<E>> {
+    fn __failure(self) -> Failure {
+        Failure::of(&&*self.error)
+    }
+}
+
+pub trait Displayed<E> {
+    fn __failure(&self) -> Failure
+    where
+        E: Display;
+}
+
+impl<E> Displayed<E> for Caught<E> {
+    fn __failure(&self) -> Failure
+    where
+        E: Display,
+    {
+        Failure::hidden(&self.error)
+    }
+}
+
+/// What `authorize` or `preview` returned: a future, or the answer itself.
+pub struct Hook<T>(pub T);
+
+impl<F: Future> Hook<F> {
+    pub fn __then<'a, U>(self, finish: fn(F::Output) -> U) -> Run<'a, U>
+    where
+        F: Send + 'a,
+        U: 'a,
+    {
+        Run::later(async move { finish(self.0.await) })
+    }
+}
+
+pub trait Immediate<T> {
+    fn __then<'a, U>(self, finish: fn(T) -> U) -> Run<'a, U>;
+}
+
+impl<T> Immediate<T> for Hook<T> {
+    fn __then<'a, U>(self, finish: fn(T) -> U) -> Run<'a, U> {
+        Run::Now(finish(self.0))
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`authorize` must return `bool` or `Result<bool, E>`, not `{Self}`",
+    label = "returns `{Self}`"
+)]
+pub trait Verdict {
+    fn verdict(self) -> Result<bool, Failure>;
+}
+
+impl Verdict for bool {
+    fn verdict(self) -> Result<bool, Failure> {
+        Ok(self)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`preview` must return a string or `Result<String, E>`, not `{Self}`",
+    label = "returns `{Self}`"
+)]
+pub trait Sentence {
+    fn sentence(self) -> Result<Option<String>, Failure>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<String>> Sentence for T {
+    fn sentence(self) -> Result<Option<String>, Failure> {
+        Ok(Some(self.into()))
+    }
+}

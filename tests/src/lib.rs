@@ -1,0 +1,1 @@
+//! Fixtures that several test binaries share.
