@@ -17,6 +17,22 @@ pub struct Error {
 pub enum ErrorKind {
     /// The session has no tool of this name.
     UnknownTool,
+    /// The session has no approval request with this id, or has forgotten it.
+    UnknownApproval,
+    /// The agent is not granted `external_data`.
+    NotGranted,
+    /// The store has no session with this id.
+    SessionNotFound,
+    /// The store has a session with this id already.
+    SessionExists,
+    /// The stored session is another agent's.
+    WrongAgent,
+    /// A newer version of this library wrote the stored session.
+    NewerRecord,
+    /// The stored session cannot be read.
+    DamagedRecord,
+    /// The store failed or took too long. Trying again may work.
+    StoreUnavailable,
 }
 
 impl Error {

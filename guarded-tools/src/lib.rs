@@ -8,6 +8,8 @@ mod error;
 mod input;
 mod policy;
 mod reason;
+mod session;
+mod store;
 mod text;
 mod tool;
 
@@ -20,4 +22,9 @@ pub use error::{Error, ErrorKind};
 pub use guarded_tools_macros::{agent, capability, input, tool};
 pub use policy::{DataScope, Permission, Verb};
 pub use reason::{Reason, Status};
+pub use session::{
+    ApprovalRequest, Decision, Destination, EXTERNAL_DATA_NOTICE, Event, EventKind, Outcome,
+    Session, SessionBuilder, ToolCall, Turn, Why,
+};
+pub use store::{MemoryStore, SessionRecord, Store, StoreError};
 pub use tool::{Agent, CallInfo, ToolError, ToolInfo};

@@ -16,7 +16,7 @@ mod shape;
 pub use arg::{Arg, Parsed, Reaches, Widens, object_json};
 pub use node::Node;
 pub(crate) use node::destinations;
-pub(crate) use problem::Refusal;
+pub(crate) use problem::{Problem, Refusal};
 pub(crate) use read::check;
 pub use read::deserialize;
 pub use rules::{Bound, Checked, Fallback, Pattern, Rules};

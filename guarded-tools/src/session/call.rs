@@ -1,0 +1,370 @@
+//! One call's way through the guard: [`admit`](Call::admit), [`perform`](Call::perform) and
+//! [`finish`](Call::finish).
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::contain::{Deadline, Fault, catch};
+use super::digest::Digest;
+use super::ending::Ending;
+use super::event::{Details, Subject};
+use super::keeper::STORE_TIMEOUT;
+use super::ledger::{Asked, Lease};
+use super::span::CallSpan;
+use super::state::{Arrival, State};
+use super::{EventKind, Outcome, Session, Why, clock, marking};
+use crate::input::{self, Node};
+use crate::tool::{Entry, Failure, Prepared};
+use crate::{Agent, CallInfo, Reason};
+
+/// What the calls of one turn share.
+pub(super) struct Progress {
+    pub calls: usize,
+    /// Set when the first call is admitted, in the same change of the state.
+    pub arrival: Option<Arrival>,
+    /// Set while the turn is in the ledger and ours to drive.
+    pub lease: Option<Lease>,
+}
+
+impl Progress {
+    #[inline]
+    pub fn new(calls: usize) -> Self {
+        Self { calls, arrival: None, lease: None }
+    }
+}
+
+pub(super) struct Call<'a, A: Agent> {
+    pub session: &'a Session<A>,
+    pub subject: Subject<'a>,
+    entry: Option<&'static Entry<A>>,
+    span: CallSpan,
+    /// What every further event of this call says.
+    details: Option<Box<Details>>,
+    /// Whether the call counts as started, so that dropping it owes the observer an end.
+    running: bool,
+}
+
+/// A call whose input is valid, and which the session's state allows.
+pub(super) struct Admitted<A: Agent> {
+    entry: &'static Entry<A>,
+    input: Box<dyn Prepared<A>>,
+    info: CallInfo,
+    /// If it needs approval: why, and the arguments in the form to store.
+    approval: Option<(Why, Box<str>)>,
+    new_source: bool,
+}
+
+pub(super) enum Step {
+    Ended(Ending),
+    Ask(Box<Question>),
+}
+
+impl Step {
+    /// For a call that is not a sink, or is approved already.
+    pub fn unasked(self) -> Ending {
+        match self {
+            Self::Ended(ending) => ending,
+            Self::Ask(_) => unreachable!("only a sink asks, and only once"),
+        }
+    }
+}
+
+/// All of an approval request that the tool's own code has a part in.
+pub(super) struct Question {
+    pub why: Why,
+    pub arguments: Value,
+    pub destinations: Vec<(String, String)>,
+    pub preview: Option<String>,
+    pub replay: String,
+    pub declaration: Digest,
+}
+
+impl<'a, A: Agent> Call<'a, A> {
+    #[inline]
+    pub fn new(session: &'a Session<A>, index: usize, id: &'a str, tool: &'a str) -> Self {
+        let entry = session.entry(tool);
+        Self {
+            session,
+            subject: Subject { id, tool, index, arrival: None },
+            entry,
+            span: CallSpan::new(A::GRANT.name, entry.map(|entry| entry.info.name())),
+            details: None,
+            running: false,
+        }
+    }
+
+    /// Validates the arguments, and settles in one change of the state all that depends on it.
+    /// `arguments` is `None` if they were too large to keep.
+    pub async fn admit(
+        &mut self,
+        turn: &mut Progress,
+        arguments: Option<&str>,
+    ) -> Result<Admitted<A>, Ending> {
+        let (session, index) = (self.session, self.subject.index);
+        self.subject.arrival = turn.arrival;
+        if turn.arrival.is_some_and(|arrival| !arrival.within_steps(index)) {
+            return Err(Ending::of(Reason::StepLimit));
+        }
+        let limit = session.settings.max_input_bytes;
+        let checked = match (self.entry, arguments.filter(|text| text.len() <= limit)) {
+            (None, _) => Err(Ending::of(Reason::UnknownTool)),
+            (Some(_), None) => Err(Ending::too_large(limit)),
+            (Some(entry), Some(text)) => self.check(entry, text),
+        };
+        let refused = checked.as_ref().err().and_then(|ending| ending.reason);
+
+        let decide = |state: &mut State| {
+            let arrive = || state.arrive(session.nonce, turn.calls, session.settings.max_steps);
+            let arrival = turn.arrival.unwrap_or_else(arrive);
+            (arrival, self.judge(state, &arrival, turn.lease, refused))
+        };
+        let (arrival, verdict) = session.keeper.update(decide).await.map_err(Ending::unsaved)?;
+        turn.arrival = Some(arrival);
+        self.subject.arrival = Some(arrival);
+        let (entry, new_source) = verdict.map_err(Ending::of)?;
+        let node = checked?;
+
+        let why = why_ask(entry, &arrival);
+        self.running = turn.lease.is_some() && why.is_none();
+        let replay = |why| (why, node.to_json(entry.info.decl.input).to_string().into());
+        let approval = why.map(replay);
+        let input = self.prepare(entry, node)?;
+        Ok(Admitted { entry, input, info: arrival.call_info(index), approval, new_source })
+    }
+
+    /// Gives the tool, and whether it is a source that the session has yet to record.
+    #[inline]
+    fn judge(
+        &self,
+        state: &mut State,
+        arrival: &Arrival,
+        lease: Option<Lease>,
+        refused: Option<Reason>,
+    ) -> Result<(&'static Entry<A>, bool), Reason> {
+        let Subject { tool, index, .. } = self.subject;
+        if !arrival.within_steps(index) {
+            return Err(Reason::StepLimit);
+        }
+        let entry = self.entry.ok_or(Reason::UnknownTool)?;
+        state.allows(tool)?;
+        if refused == Some(Reason::ForbiddenField) && self.session.settings.hand_off {
+            state.forbidden_field(tool, arrival)?;
+        }
+        if let Some(lease) = lease {
+            let runs = refused.is_none() && why_ask(entry, arrival).is_none();
+            state.ledger.take(lease, index, runs, self.session.busy_until(tool))?;
+        }
+        Ok((entry, entry.info.external_data() && state.is_new_source(tool)))
+    }
+
+    /// Admits a call that a human has approved, if it is still the call that they saw.
+    pub fn readmit(&mut self, arrival: &Arrival, asked: &Asked) -> Result<Admitted<A>, Ending> {
+        self.running = true;
+        let changed = || Ending::of(Reason::ApprovalExpired).because("the tool has changed");
+        let entry = self.entry.ok_or_else(changed)?;
+        if catch(|| Digest::of_declaration(entry.info)).ok() != Some(asked.declaration) {
+            return Err(changed());
+        }
+        let node = self.check(entry, &asked.replay)?;
+        let input = self.prepare(entry, node)?;
+        if catch(|| input.arguments()).ok().as_ref() != Some(&asked.request.arguments) {
+            return Err(changed());
+        }
+        let info = arrival.call_info(self.subject.index);
+        Ok(Admitted { entry, input, info, approval: None, new_source: entry.info.external_data() })
+    }
+
+    #[inline]
+    fn check(&mut self, entry: &Entry<A>, arguments: &str) -> Result<Node, Ending> {
+        match catch(|| input::check(entry.info.decl.input, arguments)) {
+            Ok(Ok(node)) => Ok(node),
+            Ok(Err(refusal)) => {
+                let ending = Ending::invalid(&refusal);
+                self.details().unknown_keys = refusal.unknown_keys;
+                Err(ending)
+            }
+            Err(fault) => Err(Ending::fault("a check of the input", &fault, false)),
+        }
+    }
+
+    #[inline]
+    fn prepare(&self, entry: &Entry<A>, node: Node) -> Result<Box<dyn Prepared<A>>, Ending> {
+        catch(|| (entry.prepare)(node))
+            .map_err(|fault| Ending::fault("building the input", &fault, false))
+    }
+
+    /// Authorizes the call, and then runs it or says what to ask a human.
+    pub async fn perform(&mut self, call: Admitted<A>) -> Step {
+        let Admitted { entry, input, info, approval, new_source } = call;
+        let session = self.session;
+        let mut deadline = Deadline::new(session.timeout(Some(entry)));
+
+        match deadline.run(&self.span, || input.authorize(&session.agent, &info)).await {
+            Ok(Ok(true)) => {}
+            Ok(Ok(false)) => return Step::Ended(Ending::of(Reason::NotAuthorized)),
+            Ok(Err(failure)) => {
+                let refusal = self.hook_failed(entry, Reason::NotAuthorized, failure);
+                return Step::Ended(Box::pin(refusal).await);
+            }
+            Err(fault) => return Step::Ended(Ending::fault("`authorize`", &fault, false)),
+        }
+        if let Some((why, replay)) = approval {
+            let question = Box::pin(self.question(entry, &*input, &info, why, replay)).await;
+            return question.map_or_else(Step::Ended, Step::Ask);
+        }
+        if new_source && let Err(ending) = Box::pin(self.expose(entry)).await {
+            return Step::Ended(ending);
+        }
+        if let Err(ending) = self.start(&mut deadline, &*input) {
+            return Step::Ended(ending);
+        }
+        Step::Ended(match deadline.run(&self.span, || input.run(&session.agent, &info)).await {
+            Ok(Ok(output)) => Ending::done(self.for_model(entry, output)),
+            Ok(Err(failure)) => self.failed(entry, Reason::ToolFailed, failure),
+            Err(fault) => Ending::fault("the tool", &fault, entry.is_sink),
+        })
+    }
+
+    #[inline]
+    fn start(&mut self, deadline: &mut Deadline, input: &dyn Prepared<A>) -> Result<(), Ending> {
+        deadline.check().map_err(|fault| Ending::fault("the call", &fault, false))?;
+        let with_values = self.session.settings.observe_values;
+        let arguments = || with_values.then(|| input.arguments());
+        self.report(EventKind::Started, |details| Details { arguments: arguments(), ..details })
+            .map_err(|fault| {
+                Ending::of(Reason::StoreUnavailable).because(format_args!("the observer {fault}"))
+            })?;
+        self.running = true;
+        Ok(())
+    }
+
+    async fn question(
+        &self,
+        entry: &Entry<A>,
+        input: &dyn Prepared<A>,
+        info: &CallInfo,
+        why: Why,
+        replay: Box<str>,
+    ) -> Result<Box<Question>, Ending> {
+        let unavailable = || Ending::of(Reason::ApprovalUnavailable);
+        if A::GRANT.autonomous {
+            return Err(unavailable().because("the agent is autonomous"));
+        }
+        let faulted = |fault| unavailable().because(format_args!("the preview {fault}"));
+        let mut deadline = Deadline::new(self.session.timeout(Some(entry)));
+        let preview = deadline.run(&self.span, || input.preview(&self.session.agent, info)).await;
+        let preview = match preview.map_err(faulted)? {
+            Ok(preview) => preview,
+            Err(failure) => {
+                return Err(self.hook_failed(entry, Reason::ApprovalUnavailable, failure).await);
+            }
+        };
+        let describe = || (input.arguments(), Digest::of_declaration(entry.info));
+        let (arguments, declaration) = catch(describe).map_err(faulted)?;
+        let destinations = input::destinations(entry.info.decl.input, &arguments);
+        let replay = replay.into();
+        Ok(Box::new(Question { why, arguments, destinations, preview, replay, declaration }))
+    }
+
+    async fn expose(&self, entry: &Entry<A>) -> Result<(), Ending> {
+        let name = entry.info.name();
+        self.session.keeper.update(|state| state.expose(name)).await.map_err(Ending::unsaved)
+    }
+
+    /// A source's hook can bring in external data too, through a visible error.
+    async fn hook_failed(&self, entry: &Entry<A>, reason: Reason, failure: Failure) -> Ending {
+        let exposes = entry.info.external_data() && failure.for_model.is_some();
+        if exposes && let Err(ending) = self.expose(entry).await {
+            return ending;
+        }
+        self.failed(entry, reason, failure)
+    }
+
+    #[cold]
+    fn failed(&self, entry: &Entry<A>, reason: Reason, failure: Failure) -> Ending {
+        let ending = match failure.for_model {
+            Some(text) => Ending::saying(reason, Some(&self.for_model(entry, text))),
+            None => Ending::failed(reason, entry.is_sink && reason == Reason::ToolFailed),
+        };
+        ending.because(failure.for_host)
+    }
+
+    #[inline]
+    fn for_model(&self, entry: &Entry<A>, text: String) -> String {
+        let text = marking::cut(text, self.session.settings.max_output_bytes);
+        if entry.info.external_data() { marking::wrap(entry.info.name(), &text) } else { text }
+    }
+
+    /// Reports the call's end. Nothing more may be done with it.
+    #[inline]
+    pub fn finish(&mut self, ending: Ending) -> Outcome {
+        self.report_end(&ending);
+        let tool = match self.entry {
+            Some(entry) => Cow::Borrowed(entry.info.name()),
+            None => Cow::Owned(self.subject.tool.to_owned()),
+        };
+        Outcome { tool, call_id: self.subject.id.to_owned(), ending, approval: None }
+    }
+
+    #[inline]
+    fn report_end(&mut self, ending: &Ending) {
+        self.running = false;
+        self.span.record(ending);
+        let with_values = self.session.settings.observe_values;
+        let _ = self.report(EventKind::Ended, |details| details.ended(ending, with_values));
+    }
+
+    /// Closes the span of a call whose end is someone else's to report.
+    pub fn leave(self, as_it_stands: &Ending) {
+        self.span.record(as_it_stands);
+    }
+
+    pub fn details(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
+    }
+
+    #[inline]
+    pub fn report(
+        &self,
+        kind: EventKind,
+        add: impl FnOnce(Details) -> Details,
+    ) -> Result<(), Fault> {
+        let details = || add(self.details.as_deref().cloned().unwrap_or_default());
+        self.session.report(kind, &self.subject, details)
+    }
+}
+
+impl<A: Agent> Drop for Call<'_, A> {
+    #[inline]
+    fn drop(&mut self) {
+        if let (true, Some(arrival)) = (self.running, &self.subject.arrival) {
+            self.report_end(&Ending::unknown(arrival.call_info(self.subject.index).id()));
+        }
+    }
+}
+
+impl<A: Agent> Session<A> {
+    #[inline]
+    fn timeout(&self, entry: Option<&Entry<A>>) -> Duration {
+        entry.and_then(|entry| entry.info.decl.timeout).unwrap_or(self.settings.timeout)
+    }
+
+    /// By when a driver that takes up a call of this tool will have written to the ledger again.
+    pub(super) fn busy_until(&self, tool: &str) -> u64 {
+        clock::after(self.timeout(self.entry(tool)).saturating_add(STORE_TIMEOUT))
+    }
+}
+
+/// The rule for when a human is asked.
+#[inline]
+fn why_ask<A>(entry: &Entry<A>, turn: &Arrival) -> Option<Why> {
+    if entry.info.irreversible() {
+        Some(Why::Irreversible)
+    } else if entry.is_sink && turn.exposed() && entry.waiver.is_none() {
+        Some(Why::ExternalData)
+    } else {
+        None
+    }
+}

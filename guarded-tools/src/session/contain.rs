@@ -1,0 +1,113 @@
+//! Runs other people's code so that neither a panic nor a hang gets past it.
+
+use std::any::Any;
+use std::fmt;
+use std::future::poll_fn;
+use std::panic::{self, AssertUnwindSafe};
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use futures_timer::Delay;
+
+use super::clock::FOREVER;
+use super::span::CallSpan;
+use crate::tool::Run;
+
+#[derive(Debug)]
+pub(super) enum Fault {
+    Panicked(String),
+    TimedOut(Duration),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Panicked(message) => write!(f, "panicked: {message}"),
+            Self::TimedOut(limit) => write!(f, "timed out after {limit:?}"),
+        }
+    }
+}
+
+#[inline]
+pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
+    // Our own state is never borrowed while such code runs, so a panic cannot leave it torn.
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(panicked)
+}
+
+#[cold]
+fn panicked(payload: Box<dyn Any + Send>) -> Fault {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+    Fault::Panicked(text.unwrap_or("no message").to_owned())
+}
+
+/// A time limit over one or more pieces of work. It starts when one of them first has to wait, so
+/// work that never waits reads no clock.
+pub(super) struct Deadline {
+    limit: Duration,
+    delay: Option<Delay>,
+}
+
+impl Deadline {
+    #[inline]
+    pub fn new(limit: Duration) -> Self {
+        Self { limit, delay: None }
+    }
+
+    /// Starts the work at once, and returns the future of its result.
+    #[inline]
+    pub fn run<'a, T>(
+        &mut self,
+        span: &CallSpan,
+        start: impl FnOnce() -> Run<'a, T>,
+    ) -> impl Future<Output = Result<T, Fault>> {
+        let mut work = Some(catch(|| span.in_scope(start)));
+        poll_fn(move |cx| match work.take().expect("polled after its end") {
+            Ok(Run::Now(value)) => Poll::Ready(Ok(value)),
+            Ok(Run::Later(mut future)) => {
+                let result = match catch(|| span.in_scope(|| future.as_mut().poll(cx))) {
+                    Ok(Poll::Ready(value)) => Ok(value),
+                    Ok(Poll::Pending) if self.poll(cx).is_pending() => {
+                        work = Some(Ok(Run::Later(future)));
+                        return Poll::Pending;
+                    }
+                    Ok(Poll::Pending) => Err(Fault::TimedOut(self.limit)),
+                    Err(fault) => Err(fault),
+                };
+                // Dropping a future runs its owner's code too.
+                let _ = catch(|| drop(future));
+                Poll::Ready(result)
+            }
+            Err(fault) => Poll::Ready(Err(fault)),
+        })
+    }
+
+    /// Fails if the time is up already.
+    #[inline]
+    pub fn check(&mut self) -> Result<(), Fault> {
+        if self.delay.is_some() && self.poll(&mut Context::from_waker(Waker::noop())).is_ready() {
+            return Err(Fault::TimedOut(self.limit));
+        }
+        Ok(())
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        Pin::new(self.delay.get_or_insert_with(|| Delay::new(self.limit.min(FOREVER)))).poll(cx)
+    }
+}
+
+/// Runs the futures concurrently, and gives their results in order.
+pub(super) async fn join_all<F: Future>(futures: Vec<F>) -> Vec<F::Output> {
+    let mut all: Vec<_> = futures.into_iter().map(|future| (Box::pin(future), None)).collect();
+    poll_fn(|cx| {
+        for (future, result) in all.iter_mut().filter(|(_, result)| result.is_none()) {
+            if let Poll::Ready(value) = future.as_mut().poll(cx) {
+                *result = Some(value);
+            }
+        }
+        if all.iter().all(|(_, result)| result.is_some()) { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await;
+    all.into_iter().filter_map(|(_, result)| result).collect()
+}

@@ -1,0 +1,143 @@
+//! Applies each change to a session's [`State`] atomically, in memory or in a store.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use futures_timer::Delay;
+
+use super::contain::Deadline;
+use super::span::CallSpan;
+use super::state::State;
+use super::{random, record};
+use crate::store::DynStore;
+use crate::text::shorten;
+use crate::tool::Run;
+use crate::{Error, ErrorKind, SessionRecord, StoreError};
+
+/// The time for one change, with all its retries.
+pub(super) const STORE_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(super) enum Keeper {
+    Local(Mutex<State>),
+    Stored(Stored),
+}
+
+pub(super) struct Stored {
+    store: Arc<dyn DynStore>,
+    id: String,
+    agent: &'static str,
+    /// Changes that could not wait for the store. They go with the next one that is saved.
+    deferred: Mutex<Vec<Arc<Deferred>>>,
+}
+
+type Deferred = dyn Fn(&mut State) + Send + Sync;
+
+impl Keeper {
+    pub fn id(&self) -> Option<&str> {
+        match self {
+            Self::Local(_) => None,
+            Self::Stored(stored) => Some(&stored.id),
+        }
+    }
+
+    /// With a store, `change` runs again after each conflict, so it must touch only the state.
+    #[inline]
+    pub async fn update<T: Send>(
+        &self,
+        mut change: impl FnMut(&mut State) -> T + Send,
+    ) -> Result<T, Error> {
+        match self {
+            Self::Local(state) => Ok(change(&mut lock(state))),
+            Self::Stored(stored) => {
+                let mut value = None;
+                stored.update(&mut |state| value = Some(change(state))).await?;
+                Ok(value.expect("a change that was saved has run"))
+            }
+        }
+    }
+
+    /// For a `Drop`, or a store that is down. `change` must be harmless to repeat, and to lose.
+    pub fn update_soon(&self, change: impl Fn(&mut State) + Send + Sync + 'static) {
+        match self {
+            Self::Local(state) => change(&mut lock(state)),
+            Self::Stored(stored) => lock(&stored.deferred).push(Arc::new(change)),
+        }
+    }
+
+    /// Does nothing to a stored session.
+    pub fn update_local<T>(&self, change: impl FnOnce(&mut State) -> T) -> Option<T> {
+        match self {
+            Self::Local(state) => Some(change(&mut lock(state))),
+            Self::Stored(_) => None,
+        }
+    }
+}
+
+impl Stored {
+    pub fn new(store: Arc<dyn DynStore>, id: String, agent: &'static str) -> Self {
+        Self { store, id, agent, deferred: Mutex::default() }
+    }
+
+    pub async fn create(&self, state: &State) -> Result<(), Error> {
+        // From a random version, a writer that loaded a deleted session cannot overwrite its
+        // successor. It stays below 2^53 for databases whose numbers are floats.
+        let version = (random() % (1 << 52)) as i64;
+        let record = SessionRecord::new(version, record::encode(self.agent, state));
+        if in_time(async { self.store.swap(&self.id, &record, None).await.map_err(down) }).await? {
+            return Ok(());
+        }
+        let message = format!("session {:?} exists already; use `open`", shorten(&self.id));
+        Err(Error::new(ErrorKind::SessionExists, message))
+    }
+
+    /// Boxed, so that a session without a store does not carry this future in its own.
+    fn update<'a>(
+        &'a self,
+        change: &'a mut (dyn FnMut(&mut State) + Send),
+    ) -> impl Future<Output = Result<(), Error>> {
+        Box::pin(in_time(async move {
+            let mut conflicts = 0;
+            while !self.attempt(change).await? {
+                conflicts += 1;
+                let most = 250 << conflicts.min(9);
+                Delay::new(Duration::from_micros(random() as u64 % most)).await;
+            }
+            Ok(())
+        }))
+    }
+
+    /// Returns false if another writer came first.
+    async fn attempt(&self, change: &mut (dyn FnMut(&mut State) + Send)) -> Result<bool, Error> {
+        let Some(old) = self.store.fetch(&self.id).await.map_err(down)? else {
+            let message = format!("the store has no session {:?}", shorten(&self.id));
+            return Err(Error::new(ErrorKind::SessionNotFound, message));
+        };
+        let mut state = record::decode(self.agent, old.text())?;
+        let deferred = lock(&self.deferred).clone();
+        deferred.iter().for_each(|change| change(&mut state));
+        change(&mut state);
+
+        let text = record::encode(self.agent, &state);
+        let new = SessionRecord::new(old.version().wrapping_add(1), text);
+        let saved = new.text() == old.text()
+            || self.store.swap(&self.id, &new, Some(old.version())).await.map_err(down)?;
+        if saved {
+            lock(&self.deferred).retain(|kept| !deferred.iter().any(|d| Arc::ptr_eq(d, kept)));
+        }
+        Ok(saved)
+    }
+}
+
+async fn in_time<T: Send>(work: impl Future<Output = Result<T, Error>> + Send) -> Result<T, Error> {
+    let result = Deadline::new(STORE_TIMEOUT).run(&CallSpan::none(), || Run::later(work)).await;
+    result.unwrap_or_else(|fault| Err(down(fault.to_string().into())))
+}
+
+fn down(error: StoreError) -> Error {
+    Error::new(ErrorKind::StoreUnavailable, "the session's store is unavailable").caused_by(error)
+}
+
+#[inline]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,50 @@
+//! The span of a call. Without the `tracing` feature it is nothing.
+
+use super::ending::Ending;
+
+pub(super) struct CallSpan(#[cfg(feature = "tracing")] tracing::Span);
+
+#[cfg(feature = "tracing")]
+impl CallSpan {
+    pub fn none() -> Self {
+        Self(tracing::Span::none())
+    }
+
+    /// `tool` is absent for a name that the model made up, which has no place in a log.
+    pub fn new(agent: &'static str, tool: Option<&'static str>) -> Self {
+        use tracing::field::Empty;
+        let span = tracing::info_span!(
+            target: "guarded_tools", "tool_call", agent, tool, status = Empty, reason = Empty
+        );
+        Self(span)
+    }
+
+    pub fn in_scope<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.0.in_scope(work)
+    }
+
+    pub fn record(&self, ending: &Ending) {
+        self.0.record("status", ending.status().as_str());
+        self.0.record("reason", ending.reason.map(|reason| reason.as_str()));
+    }
+}
+
+#[cfg(not(feature = "tracing"))]
+impl CallSpan {
+    pub fn none() -> Self {
+        Self()
+    }
+
+    #[inline]
+    pub fn new(_agent: &'static str, _tool: Option<&'static str>) -> Self {
+        Self()
+    }
+
+    #[inline]
+    pub fn in_scope<T>(&self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    #[inline]
+    pub fn record(&self, _: &Ending) {}
+}

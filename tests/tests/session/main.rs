@@ -1,0 +1,4 @@
+//! The run-time guard.
+
+mod approval;
+mod fixture;
