@@ -3,7 +3,7 @@ use std::fmt;
 
 /// A request of the host that could not be met.
 ///
-/// What a model sends never causes one: a bad call is an outcome, to be sent back to the model.
+/// A model's bad call never causes one: that is an outcome, to be sent back to the model.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
@@ -33,6 +33,18 @@ pub enum ErrorKind {
     DamagedRecord,
     /// The store failed or took too long. Trying again may work.
     StoreUnavailable,
+    /// The provider's response is an error, such as a wrong key or a rate limit.
+    ProviderError,
+    /// The response is not in the provider's format.
+    MalformedReply,
+    /// The response is larger than 16 MiB.
+    ReplyTooLarge,
+    /// The model's turn ended before it was complete, as at a token limit.
+    ReplyCutOff,
+    /// A filter stopped the model's turn, or the model refused the request.
+    ReplyFiltered,
+    /// The model's turn failed its schema, or stopped for a reason not known to be a normal end.
+    ReplyFailed,
 }
 
 impl Error {

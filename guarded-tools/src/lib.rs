@@ -7,6 +7,7 @@ mod block_on;
 mod error;
 mod input;
 mod policy;
+mod provider;
 mod reason;
 mod session;
 mod store;
@@ -21,6 +22,7 @@ pub use block_on::block_on;
 pub use error::{Error, ErrorKind};
 pub use guarded_tools_macros::{agent, capability, input, tool};
 pub use policy::{DataScope, Permission, Verb};
+pub use provider::{Provider, Reply};
 pub use reason::{Reason, Status};
 pub use session::{
     ApprovalRequest, Decision, Destination, EXTERNAL_DATA_NOTICE, Event, EventKind, Outcome,

@@ -46,7 +46,11 @@ fn text(rules: &Rules) -> String {
     format!("a string{length}{trimmed}{}", pattern.unwrap_or_default())
 }
 
-fn between<N: Display + PartialEq>(min: Option<N>, max: Option<N>, unit: &str) -> String {
+pub(super) fn between<N: Display + PartialEq>(
+    min: Option<N>,
+    max: Option<N>,
+    unit: &str,
+) -> String {
     match (min, max) {
         (Some(min), Some(max)) if min == max => format!(" of exactly {min}{unit}"),
         (Some(min), Some(max)) if unit.is_empty() => format!(" from {min} to {max}"),

@@ -2,6 +2,7 @@
 
 mod allowed;
 mod arg;
+mod dialect;
 pub mod fit;
 mod node;
 mod object;
@@ -14,6 +15,7 @@ mod schema;
 mod shape;
 
 pub use arg::{Arg, Parsed, Reaches, Widens, object_json};
+pub(crate) use dialect::Dialect;
 pub use node::Node;
 pub(crate) use node::destinations;
 pub(crate) use problem::{Problem, Refusal};

@@ -1,99 +1,140 @@
-//! A [`Shape`] as JSON Schema 2020-12.
+//! A [`Shape`] as JSON Schema 2020-12, in full or in the [`Dialect`] of a provider.
 
 use schemars::{Schema, json_schema};
 use serde_json::{Map, Value, json};
 
-use super::{Field, Object, Rules, Shape, TAG};
+use super::{Dialect, Field, Object, Rules, Shape, TAG};
 
 /// Inlined and closed. An optional field is one that is not `required`.
 pub fn schema(shape: &Shape) -> Schema {
-    described(shape, &Rules::NONE, "")
+    Dialect::FULL.schema(shape)
 }
 
-fn described(shape: &Shape, rules: &Rules, doc: &str) -> Schema {
-    let mut schema = bare(shape, rules, true);
-    set(&mut schema, "description", description(shape, doc));
-    set(&mut schema, "default", rules.constant_default());
-    schema
-}
+impl Dialect {
+    pub(crate) fn schema(&self, shape: &Shape) -> Schema {
+        self.described(shape, &Rules::NONE, "", true, false)
+    }
 
-fn bare(shape: &Shape, rules: &Rules, outermost: bool) -> Schema {
-    let of_type = |name: &str| json_schema!({ "type": name });
-    match shape {
-        Shape::Bool => of_type("boolean"),
-        Shape::Integer { .. } | Shape::Float { .. } => {
-            let whole = matches!(shape, Shape::Integer { .. });
-            let mut schema = of_type(if whole { "integer" } else { "number" });
-            let [min, max] = rules.range(shape);
-            set(&mut schema, "minimum", min);
-            set(&mut schema, "maximum", max);
-            schema
+    fn described(
+        &self,
+        shape: &Shape,
+        rules: &Rules,
+        doc: &str,
+        outermost: bool,
+        nullable: bool,
+    ) -> Schema {
+        let mut moved = Vec::new();
+        let mut schema = self.bare(shape, rules, outermost, &mut moved);
+        if nullable {
+            schema = self.or_null(schema);
         }
-        Shape::Text | Shape::Parsed(_) => {
-            let mut schema = of_type("string");
-            set(&mut schema, "minLength", rules.min_len);
-            set(&mut schema, "maxLength", rules.max_len);
-            set(&mut schema, "pattern", rules.pattern.map(|pattern| pattern().as_str()));
-            schema
-        }
-        Shape::Optional(inner) => bare(inner, rules, outermost),
-        Shape::List(item) => {
-            let mut items = bare(item, rules, false);
-            if item.is_optional() {
-                items = json_schema!({ "anyOf": [items, { "type": "null" }] });
-            }
-            set(&mut items, "description", description(item, ""));
-            let mut schema = json_schema!({ "type": "array", "items": items });
-            set(&mut schema, "minItems", rules.min_items.filter(|_| outermost));
-            set(&mut schema, "maxItems", rules.max_items.filter(|_| outermost));
-            schema
-        }
-        Shape::Object(inner) => object(inner, None),
-        Shape::Choice(choice) => {
-            json_schema!({ "type": "string", "enum": choice.names().collect::<Vec<_>>() })
-        }
-        Shape::Tagged(tagged) => {
-            let variants = tagged.variants.iter().map(|variant| {
-                let mut schema = object(variant, Some(variant.name));
-                set(&mut schema, "description", non_empty(variant.doc));
+        let default = self.default(rules.constant_default().filter(|_| outermost), &mut moved);
+        describe(&mut schema, documentation(shape, doc), moved);
+        set(&mut schema, "default", default);
+        schema
+    }
+
+    /// Adds a sentence to `moved` for each rule that the dialect has no keyword for.
+    fn bare(
+        &self,
+        shape: &Shape,
+        rules: &Rules,
+        outermost: bool,
+        moved: &mut Vec<String>,
+    ) -> Schema {
+        let of_type = |name: &str| json_schema!({ "type": name });
+        match shape {
+            Shape::Bool => of_type("boolean"),
+            Shape::Integer { .. } | Shape::Float { .. } => {
+                let whole = matches!(shape, Shape::Integer { .. });
+                let mut schema = of_type(if whole { "integer" } else { "number" });
+                let [min, max] = self.range(shape, rules, moved);
+                set(&mut schema, "minimum", min);
+                set(&mut schema, "maximum", max);
                 schema
-            });
-            json_schema!({ "anyOf": variants.collect::<Vec<_>>() })
+            }
+            Shape::Text | Shape::Parsed(_) => {
+                let mut schema = of_type("string");
+                let [min, max] = self.length(rules, moved);
+                set(&mut schema, "minLength", min);
+                set(&mut schema, "maxLength", max);
+                set(&mut schema, "pattern", self.pattern(rules, moved));
+                schema
+            }
+            Shape::Optional(inner) => self.bare(inner, rules, outermost, moved),
+            Shape::List(item) => {
+                let items = self.described(item, rules, "", false, item.is_optional());
+                let mut schema = json_schema!({ "type": "array", "items": items });
+                let [min, max] = self.count(if outermost { rules } else { &Rules::NONE }, moved);
+                set(&mut schema, "minItems", min);
+                set(&mut schema, "maxItems", max);
+                schema
+            }
+            Shape::Object(inner) => self.object(inner, None, moved),
+            Shape::Choice(choice) => {
+                json_schema!({ "type": "string", "enum": choice.names().collect::<Vec<_>>() })
+            }
+            Shape::Tagged(tagged) => {
+                let variants = tagged.variants.iter().map(|variant| {
+                    let mut moved = Vec::new();
+                    let mut schema = self.object(variant, Some(variant.name), &mut moved);
+                    describe(&mut schema, non_empty(variant.doc).map(str::to_owned), moved);
+                    schema
+                });
+                json_schema!({ "anyOf": variants.collect::<Vec<_>>() })
+            }
+            Shape::Newtype(inner) => self.bare(inner.shape, inner.rules, true, moved),
         }
-        Shape::Newtype(inner) => bare(inner.shape, inner.rules, true),
+    }
+
+    fn object(&self, object: &Object, tag: Option<&str>, moved: &mut Vec<String>) -> Schema {
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        if let Some(name) = tag {
+            properties.insert(TAG.to_owned(), json!({ "type": "string", "enum": [name] }));
+            required.push(TAG);
+        }
+        for field @ Field { name, doc, shape, rules } in object.fields {
+            let nullable = self.absent_is_null && !field.is_required();
+            let schema = self.described(shape, rules, doc, true, nullable);
+            properties.insert((*name).to_owned(), schema.to_value());
+            required.extend((field.is_required() || nullable).then_some(*name));
+        }
+        let mut schema = json_schema!({
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            "additionalProperties": false,
+        });
+        set(&mut schema, "anyOf", self.at_least_one(object, moved));
+        schema
+    }
+
+    fn or_null(&self, mut schema: Schema) -> Schema {
+        let null = json!({ "type": "null" });
+        if self.absent_is_null {
+            if let Some(Value::Array(variants)) = schema.get_mut("anyOf") {
+                variants.push(null);
+                return schema;
+            }
+            // A list of types is shorter, but beside `enum` it would not let `null` through.
+            let scalar = ["enum", "properties", "items"].iter().all(|&k| schema.get(k).is_none());
+            if let Some(own) = schema.get_mut("type").filter(|_| scalar) {
+                *own = json!([own, "null"]);
+                return schema;
+            }
+        }
+        json_schema!({ "anyOf": [schema, null] })
     }
 }
 
-fn object(object: &Object, tag: Option<&str>) -> Schema {
-    let mut properties = Map::new();
-    let mut required = Vec::new();
-    if let Some(name) = tag {
-        properties.insert(TAG.to_owned(), json!({ "type": "string", "enum": [name] }));
-        required.push(TAG);
-    }
-    for field @ Field { name, doc, shape, rules } in object.fields {
-        properties.insert((*name).to_owned(), described(shape, rules, doc).to_value());
-        required.extend(field.is_required().then_some(*name));
-    }
-    let mut schema = json_schema!({
-        "type": "object",
-        "properties": properties,
-        "required": required,
-        "additionalProperties": false,
-    });
-    let any_of: Vec<_> =
-        object.at_least_one_names().map(|name| json!({ "required": [name] })).collect();
-    set(&mut schema, "anyOf", Some(any_of).filter(|any_of| !any_of.is_empty()));
-    schema
-}
-
-/// The field's doc comment, else its type's, then what the schema's keywords cannot say.
-fn description(shape: &Shape, doc: &str) -> Option<String> {
+/// The field's doc comment, else its type's, then what no dialect's keywords can say.
+fn documentation(shape: &Shape, doc: &str) -> Option<String> {
     let doc_or = |own: &'static str| non_empty(doc).or(non_empty(own)).map(str::to_owned);
     let lines: Vec<String> = match shape {
-        Shape::Optional(inner) => return description(inner, doc),
+        Shape::Optional(inner) => return documentation(inner, doc),
         Shape::Newtype(inner) => {
-            return description(inner.shape, non_empty(doc).unwrap_or(inner.doc));
+            return documentation(inner.shape, non_empty(doc).unwrap_or(inner.doc));
         }
         Shape::Parsed(parser) => {
             doc_or("").into_iter().chain([format!("A valid {}.", parser.name())]).collect()
@@ -109,6 +150,11 @@ fn description(shape: &Shape, doc: &str) -> Option<String> {
         _ => return doc_or(""),
     };
     (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+fn describe(schema: &mut Schema, documentation: Option<String>, moved: Vec<String>) {
+    let lines: Vec<_> = documentation.into_iter().chain(moved).collect();
+    set(schema, "description", (!lines.is_empty()).then(|| lines.join("\n")));
 }
 
 fn non_empty(doc: &str) -> Option<&str> {

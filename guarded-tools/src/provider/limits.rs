@@ -1,0 +1,98 @@
+//! The limits past which a provider fails a whole request that has strict tools.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::input::TAG;
+
+/// What providers count in a schema.
+#[derive(Default)]
+pub(super) struct Size {
+    properties: usize,
+    optional: usize,
+    unions: usize,
+    /// OpenAI does not say what makes a level, so objects, arrays and unions all count.
+    depth: usize,
+    enum_values: usize,
+    /// Of property names and enum values.
+    characters: usize,
+    /// Has an enum or a union that OpenAI refuses whatever the size of the rest.
+    awkward: bool,
+}
+
+impl Size {
+    pub fn of(schema: &Value) -> Self {
+        let mut size = Self::default();
+        size.add(schema, 1);
+        size
+    }
+
+    fn add(&mut self, schema: &Value, level: usize) {
+        let list = |keyword| schema[keyword].as_array().map_or(&[][..], Vec::as_slice);
+        if let Some(properties) = schema["properties"].as_object() {
+            self.depth = self.depth.max(level);
+            self.properties += properties.len();
+            self.optional += properties.len() - list("required").len();
+            for (name, property) in properties {
+                self.characters += name.len();
+                self.add(property, level + 1);
+            }
+        }
+        for inner in list("anyOf").iter().chain(schema.get("items")) {
+            self.depth = self.depth.max(level);
+            self.add(inner, level + 1);
+        }
+        self.add_union(list("anyOf"));
+        self.add_enum(list("enum"));
+    }
+
+    fn add_union(&mut self, variants: &[Value]) {
+        self.unions += usize::from(!variants.is_empty());
+        // OpenAI tells variants apart by their first key. Without `preserve_order` that is not
+        // always the tag.
+        let first_keys = variants.iter().filter_map(|v| v["properties"].as_object()?.keys().next());
+        let mut seen = HashSet::new();
+        self.awkward |= first_keys.filter(|key| *key != TAG).any(|key| !seen.insert(key));
+    }
+
+    fn add_enum(&mut self, values: &[Value]) {
+        let mut characters = values.iter().filter_map(Value::as_str).flat_map(str::chars);
+        let length = characters.clone().count();
+        self.enum_values += values.len();
+        self.characters += length;
+        self.awkward |= values.len() > 250 && length > 15_000;
+        self.awkward |= characters.any(|c| c == '"' || c == '\\' || c.is_control());
+    }
+}
+
+/// OpenAI's limits hold for each schema by itself.
+pub(super) fn fits_openai(size: &Size) -> bool {
+    size.properties <= 5_000
+        && size.depth <= 10
+        && size.enum_values <= 1_000
+        && size.characters <= 120_000
+        && !size.awkward
+}
+
+/// What is left of limits that all the strict tools of a request share.
+pub(super) struct Budget {
+    tools: usize,
+    optional: usize,
+    unions: usize,
+}
+
+impl Budget {
+    pub const ANTHROPIC: Self = Self { tools: 20, optional: 24, unions: 16 };
+
+    /// Takes one tool's share, if all of it is there.
+    pub fn spend(&mut self, size: &Size) -> bool {
+        let fits = self.tools > 0 && size.optional <= self.optional && size.unions <= self.unions;
+        if fits {
+            self.tools -= 1;
+            self.optional -= size.optional;
+            self.unions -= size.unions;
+        }
+        fits
+    }
+}

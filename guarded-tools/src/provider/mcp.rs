@@ -1,0 +1,69 @@
+//! The Model Context Protocol's tools, in shapes that every revision takes.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::offer::{Offer, PORTABLE};
+use super::reply::{Reply, arguments_text};
+use super::wire::{self, Raw};
+use crate::{Error, Outcome, ToolCall, ToolInfo, Verb};
+
+#[derive(Deserialize)]
+struct Request<'a> {
+    #[serde(borrow)]
+    id: Raw<'a>,
+    method: String,
+    #[serde(borrow)]
+    params: Option<Raw<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Params<'a> {
+    name: String,
+    #[serde(borrow)]
+    arguments: Option<Raw<'a>>,
+}
+
+pub(super) fn definitions(tools: &[ToolInfo]) -> Value {
+    let define = |tool| {
+        let Offer { name, description, schema, .. } = Offer::new(tool, &PORTABLE);
+        json!({
+            "name": name,
+            "description": description,
+            "inputSchema": schema,
+            "annotations": annotations(tool),
+        })
+    };
+    tools.iter().map(define).collect()
+}
+
+/// Clients skip their own prompt for a read-only tool, so a reader with a destination is not one.
+/// A declaration does not say whether a tool is idempotent, and the default is that it is not.
+fn annotations(tool: &ToolInfo) -> Value {
+    let sends = tool.permissions().iter().any(|held| matches!(held.verb(), Verb::Send | Verb::Pay));
+    json!({
+        "readOnlyHint": !tool.decl.is_sink(),
+        "destructiveHint": tool.irreversible(),
+        "openWorldHint": tool.external_data() || sends || tool.decl.input.has_destination(),
+    })
+}
+
+pub(super) fn read(body: Raw) -> Result<Reply, Error> {
+    let Request { id, method, params } = wire::object(body, "the request")?;
+    if method != "tools/call" {
+        return Err(wire::malformed("it has another method"));
+    }
+    let params = params.ok_or_else(|| wire::malformed("it has no `params`"))?;
+    let Params { name, arguments } = wire::object(params, "the params")?;
+    let id = wire::string(id).unwrap_or_else(|| id.get().to_owned());
+    Ok(Reply { calls: vec![ToolCall::new(id, name, arguments_text(arguments))], ..Reply::EMPTY })
+}
+
+/// Revisions before 2026-07-28, which requires `resultType`, let it pass as an extra field.
+pub(super) fn result(outcome: &Outcome) -> Value {
+    json!({
+        "resultType": "complete",
+        "content": [{ "type": "text", "text": outcome.text() }],
+        "isError": wire::is_error(outcome),
+    })
+}

@@ -1,0 +1,162 @@
+//! Each provider's wire format. Nothing here does I/O or keeps state.
+//!
+//! A file per provider has its definitions, replies and results. `offer` has the dialects, `limits`
+//! decides which tools are strict, and `wire` and `reply` are what all the formats share.
+
+mod anthropic;
+mod bedrock;
+mod gemini;
+mod limits;
+mod mcp;
+mod offer;
+mod openai_chat;
+mod openai_responses;
+mod reply;
+mod wire;
+
+use std::borrow::Borrow;
+
+use serde_json::Value;
+
+pub use self::reply::Reply;
+use crate::{Error, Status, ToolInfo, Turn};
+
+/// A model API's format for tool definitions, calls and results.
+///
+/// It only converts: send the requests with any HTTP client or SDK.
+///
+/// ```
+/// use guarded_tools::{Provider, Session, agent, tool};
+/// use serde_json::json;
+///
+/// /// Add two numbers.
+/// #[tool(permissions = "none", irreversible = false, external_data = false)]
+/// fn add(a: u8, b: u8) -> u16 {
+///     u16::from(a) + u16::from(b)
+/// }
+///
+/// #[agent(permissions = "none", tools(add))]
+/// struct Calculator;
+///
+/// # guarded_tools::block_on(async {
+/// let (provider, session) = (Provider::Anthropic, Session::new(Calculator));
+/// let tools = provider.definitions(session.tools());
+/// let mut messages = vec![json!({"role": "user", "content": "What is 2 + 3?"})];
+///
+/// // Send `tools` and `messages`, and get this back.
+/// let response = r#"{"role": "assistant", "stop_reason": "tool_use", "content": [
+///     {"type": "tool_use", "id": "toolu_1", "name": "add", "input": {"a": 2, "b": 3}}
+/// ]}"#;
+///
+/// let reply = provider.parse(response)?;
+/// let turn = session.call_all(reply.calls()).await;
+/// messages.extend_from_slice(reply.messages());
+/// messages.extend(provider.results(&turn).expect("no call waits for approval"));
+///
+/// assert_eq!(tools[0]["strict"], true);
+/// assert_eq!(messages[2]["content"][0]["content"], "5");
+/// # Ok::<(), guarded_tools::Error>(()) }).unwrap();
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Provider {
+    /// OpenAI's Responses API. The history is the request's `input`.
+    OpenAiResponses,
+    /// OpenAI's Chat Completions API, and the many servers that copy it.
+    OpenAiChat,
+    /// Anthropic's Messages API.
+    Anthropic,
+    /// Gemini's `generateContent`. The history is the request's `contents`.
+    Gemini,
+    /// Amazon Bedrock's Converse API. The definitions go in `toolConfig.tools`.
+    Bedrock,
+    /// The Model Context Protocol, as a server speaks it: the `tools` of `tools/list`, a
+    /// `tools/call` request in place of a response, and that request's `result`.
+    Mcp,
+}
+
+impl Provider {
+    /// The array for a request's `tools` field. The same tools always give the same bytes.
+    ///
+    /// A rule that the provider's schemas cannot state moves into a description, and the session
+    /// still enforces it. Tools are strict, in the order given, as far as the provider's published
+    /// limits allow. Those limits count a whole request, so pass all of its tools in one call.
+    pub fn definitions(self, tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>) -> Value {
+        self.define(tools, true)
+    }
+
+    /// [`definitions`](Self::definitions) with strict mode off, for a model or a server without it.
+    ///
+    /// Bedrock's then suit Amazon Nova. Gemini and MCP have no such mode, so theirs are the same.
+    pub fn non_strict_definitions(
+        self,
+        tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>,
+    ) -> Value {
+        self.define(tools, false)
+    }
+
+    /// Reads the body of a response that was not streamed. Of several candidates it takes the first.
+    ///
+    /// Pass the text as it arrived: a detour through a [`Value`] hides repeated keys.
+    ///
+    /// # Errors
+    ///
+    /// If the body is the API's error, is malformed or is larger than 16 MiB, or if the model's turn
+    /// was cut off, was filtered or failed. No call of such a turn may run, so none is returned.
+    pub fn parse(self, response: &str) -> Result<Reply, Error> {
+        let read = match self {
+            Self::OpenAiResponses => openai_responses::read,
+            Self::OpenAiChat => openai_chat::read,
+            Self::Anthropic => anthropic::read,
+            Self::Gemini => gemini::read,
+            Self::Bedrock => bedrock::read,
+            Self::Mcp => mcp::read,
+        };
+        wire::parse(self, response, read)
+    }
+
+    /// What to append to the history after [`Reply::messages`]: exactly one result for each call.
+    ///
+    /// `None` while a call is pending. [`Session::resolve`](crate::Session::resolve) then gives the
+    /// turn to pass here.
+    pub fn results(self, turn: &Turn) -> Option<Vec<Value>> {
+        let outcomes = turn.outcomes();
+        if outcomes.iter().any(|outcome| outcome.status() == Status::Pending) {
+            return None;
+        }
+        let results = outcomes.iter();
+        Some(match self {
+            _ if outcomes.is_empty() => Vec::new(),
+            Self::OpenAiResponses => results.map(openai_responses::result).collect(),
+            Self::OpenAiChat => results.map(openai_chat::result).collect(),
+            Self::Anthropic => vec![anthropic::results(outcomes)],
+            Self::Gemini => vec![gemini::results(outcomes)],
+            Self::Bedrock => vec![bedrock::results(outcomes)],
+            Self::Mcp => results.map(mcp::result).collect(),
+        })
+    }
+
+    fn define(self, tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>, strict: bool) -> Value {
+        let tools: Vec<ToolInfo> = tools.into_iter().map(|tool| *tool.borrow()).collect();
+        match self {
+            Self::OpenAiResponses => openai_responses::definitions(&tools, strict),
+            Self::OpenAiChat => openai_chat::definitions(&tools, strict),
+            Self::Anthropic => anthropic::definitions(&tools, strict),
+            Self::Gemini => gemini::definitions(&tools),
+            Self::Bedrock => bedrock::definitions(&tools, strict),
+            Self::Mcp => mcp::definitions(&tools),
+        }
+    }
+
+    /// What [`parse`](Self::parse) expects, for its errors.
+    fn format(self) -> &'static str {
+        match self {
+            Self::OpenAiResponses => "a response of OpenAI's Responses API",
+            Self::OpenAiChat => "a response of OpenAI's Chat Completions API",
+            Self::Anthropic => "a response of Anthropic's Messages API",
+            Self::Gemini => "a response of Gemini's generateContent",
+            Self::Bedrock => "a response of Bedrock's Converse API",
+            Self::Mcp => "an MCP `tools/call` request",
+        }
+    }
+}

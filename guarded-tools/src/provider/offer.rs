@@ -1,0 +1,71 @@
+//! A tool as it is offered to a model: the dialects, and the choice between strict and not.
+
+use serde_json::Value;
+
+use super::limits::{self, Budget, Size};
+use crate::ToolInfo;
+use crate::input::Dialect;
+
+/// Without strict mode. Anthropic refuses a union at the root even then, and MCP clients pass
+/// schemas on to it.
+pub(super) const PORTABLE: Dialect =
+    Dialect { object_unions: false, large_bounds: false, ..Dialect::FULL };
+
+pub(super) const GEMINI: Dialect =
+    Dialect { lengths: false, patterns: false, defaults: false, ..PORTABLE };
+
+const OPENAI_STRICT: Dialect =
+    Dialect { absent_is_null: true, word_boundaries: false, defaults: false, ..PORTABLE };
+
+/// Also Bedrock's. Anthropic takes some patterns, but fails a request for one that is too costly
+/// by a measure it does not publish.
+const ANTHROPIC_STRICT: Dialect = Dialect {
+    ranges: false,
+    lengths: false,
+    patterns: false,
+    counts: false,
+    defaults: false,
+    ..PORTABLE
+};
+
+pub(super) struct Offer {
+    pub name: &'static str,
+    /// Never empty, which Bedrock refuses.
+    pub description: String,
+    pub schema: Value,
+    pub strict: bool,
+}
+
+impl Offer {
+    pub fn new(tool: &ToolInfo, dialect: &Dialect) -> Self {
+        let mut schema = dialect.schema(tool.decl.input);
+        let own = Some(tool.description()).filter(|text| !text.is_empty()).unwrap_or(tool.name());
+        // Models heed a tool's description more than its schema's, and Nova takes none at the root.
+        let description = match schema.remove("description") {
+            Some(Value::String(moved)) => format!("{own}\n{moved}"),
+            _ => own.to_owned(),
+        };
+        Self { name: tool.name(), description, schema: schema.to_value(), strict: false }
+    }
+
+    pub fn for_openai(tools: &[ToolInfo], strict: bool) -> impl Iterator<Item = Self> {
+        Self::each(tools, strict.then_some(OPENAI_STRICT), limits::fits_openai)
+    }
+
+    pub fn for_anthropic(tools: &[ToolInfo], strict: bool) -> impl Iterator<Item = Self> {
+        let mut budget = Budget::ANTHROPIC;
+        Self::each(tools, strict.then_some(ANTHROPIC_STRICT), move |size| budget.spend(size))
+    }
+
+    /// Goes by the order of `tools`, so adding one at the end never changes those before it.
+    fn each(
+        tools: &[ToolInfo],
+        strict: Option<Dialect>,
+        mut fits: impl FnMut(&Size) -> bool,
+    ) -> impl Iterator<Item = Self> {
+        tools.iter().map(move |tool| match strict.map(|dialect| Self::new(tool, &dialect)) {
+            Some(offer) if fits(&Size::of(&offer.schema)) => Self { strict: true, ..offer },
+            _ => Self::new(tool, &PORTABLE),
+        })
+    }
+}
