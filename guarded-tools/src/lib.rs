@@ -5,13 +5,16 @@
 
 mod block_on;
 mod error;
+#[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod input;
+#[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod policy;
 mod provider;
 mod reason;
 mod session;
 mod store;
 mod text;
+#[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod tool;
 
 #[doc(hidden)]

@@ -111,10 +111,10 @@ impl Dialect {
     }
 
     fn or_null(&self, mut schema: Schema) -> Schema {
-        let null = json!({ "type": "null" });
+        let none = json!({ "type": "null" });
         if self.absent_is_null {
             if let Some(Value::Array(variants)) = schema.get_mut("anyOf") {
-                variants.push(null);
+                variants.push(none);
                 return schema;
             }
             // A list of types is shorter, but beside `enum` it would not let `null` through.
@@ -124,7 +124,7 @@ impl Dialect {
                 return schema;
             }
         }
-        json_schema!({ "anyOf": [schema, null] })
+        json_schema!({ "anyOf": [schema, none] })
     }
 }
 
