@@ -1,0 +1,161 @@
+//! The schema, judged by the `jsonschema` crate, and the parser give the same verdict.
+//!
+//! The only exceptions are in [`the_exceptions`]: the accepted spellings, `trim`, `check` and
+//! `parse`. The generator writes none of them.
+
+use fastrand::Rng;
+use serde_json::{Map, Value, json};
+
+use crate::fixture::call;
+use crate::schema::schema;
+
+const CASES: usize = 3000;
+
+/// Values at and around the fixture's bounds.
+fn numbers() -> Vec<Value> {
+    let text = format!(
+        "[0, 1, 2, 5, 6, 9, 10, -1, -2, 100, 101, -100, -101, 255, 256, 65536, 3.0, 3.5, 0.05, 0.1,
+          0.2, -1.5, -1.6, 1e300, {}, {}, {}, 1e20, -1e20]",
+        u64::MAX,
+        i64::MIN,
+        i64::MAX.unsigned_abs() + 1,
+    );
+    serde_json::from_str(&text).unwrap()
+}
+
+const STRINGS: &[&str] = &[
+    "",
+    "a",
+    "ab",
+    "abc",
+    "abcd",
+    "abcde",
+    "abcdef",
+    "яя",
+    "🦀",
+    "🦀🦀🦀",
+    "5",
+    "{}",
+    "AB-1",
+    "CD-22",
+    "EF-333",
+    "GH-4444",
+    "ab-1",
+    "AB-1\n",
+    "xAB-1",
+    "low",
+    "post",
+    "pickup",
+];
+
+struct Generator {
+    rng: Rng,
+    numbers: Vec<Value>,
+}
+
+impl Generator {
+    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.rng.usize(..items.len())].clone()
+    }
+
+    fn rarely(&mut self) -> bool {
+        self.rng.u8(..25) == 0
+    }
+
+    fn any(&mut self) -> Value {
+        let kind = self.pick(&["string", "number", "boolean", "array", "object"]);
+        self.value(&json!({ "type": kind, "items": { "type": "number" }, "properties": {} }))
+    }
+
+    /// Mostly of the schema's type, and often valid.
+    fn value(&mut self, schema: &Value) -> Value {
+        if self.rarely() {
+            return self.any();
+        }
+        if let Some(values) = schema["enum"].as_array() {
+            return self.pick(values);
+        }
+        match schema["type"].as_str() {
+            None => {
+                let branch = self.pick(schema["anyOf"].as_array().unwrap());
+                self.value(&branch)
+            }
+            Some("null") => Value::Null,
+            Some("boolean") => self.rng.bool().into(),
+            Some("string") if schema.get("pattern").is_some() && self.rng.u8(..4) > 0 => {
+                "AB-1".into()
+            }
+            Some("string") => self.pick(STRINGS).into(),
+            Some("integer" | "number") if self.rng.bool() => self.rng.u8(..6).into(),
+            Some("integer" | "number") => {
+                self.numbers[self.rng.usize(..self.numbers.len())].clone()
+            }
+            Some("array") => (0..self.pick(&[0, 1, 1, 1, 2, 2, 3]))
+                .map(|_| self.item(&schema["items"]))
+                .collect(),
+            Some(_) => self.object(schema),
+        }
+    }
+
+    fn item(&mut self, schema: &Value) -> Value {
+        if self.rarely() { Value::Null } else { self.value(schema) }
+    }
+
+    fn object(&mut self, schema: &Value) -> Value {
+        let mut entries = Vec::new();
+        for (key, property) in schema["properties"].as_object().unwrap() {
+            let required =
+                schema["required"].as_array().is_some_and(|keys| keys.contains(&json!(key)));
+            if required && !self.rarely() {
+                entries.push((key.clone(), self.item(property)));
+            } else if !required && self.rng.u8(..3) == 0 {
+                entries.push((key.clone(), self.value(property)));
+            }
+        }
+        if self.rarely() {
+            entries.push(("extra".to_owned(), self.any()));
+        }
+        self.rng.shuffle(&mut entries);
+        entries.into_iter().collect::<Map<_, _>>().into()
+    }
+}
+
+#[test]
+fn generated_values_get_the_same_verdict() {
+    let mut generator = Generator { rng: Rng::with_seed(7), numbers: numbers() };
+    for tool in ["order", "numbers", "lists", "nothing"] {
+        let schema = schema(tool);
+        let validator = jsonschema::draft202012::new(&schema).unwrap();
+        let mut valid = 0;
+        for _ in 0..CASES {
+            let value = generator.value(&schema);
+            let (outcome, received) = call(tool, &value.to_string());
+            assert_eq!(
+                received.is_some(),
+                validator.is_valid(&value),
+                "{tool} {value}: {outcome:?}"
+            );
+            valid += usize::from(received.is_some());
+        }
+        let both_verdicts_are_common = CASES / 20..CASES - CASES / 20;
+        assert!(both_verdicts_are_common.contains(&valid), "{tool}: {valid} valid");
+    }
+}
+
+#[test]
+fn the_exceptions() {
+    let in_other_case = json!({ "order": { "items": [{ "sku": "AB-1" }], "priority": "LOW" } });
+    for (exception, tool, value, runs) in [
+        ("null for an optional field", "numbers", json!({ "byte": null }), true),
+        ("null for the whole", "nothing", json!(null), true),
+        ("an enum value's letter case", "order", in_other_case, true),
+        ("a whole float only below 2^53", "numbers", json!({ "big": 1e18 }), false),
+        ("trimmed to fit", "texts", json!({ "title": "  abc  " }), true),
+        ("trimmed to nothing", "texts", json!({ "title": " " }), false),
+        ("check", "texts", json!({ "steps": [2, 1] }), false),
+        ("parse", "texts", json!({ "hosts": ["x"] }), false),
+    ] {
+        assert_eq!(call(tool, &value.to_string()).1.is_some(), runs, "{exception}");
+        assert_eq!(jsonschema::draft202012::is_valid(&schema(tool), &value), !runs, "{exception}");
+    }
+}

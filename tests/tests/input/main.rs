@@ -1,0 +1,9 @@
+//! Strict input, through a session as a model meets it.
+
+mod accepted;
+mod agreement;
+mod fixture;
+mod problems;
+mod refused;
+mod schema;
+mod without_a_session;

@@ -1,0 +1,5 @@
+//! What a declaration says of a tool, and what becomes of the tool's return value.
+
+mod declarations;
+mod hooks;
+mod returns;
