@@ -97,17 +97,20 @@ impl Deadline {
     }
 }
 
-/// Runs the futures concurrently, and gives their results in order.
-pub(super) async fn join_all<F: Future>(futures: Vec<F>) -> Vec<F::Output> {
-    let mut all: Vec<_> = futures.into_iter().map(|future| (Box::pin(future), None)).collect();
+/// Runs the futures concurrently. Their results go into `results` by position as they come, so
+/// that none is lost if this is dropped.
+pub(super) async fn join_into<F: Future>(futures: Vec<F>, results: &mut Vec<Option<F::Output>>) {
+    let mut futures: Vec<_> = futures.into_iter().map(Box::pin).collect();
+    *results = futures.iter().map(|_| None).collect();
     poll_fn(|cx| {
-        for (future, result) in all.iter_mut().filter(|(_, result)| result.is_none()) {
-            if let Poll::Ready(value) = future.as_mut().poll(cx) {
+        for (future, result) in futures.iter_mut().zip(&mut *results) {
+            if result.is_none()
+                && let Poll::Ready(value) = future.as_mut().poll(cx)
+            {
                 *result = Some(value);
             }
         }
-        if all.iter().all(|(_, result)| result.is_some()) { Poll::Ready(()) } else { Poll::Pending }
+        if results.iter().all(Option::is_some) { Poll::Ready(()) } else { Poll::Pending }
     })
-    .await;
-    all.into_iter().filter_map(|(_, result)| result).collect()
+    .await
 }

@@ -164,11 +164,13 @@ impl Ledger {
         turn.map_or(Claim::Unknown, |turn| Claim::Lost(turn.view()))
     }
 
-    /// Records how the calls from `first` on ended. The truth replaces what a lapse had assumed.
-    pub fn end(&mut self, lease: Lease, first: usize, outcomes: &[Outcome]) {
+    /// Records how calls ended, by position. The truth replaces what a lapse had assumed.
+    pub fn end(&mut self, lease: Lease, endings: &[(usize, Ending)]) {
         let Some(turn) = self.leased(lease) else { return };
-        for (slot, outcome) in turn.slots.iter_mut().skip(first).zip(outcomes) {
-            slot.stage = Stage::Ended(outcome.ending.clone());
+        for (index, ending) in endings {
+            if let Some(slot) = turn.slots.get_mut(*index) {
+                slot.stage = Stage::Ended(ending.clone());
+            }
         }
         self.settle();
     }

@@ -57,7 +57,8 @@ fn push_attribute(out: &mut String, value: &str) {
 /// Escapes only the openers that the wrapper's name follows, so code and HTML arrive as they are.
 fn push_content(out: &mut String, mut text: &str) {
     let is_ascii = text.is_ascii();
-    while let Some(start) = if is_ascii { text.find('<') } else { text.find(OPENERS) } {
+    let is_opener = |c: char| if c.is_ascii() { c == '<' } else { OPENERS.contains(&c) };
+    while let Some(start) = if is_ascii { text.find('<') } else { text.find(is_opener) } {
         let (length, forged) = scan(&text[start..]);
         let (scanned, rest) = text.split_at(start + length);
         if forged {

@@ -73,8 +73,8 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
         word.split(move |c| !is_path && ",;()[]".contains(c))
     });
     let trimmed = parts.map(|part| {
-        let part = part.trim_start_matches(['(', '[', '{', '\'', '‘']);
-        part.trim_end_matches([')', ']', '}', '\'', '’', '.', ',', ';', ':', '!', '?', '…'])
+        let part = part.trim_start_matches(['(', '[', '{', '*', '\'', '‘']);
+        part.trim_end_matches([')', ']', '}', '*', '\'', '’', '.', ',', ';', ':', '!', '?', '…'])
     });
     trimmed.filter(|token| !token.is_empty())
 }

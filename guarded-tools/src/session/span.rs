@@ -25,7 +25,9 @@ impl CallSpan {
 
     pub fn record(&self, ending: &Ending) {
         self.0.record("status", ending.status().as_str());
-        self.0.record("reason", ending.reason.map(|reason| reason.as_str()));
+        if let Some(reason) = ending.reason {
+            self.0.record("reason", reason.as_str());
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::approval::Request;
 use super::call::{Call, Progress, Question, Step};
-use super::contain::{Deadline, Fault, join_all};
+use super::contain::{Deadline, Fault, join_into};
 use super::digest::Digest;
 use super::ending::Ending;
 use super::event::Details;
@@ -109,6 +109,8 @@ struct Driver<'a, A: Agent> {
     progress: Progress,
     /// Of the calls that have ended, which are always the first ones.
     outcomes: Vec<Outcome>,
+    /// Of the calls after those, while they run concurrently.
+    batch: Vec<Option<Outcome>>,
     /// How many of `outcomes` the ledger has.
     saved: usize,
     /// Once something could not be recorded, this is how all further calls end.
@@ -118,7 +120,7 @@ struct Driver<'a, A: Agent> {
 impl<'a, A: Agent> Driver<'a, A> {
     fn new(session: &'a Session<A>, calls: &'a [Sent], progress: Progress) -> Self {
         let outcomes = Vec::with_capacity(calls.len());
-        Self { session, calls, progress, outcomes, saved: 0, halted: None }
+        Self { session, calls, progress, outcomes, batch: Vec::new(), saved: 0, halted: None }
     }
 
     async fn drive(&mut self) -> Turn {
@@ -181,7 +183,8 @@ impl<'a, A: Agent> Driver<'a, A> {
                 break;
             }
         }
-        join_all(batch).await.into_iter().for_each(|outcome| self.push(outcome));
+        join_into(batch, &mut self.batch).await;
+        mem::take(&mut self.batch).into_iter().flatten().for_each(|outcome| self.push(outcome));
     }
 
     async fn run_sink(&mut self) -> ControlFlow<Turn> {
@@ -348,28 +351,31 @@ impl<'a, A: Agent> Driver<'a, A> {
     /// Writes the new outcomes to the ledger, if the turn is in it.
     async fn save(&mut self) {
         let Some(lease) = self.progress.lease else { return };
-        let (first, keeper) = (self.saved, &self.session.keeper);
-        let outcomes = &self.outcomes[first..];
-        if outcomes.is_empty() {
+        let (unsaved, keeper) = (self.unsaved(), &self.session.keeper);
+        if unsaved.is_empty() {
             return;
         }
         if self.halted.is_none() {
-            let saved = keeper.update(|state| state.ledger.end(lease, first, outcomes)).await;
+            let saved = keeper.update(|state| state.ledger.end(lease, &unsaved)).await;
             self.halted = saved.err().map(Ending::unsaved);
         }
         if self.halted.is_some() {
-            let outcomes = outcomes.to_vec();
-            keeper.update_soon(move |state| state.ledger.end(lease, first, &outcomes));
+            keeper.update_soon(move |state| state.ledger.end(lease, &unsaved));
         }
         self.saved = self.outcomes.len();
     }
 
+    fn unsaved(&self) -> Vec<(usize, Ending)> {
+        let ended = self.outcomes[self.saved..].iter().map(Some);
+        let known = (self.saved..).zip(ended.chain(self.batch.iter().map(Option::as_ref)));
+        known.filter_map(|(index, outcome)| Some((index, outcome?.ending.clone()))).collect()
+    }
+
     fn abandon(&self) {
         let Some(lease) = self.progress.lease else { return };
-        let keeper = &self.session.keeper;
-        let (first, outcomes) = (self.saved, self.outcomes[self.saved..].to_vec());
+        let (unsaved, keeper) = (self.unsaved(), &self.session.keeper);
         keeper.update_soon(move |state| {
-            state.ledger.end(lease, first, &outcomes);
+            state.ledger.end(lease, &unsaved);
             state.ledger.abandon(lease);
         });
         let closed = keeper.update_local(|state| state.ledger.sweep(clock::now()));
