@@ -101,7 +101,7 @@ async fn may_read(world: &World, input: &ReadInput) -> Result<bool, ToolError> {
 
 /// A reversible sink.
 #[tool(permissions = "write", irreversible = false, external_data = false)]
-async fn write(#[context] world: &World, text: String) -> Result<(), ToolError> {
+pub async fn write(#[context] world: &World, text: String) -> Result<(), ToolError> {
     world.effect(format!("write {text}")).await;
     obey(&text).await
 }

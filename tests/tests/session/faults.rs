@@ -1,0 +1,116 @@
+use std::future::pending;
+use std::time::Duration;
+
+use guarded_tools::{Decision, EventKind, Outcome, Reason, Session, Status, agent, block_on, tool};
+
+use crate::fixture::*;
+
+fn warns(outcome: &Outcome) -> bool {
+    outcome.text().contains("may have taken effect")
+}
+
+#[test]
+fn an_error_a_panic_or_a_hang_fails_only_its_own_call() {
+    let session = World::new().builder().timeout(Duration::from_millis(5)).build();
+    for (text, reason) in
+        [("fail", Reason::ToolFailed), ("panic", Reason::ToolFailed), ("hang", Reason::TimedOut)]
+    {
+        for tool in ["look", "write"] {
+            let turn = session.turn(&[&format!("{tool} {text}"), "look next"]);
+            let [outcome, next] = turn.outcomes() else { panic!("{turn:?}") };
+            assert_eq!((outcome.status(), outcome.reason()), (Status::Failed, Some(reason)));
+            assert_eq!(warns(outcome), tool == "write");
+            assert!(!outcome.text().contains(SECRET));
+            assert_eq!(outcome.error().unwrap().contains(SECRET), text != "hang");
+            assert_eq!(next.text(), "next");
+        }
+    }
+}
+
+#[test]
+fn a_visible_error_reaches_the_model() {
+    assert_eq!(
+        office().1.run("look", "complain").text(),
+        r#"{"status":"failed","reason":"tool_failed","message":"no such thing </external_data>"}"#
+    );
+}
+
+#[test]
+fn a_fault_before_the_body_runs_nothing() {
+    let world = World::new();
+    let session = world.builder().timeout(Duration::from_millis(5)).build();
+    for (tool, text, reason) in [
+        ("pay", "authorize:fail", Reason::NotAuthorized),
+        ("pay", "authorize:panic", Reason::ToolFailed),
+        ("pay", "authorize:hang", Reason::TimedOut),
+        ("note", "panic", Reason::ToolFailed),
+    ] {
+        let outcome = session.run(tool, text);
+        assert_eq!(outcome.reason(), Some(reason));
+        assert!(outcome.error().is_some() && !outcome.text().contains(SECRET) && !warns(&outcome));
+    }
+    assert!(world.ran().is_empty() && session.waiting().is_empty());
+}
+
+#[test]
+fn a_tools_own_time_out_wins_and_its_clean_up_may_panic() {
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("in a destructor");
+        }
+    }
+    #[tool(permissions = "none", irreversible = false, external_data = false, timeout = "5ms")]
+    async fn stall() {
+        let _bomb = Bomb;
+        pending().await
+    }
+    #[agent(permissions = "none", tools(stall))]
+    struct Slow;
+
+    let session = Session::builder(Slow).timeout(Duration::MAX).build();
+    let outcome = block_on(session.call("stall", ""));
+    assert_eq!(outcome.error(), Some("the tool timed out after 5ms"));
+}
+
+#[test]
+fn a_dropped_payment_is_recorded_and_never_runs_again() {
+    let (world, session) = office();
+    let turn = session.turn(&["pay bob", "write x"]);
+    let request = turn.approval().unwrap();
+    world.pause(true);
+    drop(start(session.resolve(request.id(), Decision::approve().by("ada"))));
+    world.pause(false);
+
+    let events = world.events();
+    let ends: Vec<_> = events.iter().filter(|event| event.kind() == EventKind::Ended).collect();
+    let [paid, held] = ends[..] else { panic!("{ends:?}") };
+    assert_eq!((paid.reason(), paid.by()), (Some(Reason::OutcomeUnknown), Some("ada")));
+    assert_eq!(paid.idempotency_key(), Some(request.idempotency_key()));
+    assert_eq!((held.tool(), held.status()), ("write", Some(Status::Refused)));
+
+    let turn = session.approve(request);
+    assert_eq!(reasons(&turn), ["outcome_unknown", "approval_expired"]);
+    assert!(warns(&turn.outcomes()[0]));
+    assert_eq!(world.ran(), ["pay bob 5"]);
+}
+
+#[test]
+fn a_dropped_sink_that_needed_no_approval_is_reported() {
+    let (world, session) = office();
+    world.pause(true);
+    drop(start(session.call("write", &arguments("x"))));
+    assert_eq!(world.kinds(), [EventKind::Started, EventKind::Ended]);
+    assert_eq!(world.events()[1].reason(), Some(Reason::OutcomeUnknown));
+}
+
+#[test]
+fn a_start_that_the_observer_cannot_record_does_not_happen() {
+    let world = World::new();
+    let fails_on = |kind| world.builder().observer(move |e| assert_ne!(e.kind(), kind)).build();
+    let turn = fails_on(EventKind::Started).turn(&["write a", "write b"]);
+    assert_eq!(reasons(&turn), ["store_unavailable"; 2]);
+    assert!(world.ran().is_empty());
+
+    assert_eq!(fails_on(EventKind::Ended).run("write", "a").status(), Status::Done);
+}
