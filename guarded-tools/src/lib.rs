@@ -1,8 +1,58 @@
 //! Least-privilege tools for LLM agents, checked by the compiler.
+//!
+//! ```text
+//! capability            ⊆   tool                       ⊆   agent
+//! what a handle can do      what a function declares       what an agent is granted
+//! ```
+//!
+//! [`#[capability]`](capability), [`#[tool]`](tool) and [`#[agent]`](agent) make the three
+//! declarations, and `cargo check` holds them to this relation. A [`Session`] then guards each
+//! call: strict input, authorization, a human's approval, and distrust of external data.
+//!
+//! ```
+//! use guarded_tools::{Reason, Session, agent, block_on, capability, tool};
+//!
+//! #[capability(permissions = "read:orders", external_data = false)]
+//! struct Orders(Vec<u32>);
+//!
+//! /// Say whether an order has shipped.
+//! #[tool(permissions = "read:orders", irreversible = false, external_data = false)]
+//! fn has_shipped(#[context] shipped: &Orders, #[arg(min = 1)] order: u32) -> bool {
+//!     shipped.0.contains(&order)
+//! }
+//!
+//! #[agent(permissions = "read:orders", tools(has_shipped))]
+//! struct Shop(Orders);
+//!
+//! let session = Session::new(Shop(Orders(vec![17])));
+//! assert_eq!(block_on(session.call("has_shipped", r#"{"order":17}"#)).text(), "true");
+//!
+//! let hostile = block_on(session.call("has_shipped", r#"{"order":17,"refund":true}"#));
+//! assert_eq!(hostile.reason(), Some(Reason::ForbiddenField));
+//! ```
+//!
+//! [`Provider`] speaks each model API's format, a [`Store`] keeps a session across requests and
+//! replicas, and `ThreatModel` writes down what the declarations allow.
+//!
+//! # What it does not promise
+//!
+//! Rust has ambient authority: a tool's body can still call [`std::fs`] or build its own client,
+//! and a capability's author states its permissions. A model can still be talked into a wrong
+//! answer, and a human into a wrong yes.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `preserve_order` (default) | schemas in declaration order, through serde_json's feature of that name |
+//! | `tracing` | a span for each call |
+//! | `sqlite`, `postgres` | a [`Store`] on your own sqlx pool |
+//! | `mcp` | an agent as an MCP server |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod attributes;
 mod block_on;
 mod error;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
@@ -21,9 +71,9 @@ mod tool;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use attributes::{agent, capability, input, tool};
 pub use block_on::block_on;
 pub use error::{Error, ErrorKind};
-pub use guarded_tools_macros::{agent, capability, input, tool};
 pub use policy::{DataScope, Permission, Verb};
 pub use provider::{Provider, Reply};
 pub use reason::{Reason, Status};

@@ -23,7 +23,7 @@ pub enum Shape {
     Object(Object),
     /// An enum of unit variants: a string.
     Choice(Variants),
-    /// An enum with data: an object whose key [`TAG`] names the variant.
+    /// An enum with data: an object whose key `TAG` names the variant.
     Tagged(Variants),
     /// The field has the newtype's name and doc comment, and the rules of its content.
     Newtype(&'static Field),

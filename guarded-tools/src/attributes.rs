@@ -1,0 +1,139 @@
+//! The attributes are documented here and not in their own crate, so that their examples can run.
+
+/// Declares an agent: its grant, its tools, and in its fields the capabilities that it holds.
+///
+/// It can list no tool and hold no capability beyond its grant. A field is a
+/// [`#[capability]`](crate::capability) or an `Arc` of one, and there is one of a type.
+///
+/// | Key | Meaning |
+/// |---|---|
+/// | `permissions = "…"` | the grant, written as for a [`#[tool]`](crate::tool); required |
+/// | `tools(a, crm::b)` | its tools; required |
+/// | `irreversible = true` | it may have irreversible tools |
+/// | `external_data = true` | its tools and the host may bring in external data |
+/// | `accept_risk(tool = "why")` | this reversible tool needs no approval after external data |
+/// | `autonomous = true` | no human is there, so whatever could need approval does not compile |
+/// | `crate = path` | where this crate is, if it is renamed |
+///
+/// ```
+/// use guarded_tools::{Agent, agent, tool};
+///
+/// #[tool(permissions = "read:mail:inbox", irreversible = false, external_data = true)]
+/// fn read_email(id: u32) -> String {
+///     format!("the text of message {id}")
+/// }
+///
+/// #[tool(permissions = "write:mail", irreversible = false, external_data = false)]
+/// fn mark_read(id: u32) {}
+///
+/// #[agent(
+///     permissions = "read:mail, write:mail",
+///     external_data = true,
+///     tools(read_email, mark_read),
+///     accept_risk(mark_read = "the flag can be cleared again"),
+/// )]
+/// struct Triage;
+///
+/// assert_eq!(Triage::tools()[1].name(), "mark_read");
+/// ```
+pub use guarded_tools_macros::agent;
+/// Declares a handle through which tools act, and all that it can do.
+///
+/// It goes on a type, or on a `Send + Sync` trait that is used as `dyn Trait`, which is the way to
+/// mock one. A tool that takes the handle must declare at least its permissions and its two flags.
+///
+/// | Key | Meaning |
+/// |---|---|
+/// | `permissions = "…"` | written as for a [`#[tool]`](crate::tool); required |
+/// | `external_data = bool` | it can return text that an outsider or a model wrote; required unless `none` |
+/// | `irreversible = true` | its effects cannot be undone |
+/// | `data_scope = "session"` | it reaches only this user's data; the default is `"all_users"` |
+/// | `crate = path` | where this crate is, if it is renamed |
+///
+/// ```
+/// use guarded_tools::{capability, tool};
+///
+/// #[capability(permissions = "send:mail", external_data = false)]
+/// trait Outbox: Send + Sync {
+///     fn send(&self, to: &str, text: &str);
+/// }
+///
+/// #[tool(permissions = "send:mail", irreversible = true, external_data = false)]
+/// fn send_email(#[context] outbox: &dyn Outbox, #[arg(destination)] to: &str, text: &str) {
+///     outbox.send(to, text);
+/// }
+/// ```
+pub use guarded_tools_macros::capability;
+/// Gives a struct, a newtype or an enum the same exact contract as a tool's parameters.
+///
+/// Fields take the `#[arg]` rules of [`#[tool]`](crate::tool). A unit enum is a snake_case string,
+/// and an enum with data is an object whose `type` names the variant. The type gets a strict
+/// `Deserialize` and `JsonSchema`, and also `Debug` and `Clone` unless it derives them. Put the
+/// attribute above any `#[derive]`. Its only key is `crate = path`.
+///
+/// ```
+/// #[guarded_tools::input]
+/// enum Delivery {
+///     Pickup,
+///     Post {
+///         #[arg(trim, max_len = 60)]
+///         city: String,
+///     },
+/// }
+///
+/// let parse = serde_json::from_str::<Delivery>;
+/// assert!(parse(r#"{"type":"post","city":"Oslo"}"#).is_ok());
+/// assert!(parse(r#"{"type":"pickup","free":true}"#).is_err());
+/// ```
+pub use guarded_tools_macros::input;
+/// Declares a free function, sync or async, as a tool. It stays callable as written.
+///
+/// | Key | Meaning |
+/// |---|---|
+/// | `permissions = "…"` | `none`, or a list of [verbs](crate::Verb), each with an optional system: `"read:crm, send:mail"`; required |
+/// | `irreversible = bool` | a human approves every call; required |
+/// | `external_data = bool` | the output or an error can hold text that an outsider or a model wrote; required |
+/// | `name`, `description` | for the model; by default the function's name and doc comment |
+/// | `notes`, `data_scope` | for the threat model |
+/// | `timeout = "30s"` | replaces the session's; async only |
+/// | `at_least_one(a, b)` | the model must give one of these optional parameters |
+/// | `authorize = path` | gets the context parameters and `&Input`; returns `bool` or `Result<bool, E>` |
+/// | `preview = path` | gets the same; returns the sentence that a human is asked to approve |
+/// | `crate = path` | where this crate is, if it is renamed |
+///
+/// A `#[context] x: &T` parameter is a [`#[capability]`](crate::capability) of the agent, or
+/// [`CallInfo`](crate::CallInfo). The others come from the model and make up the generated
+/// `<PascalName>Input`. Each is a string, a number, a `bool`, an [`#[input]`](crate::input) type, or
+/// an `Option` or `Vec` of those, and can have rules in `#[arg(…)]`:
+///
+/// | Rule | Meaning |
+/// |---|---|
+/// | `trim`, `min_len`, `max_len`, `pattern` | for strings: in characters, after trimming, the whole value |
+/// | `min`, `max` | for numbers, inclusive |
+/// | `min_items`, `max_items` | for lists |
+/// | `default`, `default = expr` | the value when the key is absent or `null` |
+/// | `rename = "…"` | the key in JSON |
+/// | `check = path` | a `fn(&T) -> Result<(), &'static str>` |
+/// | `parse` | reads a `FromStr + Display` type from a string |
+/// | `destination` | this value chooses who receives data or money, or what is fetched |
+///
+/// The function returns `T` or `Result<T, E>`, with `T: Serialize`. An error's text is for the host
+/// only, unless it is or wraps [`ToolError::visible`](crate::ToolError::visible).
+///
+/// ```
+/// use guarded_tools::tool;
+///
+/// /// Refund part of an order.
+/// #[tool(permissions = "pay", irreversible = true, external_data = false, preview = describe)]
+/// async fn refund(order: u32, #[arg(min = 1, max = 500)] euros: u16) -> std::io::Result<()> {
+///     Ok(())
+/// }
+///
+/// fn describe(input: &RefundInput) -> String {
+///     format!("Refund {} EUR to the card of order {}", input.euros, input.order)
+/// }
+///
+/// assert!(serde_json::from_str::<RefundInput>(r#"{"order":17,"euros":40}"#).is_ok());
+/// assert!(serde_json::from_str::<RefundInput>(r#"{"order":17,"euros":4000}"#).is_err());
+/// ```
+pub use guarded_tools_macros::tool;
