@@ -1,9 +1,10 @@
-use std::future::pending;
+use std::future::{pending, poll_fn};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier, Mutex};
+use std::task::Poll;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use guarded_tools::{
     ApprovalRequest, Decision, ErrorKind, Reason, Session, Status, ToolCall, Why, agent, block_on,
@@ -288,7 +289,12 @@ fn an_approver_decides_each_call_of_a_turn_in_order() {
 fn the_time_out_does_not_cover_the_approver() {
     let world = World::new();
     let slow = async |_| {
-        thread::sleep(Duration::from_millis(20));
+        let asked = Instant::now();
+        poll_fn(|cx| {
+            cx.waker().wake_by_ref();
+            if asked.elapsed().as_millis() < 50 { Poll::Pending } else { Poll::Ready(()) }
+        })
+        .await;
         Decision::approve()
     };
     let session = world.builder().timeout(Duration::from_millis(1)).approver(slow).build();
