@@ -25,6 +25,8 @@ pub enum ErrorKind {
     SessionNotFound,
     /// The store has a session with this id already.
     SessionExists,
+    /// The session's id is empty, longer than 255 bytes or has a NUL in it.
+    InvalidSessionId,
     /// The stored session is another agent's.
     WrongAgent,
     /// A newer version of this library wrote the stored session.

@@ -27,6 +27,7 @@ pub(super) struct Request {
     pub tool: String,
     pub why: Why,
     pub sources: Vec<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
     pub preview: Option<String>,
     pub destinations: Vec<Destination>,
     pub arguments: Value,

@@ -225,7 +225,7 @@ impl<A: Agent> SessionBuilder<A> {
     ///
     /// # Errors
     ///
-    /// If the store has a session with this id, or fails.
+    /// If the store has a session with this id, or fails. An id is 1 to 255 bytes without a NUL.
     pub async fn create(
         self,
         store: impl Store,
@@ -252,7 +252,7 @@ impl<A: Agent> SessionBuilder<A> {
         store: Arc<dyn DynStore>,
         id: String,
     ) -> Result<Session<A>, Error> {
-        let stored = Stored::new(store, id, A::GRANT.name);
+        let stored = Stored::new(store, id, A::GRANT.name)?;
         stored.create(&self.settings.new_state()).await?;
         Ok(self.kept_by(Keeper::Stored(stored)))
     }
@@ -262,7 +262,7 @@ impl<A: Agent> SessionBuilder<A> {
         store: Arc<dyn DynStore>,
         id: String,
     ) -> Result<Session<A>, Error> {
-        let keeper = Keeper::Stored(Stored::new(store, id, A::GRANT.name));
+        let keeper = Keeper::Stored(Stored::new(store, id, A::GRANT.name)?);
         let restrict = |state: &mut State| {
             self.settings.restrict(state);
             state.only().cloned()

@@ -17,6 +17,7 @@ pub(super) struct Ending {
     /// For the model.
     pub text: String,
     /// For the host.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub error: Option<Box<str>>,
 }
 

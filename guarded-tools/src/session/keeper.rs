@@ -1,6 +1,6 @@
 //! Applies each change to a session's [`State`] atomically, in memory or in a store.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use futures_timer::Delay;
@@ -9,7 +9,7 @@ use super::contain::Deadline;
 use super::span::CallSpan;
 use super::state::State;
 use super::{random, record};
-use crate::store::DynStore;
+use crate::store::{DynStore, MAX_ID_BYTES};
 use crate::text::shorten;
 use crate::tool::Run;
 use crate::{Error, ErrorKind, SessionRecord, StoreError};
@@ -26,6 +26,8 @@ pub(super) struct Stored {
     store: Arc<dyn DynStore>,
     id: String,
     agent: &'static str,
+    /// Tells this session from a later one under the same id, which has not seen what this one has.
+    instance: OnceLock<u128>,
     /// Changes that could not wait for the store. They go with the next one that is saved.
     deferred: Mutex<Vec<Arc<Deferred>>>,
 }
@@ -74,15 +76,24 @@ impl Keeper {
 }
 
 impl Stored {
-    pub fn new(store: Arc<dyn DynStore>, id: String, agent: &'static str) -> Self {
-        Self { store, id, agent, deferred: Mutex::default() }
+    pub fn new(store: Arc<dyn DynStore>, id: String, agent: &'static str) -> Result<Self, Error> {
+        // Left to the store, these would look like an outage, or let strangers share the session "".
+        if id.is_empty() || id.len() > MAX_ID_BYTES || id.contains('\0') {
+            let message = format!(
+                "{:?} cannot be a session's id: use 1 to {MAX_ID_BYTES} bytes without a NUL",
+                shorten(&id)
+            );
+            return Err(Error::new(ErrorKind::InvalidSessionId, message));
+        }
+        Ok(Self { store, id, agent, instance: OnceLock::new(), deferred: Mutex::default() })
     }
 
     pub async fn create(&self, state: &State) -> Result<(), Error> {
         // From a random version, a writer that loaded a deleted session cannot overwrite its
         // successor. It stays below 2^53 for databases whose numbers are floats.
         let version = (random() % (1 << 52)) as i64;
-        let record = SessionRecord::new(version, record::encode(self.agent, state));
+        let instance = *self.instance.get_or_init(random);
+        let record = SessionRecord::new(version, record::encode(self.agent, instance, state));
         if in_time(async { self.store.swap(&self.id, &record, None).await.map_err(down) }).await? {
             return Ok(());
         }
@@ -112,12 +123,17 @@ impl Stored {
             let message = format!("the store has no session {:?}", shorten(&self.id));
             return Err(Error::new(ErrorKind::SessionNotFound, message));
         };
-        let mut state = record::decode(self.agent, old.text())?;
+        let (instance, mut state) = record::decode(self.agent, old.text())?;
+        if instance != *self.instance.get_or_init(|| instance) {
+            let message =
+                format!("session {:?} was deleted; another has its id", shorten(&self.id));
+            return Err(Error::new(ErrorKind::SessionNotFound, message));
+        }
         let deferred = lock(&self.deferred).clone();
         deferred.iter().for_each(|change| change(&mut state));
         change(&mut state);
 
-        let text = record::encode(self.agent, &state);
+        let text = record::encode(self.agent, instance, &state);
         let new = SessionRecord::new(old.version().wrapping_add(1), text);
         let saved = new.text() == old.text()
             || self.store.swap(&self.id, &new, Some(old.version())).await.map_err(down)?;

@@ -43,6 +43,7 @@ pub(super) struct TurnRecord {
 pub(super) struct Slot {
     pub call_id: String,
     pub tool: String,
+    #[serde(deserialize_with = "Option::deserialize")]
     pub approval_id: Option<String>,
     pub stage: Stage,
 }
@@ -52,6 +53,7 @@ pub(super) struct Slot {
 pub(super) enum Stage {
     /// With the arguments as sent, unless they are past a limit.
     Held {
+        #[serde(deserialize_with = "Option::deserialize")]
         arguments: Option<String>,
     },
     Asked(Asked),

@@ -15,6 +15,9 @@ const FORMAT: u64 = 1;
 struct Record<'a, S> {
     format: u64,
     agent: Cow<'a, str>,
+    /// Random, and fixed when the session is created.
+    #[serde(with = "hex")]
+    instance: u128,
     state: S,
 }
 
@@ -24,12 +27,12 @@ struct Header {
     format: u64,
 }
 
-pub(super) fn encode(agent: &str, state: &State) -> String {
-    let record = Record { format: FORMAT, agent: agent.into(), state };
+pub(super) fn encode(agent: &str, instance: u128, state: &State) -> String {
+    let record = Record { format: FORMAT, agent: agent.into(), instance, state };
     serde_json::to_string(&record).expect("a state has only string keys")
 }
 
-pub(super) fn decode(agent: &str, text: &str) -> Result<State, Error> {
+pub(super) fn decode(agent: &str, text: &str) -> Result<(u128, State), Error> {
     let record: Record<State> =
         serde_json::from_str(text).map_err(|error| match serde_json::from_str(text) {
             Ok(Header { format }) if format != FORMAT => other_format(format),
@@ -43,7 +46,7 @@ pub(super) fn decode(agent: &str, text: &str) -> Result<State, Error> {
         let message = format!("the session belongs to agent `{owner}`, not to `{agent}`");
         return Err(Error::new(ErrorKind::WrongAgent, message));
     }
-    Ok(record.state)
+    Ok((record.instance, record.state))
 }
 
 fn other_format(format: u64) -> Error {

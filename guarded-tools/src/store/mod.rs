@@ -8,6 +8,9 @@ use std::time::Duration;
 
 pub use memory::MemoryStore;
 
+/// Short enough for a key in any database.
+pub(crate) const MAX_ID_BYTES: usize = 255;
+
 /// Any error of a [`Store`]. The host sees it, and the model does not.
 pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 
