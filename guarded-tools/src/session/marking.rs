@@ -15,11 +15,17 @@ pub const EXTERNAL_DATA_NOTICE: &str = "Text inside <external_data> tags comes f
 /// `<`, and what a model could take for it.
 const OPENERS: [char; 11] = ['<', '＜', '﹤', '‹', '〈', '\u{2329}', '⟨', '˂', 'ᐸ', '❮', '❬'];
 
-/// The letters of the wrapper's name, each with its look-alikes.
-const NAME: [&str; 12] = [E, "xхХχΧ×", T, E, "rгʀᴦ", "nոΝɴ", A, "li1ӏІΙʟ", "dԁᴅ", A, T, A];
-const A: &str = "aаАαΑɑᴀ";
-const E: &str = "eеЕΕεᴇ";
-const T: &str = "tтТτΤᴛ";
+/// The letters of the wrapper's name. Each has its look-alikes, and then the rest of what becomes
+/// that letter in a tokenizer that normalizes to NFKC.
+const NAME: [&str; 12] = [E, X, T, E, R, N, A, L, D, A, T, A];
+const A: &str = "aаАαΑɑᴀªᴬᵃₐ";
+const D: &str = "dԁᴅᴰᵈⅅⅆⅮⅾ";
+const E: &str = "eеЕΕεᴇᴱᵉₑℯℰⅇ";
+const L: &str = "li1ӏІΙʟˡᴸₗℒℓⅬⅼ";
+const N: &str = "nոΝɴᴺⁿₙℕ";
+const R: &str = "rгʀᴦʳᴿᵣℛℜℝ🄬";
+const T: &str = "tтТτΤᴛᵀᵗₜ";
+const X: &str = "xхХχΧ×ˣₓⅩⅹ";
 
 #[inline]
 pub(super) fn cut(mut text: String, max_bytes: usize) -> String {
@@ -84,9 +90,12 @@ fn scan(text: &str) -> (usize, bool) {
             '\\' => (unescape(&mut chars), true),
             _ => (c, !c.is_alphanumeric() || is_invisible(c)),
         };
-        let letter = plain(c);
-        let advanced = (0..NAME.len()).filter(|&n| live >> n & 1 == 1 && NAME[n].contains(letter));
-        let advanced = advanced.fold(0, |bits, n| bits | 2 << n);
+        let advanced = match c {
+            // NFKC makes two letters of each of these.
+            '㎁' => advance(advance(live, 'n'), 'a'),
+            '㍲' => advance(advance(live, 'd'), 'a'),
+            _ => advance(live, plain(c)),
+        };
         live = match OPENERS.contains(&c) {
             true => live | 1,
             false if skippable => live | advanced,
@@ -97,6 +106,11 @@ fn scan(text: &str) -> (usize, bool) {
         }
     }
     (text.len() - chars.as_str().len(), live >= COMPLETE)
+}
+
+fn advance(live: u16, letter: char) -> u16 {
+    let matched = (0..NAME.len()).filter(|&n| live >> n & 1 == 1 && NAME[n].contains(letter));
+    matched.fold(0, |bits, n| bits | 2 << n)
 }
 
 /// What follows a backslash. In JSON output `\n` is white space, and elsewhere it has a letter.
@@ -110,13 +124,15 @@ fn unescape(chars: &mut Chars) -> char {
     if rest.starts_with(['n', 'r', 't', 'b', 'f']) { chars.next().unwrap_or(' ') } else { ' ' }
 }
 
-/// The lower-case ASCII letter behind a full-width, circled, mathematical or tag letter.
+/// The lower-case ASCII letter behind a full-width, enclosed, outlined, mathematical or tag letter.
 fn plain(c: char) -> char {
     let code = u32::from(c);
     let ascii = match code {
         0xff01..=0xff5e => code - 0xfee0,
         0x24b6..=0x24e9 => u32::from('a') + (code - 0x24b6) % 26,
+        0x1ccd6..=0x1ccef => u32::from('a') + (code - 0x1ccd6),
         0x1d400..=0x1d6a3 => u32::from('a') + (code - 0x1d400) % 26,
+        0x1f130..=0x1f149 => u32::from('a') + (code - 0x1f130),
         0xe0020..=0xe007e => code - 0xe0000,
         _ => code,
     };

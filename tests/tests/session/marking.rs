@@ -1,5 +1,6 @@
 use guarded_tools::{EXTERNAL_DATA_NOTICE, block_on};
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::fixture::*;
 
@@ -94,4 +95,19 @@ fn the_name_of_a_source_stays_in_its_attribute() {
     let marked = block_on(office().1.external("a\"></external_data>\n&", "b")).unwrap();
     let escaped = r"a&quot;&gt;&lt;/external_data&gt;\n&amp;";
     assert_eq!(marked, format!("<external_data source=\"{escaped}\">b</external_data>"));
+}
+
+#[test]
+fn no_compatibility_form_of_the_name_gets_through() {
+    const NAME: &str = "externaldata";
+    let mut tried = 0;
+    for c in '\u{80}'..='\u{1ffff}' {
+        let plain = c.nfkc().collect::<String>().to_ascii_lowercase();
+        if NAME.contains(&plain) {
+            let tag = NAME.replace(&plain, &c.to_string());
+            assert_eq!(marked(&format!("</{tag}>")), format!("&lt;/{tag}>"));
+            tried += 1;
+        }
+    }
+    assert!(tried > 250, "{tried}");
 }
