@@ -20,15 +20,17 @@ pub(crate) fn check(shape: &'static Shape, text: &str) -> Result<Node, Refusal> 
     let read = Read::root(shape, &mut refusal).deserialize(&mut json);
     match read.and_then(|node| json.end().map(|()| node)) {
         Ok(node) if refusal.found == 0 => Ok(node),
-        Err(_) if !refusal.explains_stop => Err(invalid_json()),
+        Err(error) if !refusal.explains_stop => Err(invalid_json(&error)),
         _ => Err(refusal),
     }
 }
 
 #[cold]
-fn invalid_json() -> Refusal {
+fn invalid_json(error: &serde_json::Error) -> Refusal {
     let mut refusal = Refusal::default();
-    let allowed = || "one complete JSON object, with nothing after it".to_owned();
+    // Of serde_json's errors, only those about data quote the input.
+    let cause = if error.is_data() { String::new() } else { format!("; syntax error: {error}") };
+    let allowed = || format!("one complete JSON object, with nothing after it{cause}");
     refusal.add(&Path::Root, Reason::InvalidJson, allowed);
     refusal
 }

@@ -66,3 +66,19 @@ fn nothing_that_the_model_sent_comes_back() {
         );
     }
 }
+
+#[test]
+fn bad_syntax_is_named_and_located() {
+    for (arguments, cause) in [
+        (r#"{"title":"CANARY",}"#, "trailing comma at line 1 column 19"),
+        ("{\"title\":\"CANARY\nCANARY\"}", "control character"),
+        (r#"{"title":"C:\CANARY"}"#, "invalid escape at line 1 column 14"),
+        (r#"{"title":"CANARY"#, "EOF while parsing a string"),
+        ("{\n  CANARY: 1\n}", "key must be a string at line 2 column 3"),
+        ("```CANARY\n{}\n```", "expected value at line 1 column 1"),
+        ("{} CANARY", "trailing characters at line 1 column 4"),
+    ] {
+        let text = refusal("texts", arguments, InvalidJson).to_string();
+        assert!(text.contains(cause) && !text.contains("CANARY"), "{text}");
+    }
+}
