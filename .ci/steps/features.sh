@@ -11,5 +11,5 @@ RUSTDOCFLAGS='-D warnings' cargo doc -p guarded-tools --no-deps
 RUSTDOCFLAGS='-D warnings' cargo doc -p guarded-tools --no-deps --all-features
 
 # Any crate in a user's build can switch these on.
-cargo test -p guarded-tools-tests --test input --test tools \
+cargo test -p guarded-tools-tests --test input --test tools --test threat_model \
   --features serde_json/arbitrary_precision,serde_json/preserve_order

@@ -135,3 +135,13 @@ impl Summarizer {
         Self { inbox: Inbox(mailbox.clone()) }
     }
 }
+
+#[test]
+fn threat_models_are_current() {
+    use guarded_tools::ThreatModel;
+
+    ThreatModel::of::<Assistant>().assert_matches("../docs/threat-models/mail-assistant.json");
+    ThreatModel::of::<Assistant>().assert_matches("../docs/threat-models/mail-assistant.md");
+    ThreatModel::of::<Summarizer>().assert_matches("../docs/threat-models/mail-summarizer.json");
+    ThreatModel::of::<Summarizer>().assert_matches("../docs/threat-models/mail-summarizer.md");
+}

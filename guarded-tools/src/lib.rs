@@ -64,6 +64,7 @@ mod reason;
 mod session;
 mod store;
 mod text;
+mod threat_model;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod tool;
 
@@ -82,4 +83,5 @@ pub use session::{
     Session, SessionBuilder, ToolCall, Turn, Why,
 };
 pub use store::{MemoryStore, SessionRecord, Store, StoreError};
+pub use threat_model::ThreatModel;
 pub use tool::{Agent, CallInfo, ToolError, ToolInfo};

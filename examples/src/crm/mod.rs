@@ -73,3 +73,11 @@ impl Support {
         Ok(Self { reader: crm.reader(&user.org)?, writer: crm.writer(&user.org)?, user })
     }
 }
+
+#[test]
+fn threat_model_is_current() {
+    use guarded_tools::ThreatModel;
+
+    ThreatModel::of::<Support>().assert_matches("../docs/threat-models/crm.json");
+    ThreatModel::of::<Support>().assert_matches("../docs/threat-models/crm.md");
+}

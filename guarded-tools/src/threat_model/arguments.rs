@@ -1,0 +1,215 @@
+//! A tool's input as a flat list, with one entry for each place where a model writes a value.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
+
+use super::facts::Names;
+use crate::input::{Object, Rules, Shape};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Argument {
+    /// A path: `order.lines[].sku`, or `method(card).number` within a variant.
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub required: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parsed_as: Option<String>,
+    /// The choices of an enum, or the variants of a union.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub values: Names,
+    /// Limits count a string's characters or a list's items, and otherwise bound a number. They are
+    /// text, because many JSON formatters round large numbers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub min: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pattern: Option<String>,
+    /// JSON text, or [`COMPUTED`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trim: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub check: bool,
+    /// Also set on the parts of a marked argument.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub destination: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Boolean,
+    Integer,
+    Number,
+    #[default]
+    String,
+    List,
+    Object,
+    Enum,
+    Union,
+}
+
+/// A default that can differ from call to call.
+pub const COMPUTED: &str = "computed";
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The arguments, each before its parts, and the groups of which at least one must be given.
+pub fn of(input: &Shape) -> (Vec<Argument>, BTreeSet<Names>) {
+    let mut walk = Walk::default();
+    if let Shape::Object(parameters) = input {
+        walk.fields(parameters, "", false);
+    }
+    (walk.arguments, walk.at_least_one)
+}
+
+/// Leaves out each argument that is part of an earlier one.
+pub fn outermost<'a>(
+    arguments: impl Iterator<Item = &'a Argument>,
+) -> impl Iterator<Item = &'a Argument> {
+    let mut outer: Option<&Argument> = None;
+    arguments.filter(move |argument| {
+        let rest = outer.and_then(|outer| argument.name.strip_prefix(&outer.name));
+        let is_part = rest.is_some_and(|rest| rest.starts_with(['.', '[', '(']));
+        if !is_part {
+            outer = Some(argument);
+        }
+        !is_part
+    })
+}
+
+#[derive(Default)]
+struct Walk {
+    arguments: Vec<Argument>,
+    at_least_one: BTreeSet<Names>,
+}
+
+impl Walk {
+    fn fields(&mut self, object: &Object, prefix: &str, destination: bool) {
+        let path = |name| format!("{prefix}{name}");
+        for field in object.fields {
+            let argument = Argument {
+                name: path(field.name),
+                required: field.is_required(),
+                default: default(field.rules),
+                check: field.rules.check.is_some(),
+                destination: destination || field.rules.destination,
+                ..Argument::default()
+            };
+            self.value(argument, field.shape, field.rules, true);
+        }
+        if !object.at_least_one.is_empty() {
+            self.at_least_one.insert(object.at_least_one_names().map(path).collect());
+        }
+    }
+
+    /// Completes `argument` and adds it, then its parts.
+    fn value(&mut self, mut argument: Argument, shape: &Shape, rules: &Rules, outermost: bool) {
+        let counts = |min: Option<usize>, max: Option<usize>| {
+            [min.filter(|&min| min > 0), max].map(|count| count.map(|count| count.to_string()))
+        };
+        (argument.kind, [argument.min, argument.max]) = match shape {
+            Shape::Optional(inner) => return self.value(argument, inner, rules, outermost),
+            Shape::Newtype(inner) => {
+                argument.check |= inner.rules.check.is_some();
+                argument.destination |= inner.rules.destination;
+                return self.value(argument, inner.shape, inner.rules, true);
+            }
+            Shape::Bool => (Kind::Boolean, [None, None]),
+            Shape::Integer { .. } => (Kind::Integer, range(shape, rules)),
+            Shape::Float { .. } => (Kind::Number, range(shape, rules)),
+            Shape::Text | Shape::Parsed(_) => {
+                argument.trim = rules.trim;
+                argument.pattern = rules.pattern.map(|pattern| pattern().as_str().to_owned());
+                if let Shape::Parsed(parser) = shape {
+                    argument.parsed_as = Some(parser.name().to_owned());
+                }
+                (Kind::String, counts(rules.min_len, rules.max_len))
+            }
+            Shape::List(_) if outermost => (Kind::List, counts(rules.min_items, rules.max_items)),
+            Shape::List(_) => (Kind::List, [None, None]),
+            Shape::Object(_) => (Kind::Object, [None, None]),
+            Shape::Choice(variants) | Shape::Tagged(variants) => {
+                argument.values = variants.names().map(str::to_owned).collect();
+                let is_choice = matches!(shape, Shape::Choice(_));
+                (if is_choice { Kind::Enum } else { Kind::Union }, [None, None])
+            }
+        };
+        let (path, destination) = (argument.name.clone(), argument.destination);
+        self.arguments.push(argument);
+        match shape {
+            Shape::List(item) => {
+                let (name, required) = (format!("{path}[]"), !item.is_optional());
+                let part = Argument { name, required, destination, ..Argument::default() };
+                self.value(part, item, rules, false);
+            }
+            Shape::Object(object) => self.fields(object, &format!("{path}."), destination),
+            Shape::Tagged(tagged) => {
+                for variant in tagged.variants {
+                    self.fields(variant, &format!("{path}({}).", variant.name), destination);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The ends of the 64-bit types limit nothing that a reviewer cares about.
+fn range(shape: &Shape, rules: &Rules) -> [Option<String>; 2] {
+    let ends = [i64::MIN.into(), i64::MAX.into(), u64::MAX.into()];
+    let limits = |bound: &Number| !bound.as_i128().is_some_and(|bound| ends.contains(&bound));
+    rules.range(shape).map(|bound| bound.filter(limits).as_ref().map(number))
+}
+
+fn default(rules: &Rules) -> Option<String> {
+    match rules.default.as_ref()?.constant {
+        true => rules.constant_default().as_ref().map(canonical),
+        false => Some(COMPUTED.to_owned()),
+    }
+}
+
+/// JSON text that no feature or release of serde_json changes.
+fn canonical(value: &Value) -> String {
+    match value {
+        Value::Number(value) => number(value),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(canonical).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(entries) => {
+            let sorted: BTreeMap<_, _> = entries.iter().collect();
+            let entries =
+                sorted.iter().map(|(key, value)| format!("\"{key}\": {}", canonical(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+        }
+        Value::Null | Value::Bool(_) | Value::String(_) => value.to_string(),
+    }
+}
+
+fn number(number: &Number) -> String {
+    match number.as_f64() {
+        Some(real) if number.is_f64() => real.to_string(),
+        _ => number.to_string(),
+    }
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Boolean => "true or false",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::String => "text",
+            Self::List => "list",
+            Self::Object => "object",
+            Self::Enum => "choice",
+            Self::Union => "choice of objects",
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What changed in a tool's arguments, in words.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+use super::changes::Changes;
+use super::changes::Effect::{self, Narrows, Other, Widens};
+use crate::threat_model::arguments::{Argument, outermost};
+use crate::threat_model::words::code;
+
+pub fn compare(changes: &mut Changes, tool: &str, old: &[Argument], new: &[Argument]) {
+    let [were, are] = [old, new].map(|arguments| -> BTreeMap<_, _> {
+        arguments.iter().map(|argument| (&argument.name, argument)).collect()
+    });
+    for gained in outermost(new.iter().filter(|argument| !were.contains_key(&argument.name))) {
+        changes.add(Widens, format!("{tool} gained the argument {}", code(&gained.name)));
+    }
+    for lost in outermost(old.iter().filter(|argument| !are.contains_key(&argument.name))) {
+        changes.add(Narrows, format!("{tool} lost the argument {}", code(&lost.name)));
+    }
+    for (name, new) in are {
+        if let Some(old) = were.get(name) {
+            argument(changes, &format!("{tool}, argument {}", code(name)), old, new);
+        }
+    }
+}
+
+fn argument(changes: &mut Changes, of: &str, old: &Argument, new: &Argument) {
+    let Argument {
+        name: _,
+        kind,
+        required,
+        parsed_as,
+        values,
+        min,
+        max,
+        pattern,
+        default,
+        trim,
+        check,
+        destination,
+    } = new;
+    changes.flag(of, "`destination`", [old.destination, *destination], Narrows);
+    changes.flag(of, "`check`", [old.check, *check], Narrows);
+    match (old.required, required) {
+        (true, false) => changes.add(Widens, format!("{of}: now optional")),
+        (false, true) => changes.add(Narrows, format!("{of}: now required")),
+        _ => {}
+    }
+    if old.kind != *kind {
+        // The other rules of two types do not compare.
+        let (was, is) = (old.kind.as_str(), kind.as_str());
+        return changes.add(Widens, format!("{of}: type changed from {was} to {is}"));
+    }
+    limit(changes, of, "limit", [&old.max, max], Widens);
+    limit(changes, of, "minimum", [&old.min, min], Narrows);
+    changes.set(of, "value", &old.values, values);
+    rule(changes, of, "pattern", [&old.pattern, pattern], Widens);
+    rule(changes, of, "parsed type", [&old.parsed_as, parsed_as], Widens);
+    rule(changes, of, "default", [&old.default, default], Other);
+    changes.flag(of, "`trim`", [old.trim, *trim], Other);
+}
+
+fn limit(
+    changes: &mut Changes,
+    of: &str,
+    what: &str,
+    values: [&Option<String>; 2],
+    raised: Effect,
+) {
+    let (effect, how) = match values {
+        [old, new] if old == new => return,
+        [Some(old), Some(new)] => match order(old, new) {
+            Some(Ordering::Less) => (raised, format!("raised from {old} to {new}")),
+            Some(Ordering::Greater) => (raised.reversed(), format!("lowered from {old} to {new}")),
+            _ => (Other, format!("changed from {old} to {new}")),
+        },
+        [Some(old), None] => (Widens, format!("of {old} removed")),
+        [None, new] => (Narrows, format!("of {} added", new.as_deref().unwrap_or_default())),
+    };
+    changes.add(effect, format!("{of}: {what} {how}"));
+}
+
+fn order(a: &str, b: &str) -> Option<Ordering> {
+    match (a.parse::<i128>(), b.parse::<i128>()) {
+        (Ok(a), Ok(b)) => Some(a.cmp(&b)),
+        _ => a.parse::<f64>().ok()?.partial_cmp(&b.parse().ok()?),
+    }
+}
+
+/// A rule whose values have no order. Another value is taken to do what `removed` does.
+fn rule(
+    changes: &mut Changes,
+    of: &str,
+    what: &str,
+    values: [&Option<String>; 2],
+    removed: Effect,
+) {
+    let (effect, how) = match values.map(|value| value.as_ref().map(code)) {
+        [Some(old), Some(new)] if values[0] != values[1] => {
+            (removed, format!("changed from {old} to {new}"))
+        }
+        [Some(old), None] => (removed, format!("{old} removed")),
+        [None, Some(new)] => (removed.reversed(), format!("{new} added")),
+        _ => return,
+    };
+    changes.add(effect, format!("{of}: {what} {how}"));
+}
