@@ -1,13 +1,12 @@
 //! The keys that tools, capabilities and agents share.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::{LitBool, LitStr};
 
 use crate::errors::Errors;
-use crate::glue;
-use crate::names;
 use crate::options::{Entry, Options};
+use crate::{glue, names};
 
 const VERBS: [&str; 7] = ["read", "write", "execute", "delete", "send", "pay", "grant"];
 const IRREVERSIBLE: [&str; 4] = ["delete", "send", "pay", "grant"];
@@ -17,6 +16,8 @@ pub struct Authority {
     pub permissions: Vec<Permission>,
     pub irreversible: Option<LitBool>,
     pub external_data: Option<LitBool>,
+    /// False if it has a mistake, and so cannot be compared with another.
+    pub is_sound: bool,
 }
 
 #[derive(PartialEq)]
@@ -27,14 +28,23 @@ pub struct Permission {
 
 impl Authority {
     pub fn parse(options: &Options, errors: &mut Errors) -> Self {
+        let earlier = errors.count();
         let how =
             "the likes of `permissions = \"read:crm, write:crm\"`, or `permissions = \"none\"`";
         let list =
             options.required("permissions", how, errors).and_then(|entry| entry.string(errors));
-        let mut flag = |key| options.get(key).and_then(|entry| entry.boolean(errors));
-        let (irreversible, external_data) = (flag("irreversible"), flag("external_data"));
-        let permissions = list.map(|list| permissions(&list, errors)).unwrap_or_default();
-        Self { permissions, irreversible, external_data }
+        let permissions = list.as_ref().map(|list| permissions(list, errors)).unwrap_or_default();
+        let [irreversible, external_data] = ["irreversible", "external_data"]
+            .map(|key| options.get(key).and_then(|entry| entry.boolean(errors)));
+        let is_sound = list.is_some() && errors.count() == earlier;
+        Self { permissions, irreversible, external_data, is_sound }
+    }
+
+    /// Stands in for a grant with a mistake, so that no tool or capability is blamed as well.
+    pub fn unlimited() -> Self {
+        let yes = || Some(LitBool::new(true, Span::call_site()));
+        let permissions = VERBS.map(|verb| Permission { verb, system: None }).into();
+        Self { permissions, irreversible: yes(), external_data: yes(), is_sound: false }
     }
 
     pub fn require_external_data(options: &Options, errors: &mut Errors) {
@@ -48,8 +58,8 @@ impl Authority {
         if let Some(verb) = verbs.find(|verb| IRREVERSIBLE.contains(verb))
             && let Some(denial) = self.irreversible.as_ref().filter(|flag| !flag.value)
         {
-            errors
-                .at(denial, format_args!("`{verb}` cannot be undone; write `irreversible = true`"));
+            let message = format!("`{verb}` cannot be undone; write `irreversible = true`");
+            errors.at(denial, message);
         }
     }
 }

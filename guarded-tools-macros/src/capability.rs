@@ -1,7 +1,8 @@
 //! `#[capability]`
 
 use proc_macro2::TokenStream;
-use syn::{Item, ItemEnum, ItemStruct, parse_quote};
+use quote::ToTokens;
+use syn::{Item, ItemEnum, ItemStruct, ItemTrait, TypeParamBound, parse_quote};
 
 use crate::authority::{self, Authority};
 use crate::errors::{self, Errors};
@@ -10,14 +11,16 @@ use crate::{glue, names};
 
 const KEYS: &[&str] = &["permissions", "external_data", "irreversible", "data_scope", "crate"];
 
-pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
-    let (ident, mut generics, dyn_token) = match syn::parse2(item.clone()) {
+pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
+    let (attrs, ident, mut generics, as_trait) = match syn::parse2(tokens.clone()) {
         Ok(
-            Item::Struct(ItemStruct { ident, generics, .. })
-            | Item::Enum(ItemEnum { ident, generics, .. }),
-        ) => (ident, generics, None),
-        Ok(Item::Trait(item)) => (item.ident, item.generics, Some(glue!(dyn))),
-        _ => return errors::misplaced(item, "`#[capability]` goes on a struct or a trait"),
+            Item::Struct(ItemStruct { attrs, ident, generics, .. })
+            | Item::Enum(ItemEnum { attrs, ident, generics, .. }),
+        ) => (attrs, ident, generics, None),
+        Ok(Item::Trait(item)) => {
+            (item.attrs.clone(), item.ident.clone(), item.generics.clone(), Some(item))
+        }
+        _ => return errors::misplaced(tokens, "`#[capability]` goes on a struct or a trait"),
     };
     let mut errors = Errors::about("capability", &ident);
     let options = Options::parse(options, KEYS, &mut errors);
@@ -34,6 +37,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         // Nothing builds anyway, and this way no tool or agent is blamed as well.
         authority = Authority::default();
     }
+    let dyn_token = as_trait.is_some().then(|| glue!(at ident => dyn));
+    let mended = as_trait.and_then(|item| check_shareable(item, &mut errors));
 
     if !generics.params.is_empty() {
         let bound = parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static);
@@ -51,5 +56,26 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             };
         }
     };
-    errors.finish(item, glue::scope(&krate, &generated))
+    let allowed = glue::allowed(&attrs, &tokens);
+    let item = mended.map_or(tokens, ToTokens::into_token_stream);
+    errors.finish(item, glue::scope(&krate, &allowed, &generated))
+}
+
+/// Refuses a trait that plainly lacks `Send + Sync`, and gives it back with them. Any other
+/// supertrait may imply them, which only the compiler can tell.
+fn check_shareable(mut item: ItemTrait, errors: &mut Errors) -> Option<ItemTrait> {
+    let names = item.supertraits.iter().filter_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => Some(bound.path.segments.last()?.ident.to_string()),
+        _ => None,
+    });
+    let (markers, others): (Vec<_>, Vec<_>) =
+        names.partition(|name| name == "Send" || name == "Sync");
+    if markers.len() > 1 || !others.is_empty() || item.generics.where_clause.is_some() {
+        return None;
+    }
+    let ident = &item.ident;
+    errors.at(ident, format_args!("calls share it between threads; write `{ident}: Send + Sync`"));
+    item.supertraits.push(parse_quote!(::core::marker::Send));
+    item.supertraits.push(parse_quote!(::core::marker::Sync));
+    Some(item)
 }

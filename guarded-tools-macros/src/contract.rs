@@ -1,7 +1,6 @@
 //! The impls that make a type an exact input: for `#[input]` types and for a tool's parameters.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::format_ident;
+use proc_macro2::{Ident, Literal, TokenStream};
 use syn::{Generics, LitStr, Member};
 
 use crate::arg::Arg;
@@ -64,7 +63,10 @@ impl Contract {
             #basics
 
             impl<'de> __gt::Deserialize<'de> for #ident {
-                fn deserialize<__D: __gt::Deserializer<'de>>(__from: __D) -> __gt::Result<Self, __D::Error> {
+                fn deserialize<__D>(__from: __D) -> __gt::Result<Self, __D::Error>
+                where
+                    __D: __gt::Deserializer<'de>,
+                {
                     __gt::deserialize(__from)
                 }
             }
@@ -87,7 +89,8 @@ impl Contract {
     }
 
     fn is_choice(&self) -> bool {
-        matches!(&self.body, Body::Enum(_, all) if all.iter().all(|variant| variant.args.is_empty()))
+        let is_unit = |variant: &Object| variant.args.is_empty();
+        matches!(&self.body, Body::Enum(_, variants) if variants.iter().all(is_unit))
     }
 
     fn path(&self, object: &Object) -> TokenStream {
@@ -98,8 +101,7 @@ impl Contract {
     /// A `match self` whose arms have each object's fields at hand.
     fn each(&self, arm: impl Fn(&Object, &[Ident]) -> TokenStream) -> TokenStream {
         let arms = self.objects().iter().map(|object| {
-            let value = |i| format_ident!("__value{i}", span = Span::mixed_site());
-            let values: Vec<Ident> = (0..object.args.len()).map(value).collect();
+            let values: Vec<_> = (0..object.args.len()).map(|i| glue::local("value", i)).collect();
             let (path, members, body) = (self.path(object), object.members(), arm(object, &values));
             glue!(#path { #(#members: #values,)* } => #body,)
         });
@@ -120,7 +122,11 @@ impl Contract {
                 let kind = if self.is_choice() { glue!(Choice) } else { glue!(Tagged) };
                 let name = names::literal(&self.ident);
                 let variants = variants.iter().enumerate().map(|(i, variant)| variant.shape(i));
-                glue!(__gt::Shape::#kind(__gt::Variants { name: #name, doc: #doc, variants: &[#(#variants),*] }))
+                glue!(__gt::Shape::#kind(__gt::Variants {
+                    name: #name,
+                    doc: #doc,
+                    variants: &[#(#variants),*],
+                }))
             }
         }
     }
@@ -147,7 +153,7 @@ impl Contract {
         let (name, vias) = (&object.name, object.vias());
         let tag = match self.body {
             Body::Newtype(_) => return glue!(#(#vias::to_json(#values))*),
-            Body::Enum(..) if self.is_choice() => return glue!(__gt::Value::from(#name)),
+            Body::Enum(..) if self.is_choice() => return glue!(__gt::From::from(#name)),
             Body::Enum(..) => Some(name),
             Body::Struct(_) => None,
         };
@@ -194,12 +200,17 @@ impl Object {
         let Self { name, doc, .. } = self;
         let fields = (0..self.args.len()).map(|i| field_id(position, i));
         let at_least_one = self.at_least_one.iter().map(|(i, _)| i);
-        glue!(__gt::Object { name: #name, doc: #doc, fields: &[#(#fields),*], at_least_one: &[#(#at_least_one),*] })
+        glue!(__gt::Object {
+            name: #name,
+            doc: #doc,
+            fields: &[#(#fields),*],
+            at_least_one: &[#(#at_least_one),*],
+        })
     }
 }
 
 fn field_id(object: usize, field: usize) -> Ident {
-    format_ident!("__FIELD_{object}_{field}", span = Span::mixed_site())
+    glue::local(&format!("FIELD_{object}_"), field)
 }
 
 fn basics(

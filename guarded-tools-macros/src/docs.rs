@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Attribute, Expr, ExprLit, Lit, Meta};
+use syn::{Attribute, Expr, Meta};
 
-use crate::glue::bare_expr;
+use crate::syntax;
 
 /// The text of an item's doc comment. The library trims it.
 #[derive(Default)]
@@ -32,8 +32,7 @@ impl Doc {
 
 /// A line without the space after `///`. `None` for a macro call, such as `include_str!`.
 fn literal(line: &Expr) -> Option<String> {
-    let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = bare_expr(line) else { return None };
-    let text = text.value();
+    let text = syntax::string(line)?.value();
     Some(text.strip_prefix(' ').unwrap_or(&text).to_owned())
 }
 

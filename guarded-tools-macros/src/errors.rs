@@ -7,18 +7,24 @@ use syn::ext::IdentExt;
 /// Collects the mistakes in one item, so that one build reports them all.
 #[must_use]
 pub struct Errors {
-    subject: String,
+    kind: &'static str,
+    name: Ident,
     found: Vec<syn::Error>,
 }
 
 impl Errors {
-    pub fn about(kind: &str, name: &Ident) -> Self {
-        Self { subject: format!("{kind} `{}`", name.unraw()), found: Vec::new() }
+    pub fn about(kind: &'static str, name: &Ident) -> Self {
+        Self { kind, name: name.clone(), found: Vec::new() }
+    }
+
+    /// The name of the item.
+    pub fn subject(&self) -> &Ident {
+        &self.name
     }
 
     /// `message`, with the item that it is about.
     pub fn worded(&self, message: impl Display) -> String {
-        format!("{}: {message}", self.subject)
+        format!("{} `{}`: {message}", self.kind, self.name.unraw())
     }
 
     pub fn at(&mut self, tokens: impl ToTokens, message: impl Display) {

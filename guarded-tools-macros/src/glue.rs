@@ -1,8 +1,8 @@
 //! What all expansions have in common: hygiene, spans and the scope that they live in.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
-use syn::{Expr, Path, Type};
+use syn::{Attribute, Meta, Path};
 
 /// `quote!` whose local names cannot meet the user's, and which lints know as generated code.
 /// With `at tokens =>`, type errors in it point at those tokens.
@@ -17,13 +17,41 @@ macro_rules! glue {
 }
 
 /// An anonymous scope in which `__gt` is the library's hidden module.
-pub fn scope(krate: &Path, items: &TokenStream) -> TokenStream {
+pub fn scope(krate: &Path, allowed: &TokenStream, items: &TokenStream) -> TokenStream {
     glue! {
+        #allowed
         const _: () = {
             use #krate::__private as __gt;
             #items
         };
     }
+}
+
+/// The lints that an item allows, for the code that repeats its tokens. We add none of our own,
+/// which `forbid` would refuse, unless the item deprecates itself or one of its parts.
+pub fn allowed(attrs: &[Attribute], item: impl ToTokens) -> TokenStream {
+    // An expectation is met by the item, and need not be met again.
+    let allows = |path: &Path| path.is_ident("allow") || path.is_ident("expect");
+    let lints = attrs.iter().filter_map(|attr| match &attr.meta {
+        Meta::List(list) if allows(&list.path) => Some(&list.tokens),
+        _ => None,
+    });
+    let deprecated = deprecates(item.into_token_stream()).then(|| glue!(#[allow(deprecated)]));
+    glue!(#(#[allow(#lints)])* #deprecated)
+}
+
+fn deprecates(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| {
+        let TokenTree::Group(group) = token else { return false };
+        let first = group.stream().into_iter().next();
+        let names_it = matches!(first, Some(TokenTree::Ident(word)) if word == "deprecated");
+        (group.delimiter() == Delimiter::Bracket && names_it) || deprecates(group.stream())
+    })
+}
+
+/// A name that only the expansion can see, such as `__value2`.
+pub fn local(stem: &str, number: usize) -> Ident {
+    Ident::new(&format!("__{stem}{number}"), Span::mixed_site())
 }
 
 pub fn option(value: Option<impl ToTokens>) -> TokenStream {
@@ -35,8 +63,14 @@ pub fn option(value: Option<impl ToTokens>) -> TokenStream {
 
 /// Fails `cargo check` at `tokens` if the constant `mistake` is a message.
 pub fn report(tokens: impl ToTokens, mistake: &TokenStream) -> TokenStream {
+    let check = panic_on(tokens, mistake);
+    glue!(const _: () = #check;)
+}
+
+/// The expression in a [`report`].
+pub fn panic_on(tokens: impl ToTokens, mistake: &TokenStream) -> TokenStream {
     let panic = panic_at(tokens, &glue!(__message.as_str()));
-    glue!(const _: () = if let __gt::Some(__message) = #mistake { #panic };)
+    glue!(if let __gt::Some(__message) = #mistake { #panic })
 }
 
 /// Fails `cargo check` at `tokens` unless the constant `condition` holds.
@@ -45,38 +79,10 @@ pub fn require(tokens: impl ToTokens, condition: &TokenStream, message: &str) ->
     glue!(const _: () = if !#condition { #panic };)
 }
 
-/// Spans cannot be joined on stable Rust, but a macro call reaches from its first token to its last.
+/// Stable Rust cannot join spans, but a macro call reaches from its first token to its last.
 fn panic_at(tokens: impl ToTokens, message: &TokenStream) -> TokenStream {
     let mut spans = tokens.into_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     let arguments = quote_spanned!(spans.last().unwrap_or(first)=> ("{}", #message));
     quote_spanned!(first=> ::core::panic! #arguments)
-}
-
-/// Looks through parentheses and the invisible groups that `macro_rules!` leaves.
-pub fn bare_type(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => bare_type(&group.elem),
-        Type::Paren(paren) => bare_type(&paren.elem),
-        _ => ty,
-    }
-}
-
-pub fn bare_expr(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => bare_expr(&group.expr),
-        Expr::Paren(paren) => bare_expr(&paren.expr),
-        _ => expr,
-    }
-}
-
-/// The `T` of a type that is written `wrapper<T>`.
-pub fn type_inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
-    let Type::Path(path) = bare_type(ty) else { return None };
-    let last = path.path.segments.last().filter(|last| last.ident == wrapper)?;
-    let syn::PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    match arguments.args.first()? {
-        syn::GenericArgument::Type(inner) => Some(inner),
-        _ => None,
-    }
 }

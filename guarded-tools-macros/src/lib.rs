@@ -18,6 +18,7 @@ mod errors;
 mod input;
 mod names;
 mod options;
+mod syntax;
 mod tool;
 
 use proc_macro::TokenStream;

@@ -22,6 +22,13 @@ pub fn invented(name: &str, origin: &Ident) -> Ident {
     }
 }
 
+/// The struct that holds a tool's arguments: `read_contact` has `ReadContactInput`.
+pub fn input_of(tool: &Ident) -> Ident {
+    let pascal = pascal_case(&tool.unraw().to_string());
+    let prefix = if pascal.starts_with(char::is_numeric) { "_" } else { "" };
+    invented(&format!("{prefix}{pascal}Input"), tool)
+}
+
 /// Whether every provider takes `name`. `extra` are the characters allowed beside `[A-Za-z0-9_]`.
 pub fn is_portable(name: &str, extra: &str) -> bool {
     name.len() <= MAX_LEN

@@ -10,8 +10,9 @@ use syn::{
 };
 
 use crate::errors::Errors;
-use crate::glue::bare_expr;
-use crate::names;
+use crate::{names, syntax};
+
+const PAIRS: &str = "key = value, key = value";
 
 pub struct Entry {
     pub key: Ident,
@@ -26,7 +27,7 @@ pub enum Value {
 
 impl Parse for Entry {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let key = Ident::parse_any(input).map_err(|_| input.error("expected `key = value`"))?;
+        let key = Ident::parse_any(input).map_err(|_| input.error("expected a key"))?;
         let value = if input.parse::<Option<Token![=]>>()?.is_some() {
             Value::Expr(input.parse()?)
         } else if input.peek(token::Paren) {
@@ -40,12 +41,12 @@ impl Parse for Entry {
     }
 }
 
-/// Parses a comma-separated list.
-pub fn separated<T: Parse>(tokens: TokenStream, errors: &mut Errors) -> Option<Vec<T>> {
+/// Parses a comma-separated list. `form` shows a right one.
+pub fn separated<T: Parse>(tokens: TokenStream, form: &str, errors: &mut Errors) -> Option<Vec<T>> {
     match Punctuated::<T, Token![,]>::parse_terminated.parse2(tokens) {
         Ok(items) => Some(items.into_iter().collect()),
         Err(error) => {
-            errors.at_span(error.span(), error);
+            errors.at_span(error.span(), format_args!("{error}; write `{form}`"));
             None
         }
     }
@@ -57,7 +58,7 @@ pub fn entries(attrs: &[Attribute], name: &str, errors: &mut Errors) -> Vec<Entr
     for attr in attrs.iter().filter(|attr| attr.path().is_ident(name)) {
         match &attr.meta {
             Meta::List(list) => {
-                entries.extend(separated(list.tokens.clone(), errors).unwrap_or_default())
+                entries.extend(separated(list.tokens.clone(), PAIRS, errors).unwrap_or_default());
             }
             Meta::Path(_) => {}
             Meta::NameValue(_) => errors.at(attr, format_args!("write `#[{name}(key = value)]`")),
@@ -75,7 +76,7 @@ pub struct Options {
 
 impl Options {
     pub fn parse(tokens: TokenStream, known: &[&'static str], errors: &mut Errors) -> Self {
-        let entries = separated(tokens, errors);
+        let entries = separated(tokens, PAIRS, errors);
         let complete = entries.is_some();
         Self { complete, ..Self::new(entries.unwrap_or_default(), known, errors) }
     }
@@ -133,23 +134,25 @@ impl Entry {
 
     fn bare(&self) -> Option<&Expr> {
         match &self.value {
-            Value::Expr(expr) => Some(bare_expr(expr)),
+            Value::Expr(expr) => Some(syntax::bare_expr(expr)),
             _ => None,
         }
     }
 
-    pub fn expr(&self, errors: &mut Errors) -> Option<Expr> {
-        match &self.value {
-            Value::Expr(expr) => Some((**expr).clone()),
-            _ => self.expected(" = 10", errors),
-        }
+    /// A number or a constant. The type checker judges a constant, but words a literal badly.
+    pub fn number(&self, is_count: bool, errors: &mut Errors) -> Option<Expr> {
+        let fits = |expr: &&Expr| match expr {
+            Expr::Lit(ExprLit { lit: Lit::Int(_), .. }) => true,
+            Expr::Lit(ExprLit { lit: Lit::Float(_), .. }) | Expr::Unary(_) => !is_count,
+            Expr::Lit(_) => false,
+            _ => true,
+        };
+        let form = if is_count { " = 10`, with a count or a constant `usize" } else { " = 10" };
+        self.bare().filter(fits).cloned().or_else(|| self.expected(form, errors))
     }
 
     pub fn string(&self, errors: &mut Errors) -> Option<LitStr> {
-        match self.bare() {
-            Some(Expr::Lit(ExprLit { lit: Lit::Str(text), .. })) => Some(text.clone()),
-            _ => self.expected(" = \"…\"", errors),
-        }
+        self.bare().and_then(syntax::string).cloned().or_else(|| self.expected(" = \"…\"", errors))
     }
 
     pub fn boolean(&self, errors: &mut Errors) -> Option<LitBool> {
@@ -177,7 +180,9 @@ impl Entry {
 
     pub fn list<T: Parse>(&self, form: &str, errors: &mut Errors) -> Option<Vec<T>> {
         match &self.value {
-            Value::List(tokens) => separated(tokens.clone(), errors),
+            Value::List(tokens) => {
+                separated(tokens.clone(), &format!("{}{form}", self.key), errors)
+            }
             _ => self.expected(form, errors),
         }
     }

@@ -2,6 +2,7 @@
 
 pub use std::borrow::Cow;
 pub use std::clone::Clone;
+pub use std::convert::From;
 pub use std::default::Default;
 pub use std::fmt::{Debug, Formatter, Result as FmtResult};
 pub use std::option::Option::{self, None, Some};
@@ -16,15 +17,18 @@ pub use serde::{Deserialize, Deserializer};
 pub use serde_json::Value;
 
 pub use crate::input::{
-    Arg, Bound, Checked, Fallback, Field, Node, Object, Parsed, Pattern, Reaches, Rules, Shape,
-    Variants, Widens, deserialize, fit, object_json, schema,
+    Arg, ArgOf, Bound, Checked, Fallback, Field, Node, Object, Parsed, Pattern, Reaches, Rules,
+    Shape, Variants, Widens, deserialize, fit, object_json, schema,
 };
 pub use crate::policy::{Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
 pub use crate::tool::{
-    Agent, Capability, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Refs, Run, Tool,
-    ToolDecl, Toolset, check,
+    Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Refs, Run,
+    Tool, ToolDecl, Toolset, check,
 };
+
+/// What a tool's function, its `authorize` or its `preview` gives.
+pub type Ran<'a, T> = Run<'a, Result<T, Failure>>;
 
 /// The fallback methods of the wrappers above, for a glob import.
 pub mod dispatch {

@@ -1,29 +1,17 @@
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::format_ident;
+use proc_macro2::{Ident, TokenStream};
 use syn::spanned::Spanned;
+use syn::{ItemStruct, Path, Type};
 
 use super::{Agent, Held, Listed};
 use crate::docs::Doc;
 use crate::{glue, names};
 
 pub fn agent(agent: &Agent) -> TokenStream {
-    let Agent { item, authority, autonomous, .. } = agent;
-    let (ident, name, doc) = (&item.ident, names::literal(&item.ident), Doc::of(&item.attrs));
-    let tools = || agent.tools.iter().enumerate();
-    let aliases = tools().map(|(i, tool)| alias(i, tool));
-    let imports = tools().map(|(i, tool)| {
-        let (Listed { cfg, path, .. }, alias) = (tool, alias(i, tool));
-        glue!(#(#cfg)* use #path as #alias;)
-    });
-    let entries = tools().map(|(i, tool)| {
-        let (cfg, alias) = (&tool.cfg, alias(i, tool));
-        let reason = glue::option(tool.waiver.as_ref().and_then(|waiver| waiver.reason.as_ref()));
-        glue!(at tool.path => #(#cfg)* __gt::Entry::new::<#alias, _, _>(#reason))
-    });
-    let capabilities = agent
-        .held
-        .iter()
-        .map(|Held { cfg, ty, .. }| glue!(#(#cfg)* <#ty as __gt::Capability>::DECL));
+    let ident = &agent.item.ident;
+    let aliases = agent.tools().map(|(_, _, alias)| alias);
+    let imports = agent
+        .tools()
+        .map(|(_, Listed { cfg, path, .. }, alias)| glue!(#(#cfg)* use #path as #alias;));
     let accessors = agent.held.iter().map(|Held { cfg, member, ty }| {
         glue! {
             #(#cfg)*
@@ -32,7 +20,7 @@ pub fn agent(agent: &Agent) -> TokenStream {
             }
         }
     });
-    let checks = agent.grant_is_valid.then(|| checks(agent));
+    let (registration, survey, checks) = (agent.registration(), agent.survey(), agent.checks());
     glue! {
         // Importing a plain function leaves its alias as it is here. A tool's struct shadows it.
         #(type #aliases = __gt::NotATool;)*
@@ -40,11 +28,47 @@ pub fn agent(agent: &Agent) -> TokenStream {
         const _: () = {
             #(#imports)*
             #(#accessors)*
+            #registration
+            #survey
+            #checks
+        };
+    }
+}
 
+impl Agent<'_> {
+    /// Each entry of `tools(…)`, between its position and the name that it is imported under.
+    fn tools(&self) -> impl Iterator<Item = (usize, &Listed, Ident)> {
+        let tools = self.tools.iter().enumerate();
+        tools.map(|(position, tool)| (position, tool, alias("Tool", position, &tool.path)))
+    }
+
+    /// The declaration of the capability in a field of type `ty`.
+    fn capability(&self, ty: &Type) -> TokenStream {
+        let ident = &self.item.ident;
+        glue!(<#ty as __gt::CapabilityOf<#ident>>::DECL)
+    }
+
+    fn registration(&self) -> TokenStream {
+        let Self { item, authority, autonomous, .. } = self;
+        let (ident, name, doc) = (&item.ident, names::literal(&item.ident), Doc::of(&item.attrs));
+        let held = self.held.iter().map(|Held { cfg, ty, .. }| {
+            let capability = self.capability(ty);
+            glue!(#(#cfg)* #capability)
+        });
+        let entries = self.tools().map(|(position, Listed { cfg, path, waiver }, _)| {
+            let reason = glue::option(waiver.as_ref().and_then(|waiver| waiver.reason.as_ref()));
+            let tool = alias("Listed", position, path);
+            glue!(at path => #(#cfg)* __gt::Entry::new::<#tool, _, _>(#reason))
+        });
+        glue! {
             impl __gt::Agent for #ident {
-                const GRANT: &'static __gt::Grant =
-                    &__gt::Grant { name: #name, doc: #doc, authority: #authority, autonomous: #autonomous };
-                const HELD: &'static [&'static __gt::CapabilityDecl] = &[#(#capabilities),*];
+                const GRANT: &'static __gt::Grant = &__gt::Grant {
+                    name: #name,
+                    doc: #doc,
+                    authority: #authority,
+                    autonomous: #autonomous,
+                };
+                const HELD: &'static [&'static __gt::CapabilityDecl] = &[#(#held),*];
 
                 fn toolset() -> &'static __gt::Toolset<Self> {
                     const __ENTRIES: &[__gt::Entry<#ident>] = &[#(#entries),*];
@@ -52,55 +76,81 @@ pub fn agent(agent: &Agent) -> TokenStream {
                     &__TOOLSET
                 }
             }
+        }
+    }
 
-            #checks
-        };
+    fn survey(&self) -> TokenStream {
+        let (ident, count) = (&self.item.ident, self.tools.len());
+        let listed = self.tools().map(|(position, Listed { cfg, path, waiver }, alias)| {
+            let (written, waived) = (names::written(path), waiver.is_some());
+            glue! {
+                #(#cfg)*
+                __gt::check::Listed {
+                    position: #position,
+                    written: #written,
+                    claim: <#alias as __gt::Declared>::CLAIM,
+                    waived: #waived,
+                }
+            }
+        });
+        glue! {
+            const __SURVEY: &__gt::check::Survey<#count> =
+                &__gt::check::Survey::of(<#ident as __gt::Agent>::GRANT, &[#(#listed),*]);
+        }
+    }
+
+    /// One constant for each token, so that `cargo check` reports every mistake in its place.
+    fn checks(&self) -> TokenStream {
+        let ident = &self.item.ident;
+        let held = self.held.iter().map(|Held { cfg, ty, .. }| {
+            let capability = self.capability(ty);
+            let check = glue::report(ty, &glue!(__SURVEY.held(#capability)));
+            glue!(#(#cfg)* #check)
+        });
+        let agent = glue!(<#ident as __gt::Agent>);
+        let listed = self.tools().map(|(position, Listed { cfg, path, .. }, tool)| {
+            let decl = glue!(<#tool as __gt::Declared>::DECL);
+            let check =
+                glue::panic_on(path, &glue!(__SURVEY.listed(#position, #decl, #agent::HELD)));
+            let checked = alias("Listed", position, path);
+            glue!(#(#cfg)* type #checked = __gt::check::After<{ #check true }, #tool>;)
+        });
+        let waived = self.tools().filter_map(|(_, Listed { cfg, waiver, .. }, tool)| {
+            let mistake =
+                glue!(__gt::check::waived(#agent::GRANT, <#tool as __gt::Declared>::DECL));
+            let check = glue::report(&waiver.as_ref()?.tool, &mistake);
+            Some(glue!(#(#cfg)* #check))
+        });
+        held.chain(listed).chain(waived).collect()
     }
 }
 
-fn alias(position: usize, tool: &Listed) -> Ident {
-    format_ident!("__Tool{position}", span = Span::mixed_site().located_at(tool.path.span()))
+/// A type's name of our own, whose errors point at `path`.
+fn alias(stem: &str, position: usize, path: &Path) -> Ident {
+    let mut alias = glue::local(stem, position);
+    alias.set_span(alias.span().located_at(path.span()));
+    alias
 }
 
-/// One constant for each rule and token, so that `cargo check` reports every mistake in its place.
-fn checks(agent: &Agent) -> TokenStream {
-    let ident = &agent.item.ident;
-    let grant = glue!(<#ident as __gt::Agent>::GRANT);
-    let held = agent.held.iter().map(|Held { cfg, ty, .. }| {
-        let check =
-            glue::report(ty, &glue!(__gt::check::held(#grant, <#ty as __gt::Capability>::DECL)));
-        glue!(#(#cfg)* #check)
-    });
-
-    let id = |position: usize| format_ident!("__LISTED_{position}", span = Span::mixed_site());
-    let listed = agent.tools.iter().enumerate().map(|(position, tool)| {
-        let (Listed { cfg, path, waiver }, id, alias) = (tool, id(position), alias(position, tool));
-        let (written, waived) = (names::written(path), waiver.is_some());
-        let check = glue::report(path, &glue!(__gt::check::listed(#grant, &#id, __SURVEY)));
-        let waiver = waiver.as_ref().map(|waiver| {
-            let check = glue::report(&waiver.tool, &glue!(__gt::check::waived(#grant, #id.tool)));
-            glue!(#(#cfg)* #check)
-        });
-        glue! {
-            #(#cfg)*
-            const #id: __gt::check::Listed = __gt::check::Listed {
-                position: #position,
-                written: #written,
-                tool: <#alias as __gt::Declared>::DECL,
-                waived: #waived,
-            };
-            #(#cfg)* #check
-            #waiver
-        }
-    });
-    let count = agent.tools.len();
-    let all = agent.tools.iter().enumerate().map(|(position, Listed { cfg, .. })| {
-        let id = id(position);
-        glue!(#(#cfg)* #id)
-    });
+/// For a struct that cannot be an agent, so that the code that uses it is not blamed as well.
+pub fn stand_in(item: &ItemStruct) -> TokenStream {
+    let (ident, (impl_generics, type_generics, _)) = (&item.ident, item.generics.split_for_impl());
+    let bounds = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     glue! {
-        #(#held)*
-        #(#listed)*
-        const __SURVEY: &__gt::check::Survey<#count> = &__gt::check::Survey::of(&[#(#all),*]);
+        impl #impl_generics __gt::Agent for #ident #type_generics
+        where
+            Self: ::core::marker::Send + ::core::marker::Sync + 'static,
+            #(#bounds,)*
+        {
+            const GRANT: &'static __gt::Grant = &__gt::Grant {
+                name: "",
+                doc: "",
+                authority: __gt::Authority::NONE,
+                autonomous: false,
+            };
+            const HELD: &'static [&'static __gt::CapabilityDecl] = &[];
+
+            fn toolset() -> &'static __gt::Toolset<Self> { __gt::unreachable!() }
+        }
     }
 }

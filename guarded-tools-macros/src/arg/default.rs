@@ -6,8 +6,8 @@ use syn::{Expr, ExprLit, Lit, LitStr, Type};
 
 use super::emit::{bound, number};
 use crate::errors::Errors;
-use crate::glue::bare_expr;
 use crate::options::{Entry, Value};
+use crate::syntax;
 
 pub enum Fallback {
     /// `Default::default()`, with the key that asked for it.
@@ -26,16 +26,13 @@ impl Fallback {
 
     pub fn text(&self) -> Option<&LitStr> {
         let Self::Expr(expr) = self else { return None };
-        match bare_expr(expr) {
-            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text),
-            _ => None,
-        }
+        syntax::string(expr)
     }
 
     /// The library's `Literal`, if the value is known at compile time.
     pub fn literal(&self) -> Option<TokenStream> {
         let Self::Expr(expr) = self else { return Some(glue!(__gt::fit::Literal::Empty)) };
-        match bare_expr(expr) {
+        match syntax::bare_expr(expr) {
             Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
                 Some(glue!(__gt::fit::Literal::Text(#text)))
             }
@@ -56,8 +53,8 @@ impl Fallback {
                 let bound = bound(expr);
                 glue!(#bound.to_json())
             }
-            Self::Expr(expr) if self.literal().is_some() => glue!(__gt::Value::from(#expr)),
-            Self::Expr(expr) if matches!(bare_expr(expr), Expr::Path(_)) => {
+            Self::Expr(expr) if self.literal().is_some() => glue!(__gt::From::from(#expr)),
+            Self::Expr(expr) if matches!(syntax::bare_expr(expr), Expr::Path(_)) => {
                 glue!(at expr => #via::to_json(&__gt::Widens::<#ty, _>::widen(#expr)))
             }
             Self::Expr(expr) => glue!({
@@ -72,7 +69,7 @@ impl Fallback {
 
 /// A call with no arguments, such as `today()`, is taken to vary.
 fn looks_constant(expr: &Expr) -> bool {
-    match bare_expr(expr) {
+    match syntax::bare_expr(expr) {
         Expr::Lit(_) | Expr::Path(_) => true,
         Expr::Unary(unary) => looks_constant(&unary.expr),
         Expr::Binary(binary) => looks_constant(&binary.left) && looks_constant(&binary.right),

@@ -2,6 +2,7 @@
 
 mod default;
 mod emit;
+mod fit;
 mod pattern;
 
 use proc_macro2::Ident;
@@ -36,6 +37,8 @@ pub struct Arg {
     pub ty: Type,
     pub doc: Doc,
     rules: Rules,
+    /// The tool or the input type, for type errors to name.
+    owner: Ident,
 }
 
 /// A rule's value beside its key, for errors to underline.
@@ -73,6 +76,7 @@ impl Arg {
             ty,
             doc: Doc::of(attrs),
             rules: Rules::parse(&options, errors),
+            owner: errors.subject().clone(),
             member,
         };
         match arg.member {
@@ -135,10 +139,13 @@ impl Rules {
         let [trim, parse, destination] = ["trim", "parse", "destination"].map(|key| {
             options.get(key).filter(|entry| entry.flag(errors)).map(|entry| entry.key.clone())
         });
-        let [min_len, max_len, min, max, min_items, max_items] =
-            ["min_len", "max_len", "min", "max", "min_items", "max_items"].map(|key| {
-                options.get(key).and_then(|entry| Some((entry.key.clone(), entry.expr(errors)?)))
-            });
+        let mut number = |key, is_count| {
+            let entry = options.get(key)?;
+            Some((entry.key.clone(), entry.number(is_count, errors)?))
+        };
+        let [min, max] = ["min", "max"].map(|key| number(key, false));
+        let [min_len, max_len, min_items, max_items] =
+            ["min_len", "max_len", "min_items", "max_items"].map(|key| number(key, true));
         let pattern = options.get("pattern").and_then(|entry| {
             Some((entry.key.clone(), pattern::anchored(&entry.string(errors)?, errors)?))
         });

@@ -2,7 +2,7 @@
 
 mod serde;
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, LitStr, Member, Path};
@@ -13,7 +13,7 @@ use crate::contract::{self, Body, Contract, Missing, Object};
 use crate::docs::Doc;
 use crate::errors::{self, Errors};
 use crate::options::{self, Options};
-use crate::{glue, names};
+use crate::{glue, names, syntax};
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let Ok(mut item) = syn::parse2::<DeriveInput>(tokens.clone()) else {
@@ -37,7 +37,8 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         Some(body) => Contract { ident, body, missing }.emit(&errors),
         None => contract::stand_in(&ident, &item.generics, missing),
     };
-    errors.finish(item, glue::scope(&krate, &generated))
+    let allowed = glue::allowed(&item.attrs, tokens);
+    errors.finish(item, glue::scope(&krate, &allowed, &generated))
 }
 
 /// The names of the derived traits. Those that `#[input]` implements are refused and removed.
@@ -46,7 +47,8 @@ fn take_derives(attrs: &mut [Attribute], errors: &mut Errors) -> Vec<Ident> {
     for attr in attrs.iter_mut().filter(|attr| attr.path().is_ident("derive")) {
         let syn::Meta::List(list) = &mut attr.meta else { continue };
         let mut paths: Vec<Path> =
-            options::separated(list.tokens.clone(), errors).unwrap_or_default();
+            options::separated(list.tokens.clone(), "derive(First, Second)", errors)
+                .unwrap_or_default();
         paths.retain(|path| {
             let Some(name) = path.segments.last().map(|last| &last.ident) else { return true };
             let ours = name == "Deserialize" || name == "JsonSchema";
@@ -170,7 +172,7 @@ impl Checker {
         let mut args = Vec::new();
         for (position, field) in fields.iter_mut().enumerate() {
             self.has_contract &= arg::check_unconditional(&field.attrs, "field", &mut self.errors);
-            if mentions(field.ty.to_token_stream(), &self.ident) {
+            if syntax::mentions(&field.ty, &self.ident) || syntax::has_word(&field.ty, "Self") {
                 let message = "strict providers refuse a type that contains itself; write out the \
                                levels that you need as types of their own";
                 self.refuse(&field.ty, message);
@@ -197,18 +199,4 @@ impl Checker {
         }
         Object { ident: ident.clone(), name, doc, args, at_least_one: Vec::new() }
     }
-}
-
-/// Whether a type names `Self` or `own`, other than as the end of a longer path.
-fn mentions(ty: TokenStream, own: &Ident) -> bool {
-    let tokens: Vec<TokenTree> = ty.into_iter().collect();
-    tokens.iter().enumerate().any(|(i, token)| match token {
-        TokenTree::Group(group) => mentions(group.stream(), own),
-        TokenTree::Ident(ident) => {
-            let qualified =
-                i > 0 && matches!(&tokens[i - 1], TokenTree::Punct(p) if p.as_char() == ':');
-            !qualified && (ident == own || ident == "Self")
-        }
-        _ => false,
-    })
 }

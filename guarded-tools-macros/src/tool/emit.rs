@@ -1,10 +1,10 @@
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident};
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{ItemFn, Path, ReturnType, Visibility};
+use syn::{Path, ReturnType, Visibility};
 
-use super::Declaration;
 use super::signature::{Parameters, Passed, Source};
+use super::{Declaration, Function};
 use crate::arg::Arg;
 use crate::contract::{Body, Contract, Missing, Object};
 use crate::docs::Doc;
@@ -12,20 +12,16 @@ use crate::errors::Errors;
 use crate::{glue, names};
 
 pub fn tool(
-    function: &ItemFn,
+    function: &Function,
     declaration: Declaration,
     parameters: Parameters,
     errors: &Errors,
 ) -> TokenStream {
     let (vis, ident) = (&function.vis, &function.sig.ident);
-    // A braced struct lives among the types only, so one `use` brings it and the function.
-    let marker = names::invented(&ident.to_string(), ident);
-    let pascal = names::pascal_case(&ident.unraw().to_string());
-    let prefix = if pascal.starts_with(char::is_numeric) { "_" } else { "" };
-    let input = names::invented(&format!("{prefix}{pascal}Input"), ident);
+    let (marker, input) = (marker(ident), names::input_of(ident));
 
     let input_struct = input_struct(vis, ident, &input, &parameters.args);
-    let registration = if errors.count() == 0 {
+    let registration = if declaration.authority.is_sound && parameters.complete {
         let declared = declared(function, &declaration, &parameters, &marker, &input);
         let runs = runs(function, &declaration, &parameters, &marker, &input);
         glue!(#declared #runs)
@@ -41,13 +37,28 @@ pub fn tool(
     };
     let missing = Missing { clone: true, debug: true };
     let contract = Contract { ident: input, body: Body::Struct(object), missing }.emit(errors);
-    let scope = glue::scope(&declaration.krate, &glue!(#contract #registration));
+    let attrs = &function.attrs;
+    let allowed = glue::allowed(attrs, glue!(#(#attrs)*));
+    let scope = glue::scope(&declaration.krate, &allowed, &glue!(#contract #registration));
     glue! {
         #[doc(hidden)]
         #vis struct #marker {}
+        #allowed
         #input_struct
         #scope
     }
+}
+
+/// For a tool whose input struct cannot be declared.
+pub fn without_input(function: &Function, declaration: &Declaration) -> TokenStream {
+    let (vis, marker) = (&function.vis, marker(&function.sig.ident));
+    let scope = glue::scope(&declaration.krate, &TokenStream::new(), &stand_in(&marker));
+    glue!(#vis struct #marker {} #scope)
+}
+
+/// A braced struct lives among the types only, so one `use` brings it and the function.
+fn marker(function: &Ident) -> Ident {
+    names::invented(&function.to_string(), function)
 }
 
 fn input_struct(vis: &Visibility, tool: &Ident, input: &Ident, args: &[Arg]) -> TokenStream {
@@ -67,7 +78,7 @@ fn input_struct(vis: &Visibility, tool: &Ident, input: &Ident, args: &[Arg]) -> 
 }
 
 fn declared(
-    function: &ItemFn,
+    function: &Function,
     declaration: &Declaration,
     parameters: &Parameters,
     marker: &Ident,
@@ -86,21 +97,24 @@ fn declared(
         glue::option(declaration.timeout_millis.map(|ms| glue!(__gt::Duration::from_millis(#ms))));
     let (has_authorize, has_preview) =
         (declaration.authorize.is_some(), declaration.preview.is_some());
-    let context = &parameters.context;
-    let checks = context.iter().enumerate().map(|(i, ty)| {
-        let tool = glue!(<#marker as __gt::Declared>::DECL);
-        glue::report(ty, &glue!(__gt::check::taken(#tool, #tool.capabilities[#i])))
+    let capability = |ty| glue!(<#ty as __gt::CapabilityOf<#marker>>::DECL);
+    let capabilities = parameters.context.iter().map(capability);
+    let checks = parameters.context.iter().map(|ty| {
+        let (claim, capability) = (glue!(<#marker as __gt::Declared>::CLAIM), capability(ty));
+        glue::report(ty, &glue!(__gt::check::taken(#claim, #capability)))
     });
     glue! {
         impl __gt::Declared for #marker {
+            const CLAIM: &'static __gt::check::Claim =
+                &__gt::check::Claim { name: #name, authority: #authority };
             const DECL: &'static __gt::ToolDecl = &__gt::ToolDecl {
-                name: #name,
+                name: Self::CLAIM.name,
                 description: #description,
                 notes: #notes,
-                authority: #authority,
+                authority: Self::CLAIM.authority,
                 data_scope: #data_scope,
                 timeout: #timeout,
-                capabilities: &[#(<#context as __gt::Capability>::DECL),*],
+                capabilities: &[#(#capabilities),*],
                 input: <#input as __gt::Arg>::SHAPE,
                 has_authorize: #has_authorize,
                 has_preview: #has_preview,
@@ -113,58 +127,48 @@ fn declared(
 /// `read_contact` gives "Read contact".
 fn in_words(name: &str) -> String {
     let words = names::snake_case(name).replace(['_', '-'], " ");
-    match words.trim() {
-        "" => name.to_owned(),
-        words => words[..1].to_uppercase() + &words[1..],
+    let mut letters = words.trim().chars();
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => name.to_owned(),
     }
 }
 
 fn runs(
-    function: &ItemFn,
+    function: &Function,
     declaration: &Declaration,
     parameters: &Parameters,
     marker: &Ident,
     input: &Ident,
 ) -> TokenStream {
-    let handle = |i| format_ident!("__context{i}", span = Span::mixed_site());
-    let handles: Vec<Ident> = (0..parameters.context.len()).map(handle).collect();
+    let handles: Vec<Ident> =
+        (0..parameters.context.len()).map(|i| glue::local("context", i)).collect();
     let list =
         parameters.context.iter().rfold(glue!(__gt::Nil), |rest, ty| glue!(__gt::Cons<#ty, #rest>));
     let pattern = handles.iter().rfold(glue!(()), |rest, handle| glue!((#handle, #rest)));
     let context = glue!(#pattern: __gt::Refs<'__a, #list>);
 
     let body = body(function, parameters, &handles);
-    let hook = |path: &Path, method, output, convert| {
-        let finish = settle(path, &glue!(__answer), &glue!(at path => #convert(__value)));
-        let call =
-            glue!(at path => __gt::Hook(#path(#(#handles,)* __input)).__then(|__answer| #finish));
+    let authorize = declaration.authorize.as_ref().map(|path| {
+        let call = hook(path, &handles, &glue!(at path => __gt::Verdict::verdict));
         glue! {
-            fn #method<'__a>(#context, __input: &'__a #input) -> __gt::Run<'__a, __gt::Result<#output, __gt::Failure>> {
+            fn authorize<'__a>(#context, __input: &'__a #input) -> __gt::Ran<'__a, __gt::bool> {
                 #call
             }
         }
-    };
-    let authorize = declaration.authorize.as_ref().map(|path| {
-        hook(path, glue!(authorize), glue!(__gt::bool), glue!(at path => __gt::Verdict::verdict))
     });
     let preview = declaration.preview.as_ref().map(|path| {
-        hook(
-            path,
-            glue!(preview),
-            glue!(__gt::Option<__gt::String>),
-            glue!(at path => __gt::Sentence::sentence),
-        )
+        let call = hook(path, &handles, &glue!(at path => __gt::Sentence::sentence));
+        let text = glue!(__gt::Option<__gt::String>);
+        glue!(fn preview<'__a>(#context, __input: &'__a #input) -> __gt::Ran<'__a, #text> { #call })
     });
-    let is_deprecated = function.attrs.iter().any(|attr| attr.path().is_ident("deprecated"));
-    let allow = is_deprecated.then(|| glue!(#[allow(deprecated)]));
     glue! {
         use __gt::dispatch::*;
 
-        #allow
         impl __gt::Tool<#list> for #marker {
             type Input = #input;
 
-            fn run<'__a>(#context, __input: #input) -> __gt::Run<'__a, __gt::Result<__gt::String, __gt::Failure>> {
+            fn run<'__a>(#context, __input: #input) -> __gt::Ran<'__a, __gt::String> {
                 #body
             }
 
@@ -174,7 +178,13 @@ fn runs(
     }
 }
 
-fn body(function: &ItemFn, parameters: &Parameters, handles: &[Ident]) -> TokenStream {
+/// Calls `authorize` or `preview`, sync or async, and passes its answer to `convert`.
+fn hook(path: &Path, handles: &[Ident], convert: &TokenStream) -> TokenStream {
+    let finish = settle(path, &glue!(__answer), &glue!(at path => #convert(__value)));
+    glue!(at path => __gt::Hook(#path(#(#handles,)* __input)).__then(|__answer| #finish))
+}
+
+fn body(function: &Function, parameters: &Parameters, handles: &[Ident]) -> TokenStream {
     let arguments = parameters.sources.iter().map(|source| match source {
         Source::Context(i) => handles[*i].to_token_stream(),
         Source::Arg(i, passed) => {
@@ -222,7 +232,9 @@ fn stand_in(marker: &Ident) -> TokenStream {
         impl __gt::Tool<__gt::Nil> for #marker {
             type Input = __gt::bool;
 
-            fn run<'__a>(_: __gt::Refs<'__a, __gt::Nil>, _: __gt::bool) -> __gt::Run<'__a, __gt::Result<__gt::String, __gt::Failure>> {
+            fn run<'__a>(_: __gt::Refs<'__a, __gt::Nil>, _: __gt::bool)
+                -> __gt::Ran<'__a, __gt::String>
+            {
                 __gt::unreachable!()
             }
         }

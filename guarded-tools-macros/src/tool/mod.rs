@@ -1,18 +1,20 @@
 //! `#[tool]`
 
 mod emit;
+mod function;
 mod signature;
 
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
-use syn::{ItemFn, LitStr, Member, Path};
+use syn::{LitStr, Member, Path};
 
+use self::function::Function;
 use self::signature::Parameters;
 use crate::arg::Arg;
 use crate::authority::{self, Authority};
 use crate::errors::{self, Errors};
-use crate::names;
 use crate::options::{Entry, Options};
+use crate::{names, syntax};
 
 const KEYS: &[&str] = &[
     "permissions",
@@ -44,17 +46,20 @@ struct Declaration {
 }
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let Ok(mut function) = syn::parse2::<ItemFn>(tokens.clone()) else {
+    let Ok(mut function) = syn::parse2::<Function>(tokens.clone()) else {
         return errors::misplaced(tokens, "`#[tool]` goes on a free function");
     };
     let mut errors = Errors::about("tool", &function.sig.ident);
     let options = Options::parse(options, KEYS, &mut errors);
     let parameters = Parameters::take(&mut function.sig, &mut errors);
     let declaration = Declaration::check(&options, &function, &parameters, &mut errors);
-    let generated = match function.sig.receiver() {
+    let generated = if signature::is_method(&function.sig) {
         // An `impl` block has no room for the items that we generate.
-        Some(_) => TokenStream::new(),
-        None => emit::tool(&function, declaration, parameters, &errors),
+        TokenStream::new()
+    } else if check_input_is_free(&function, &parameters, &mut errors) {
+        emit::tool(&function, declaration, parameters, &errors)
+    } else {
+        emit::without_input(&function, &declaration)
     };
     errors.finish(function, generated)
 }
@@ -62,48 +67,59 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
 impl Declaration {
     fn check(
         options: &Options,
-        function: &ItemFn,
+        function: &Function,
         parameters: &Parameters,
         errors: &mut Errors,
     ) -> Self {
-        let authority = Authority::parse(options, errors);
+        let earlier = errors.count();
+        let mut authority = Authority::parse(options, errors);
         let how = "`irreversible = true` if a call cannot be undone, else `irreversible = false`";
         options.required("irreversible", how, errors);
         Authority::require_external_data(options, errors);
         authority.check_admits_irreversible(errors);
+        authority.is_sound &= errors.count() == earlier;
 
         let [name, description, notes] = ["name", "description", "notes"]
             .map(|key| options.get(key).and_then(|entry| entry.string(errors)));
         let name = name.unwrap_or_else(|| names::literal(&function.sig.ident));
         check_name(&name, errors);
         if let Some(blank) = description.as_ref().filter(|text| text.value().trim().is_empty()) {
-            errors.at(
-                blank,
-                "some providers refuse an empty description; write one, or remove the key",
-            );
+            let message =
+                "some providers refuse an empty description; write one, or remove the key";
+            errors.at(blank, message);
         }
         let [authorize, preview] = ["authorize", "preview"]
             .map(|key| options.get(key).and_then(|entry| entry.path(errors)));
+        let data_scope = options.get("data_scope");
         let at_least_one = options.get("at_least_one").filter(|_| parameters.complete);
+        let at_least_one = at_least_one.map(|entry| positions(entry, &parameters.args, errors));
         Self {
             krate: options.krate(errors),
             name,
             description,
             notes,
             authority,
-            data_scope: options
-                .get("data_scope")
-                .and_then(|entry| authority::data_scope(entry, errors)),
-            timeout_millis: options
-                .get("timeout")
-                .and_then(|entry| timeout(entry, function, errors)),
-            at_least_one: at_least_one
-                .map(|entry| positions(entry, &parameters.args, errors))
-                .unwrap_or_default(),
+            data_scope: data_scope.and_then(|entry| authority::data_scope(entry, errors)),
+            timeout_millis: options.get("timeout").and_then(|key| timeout(key, function, errors)),
+            at_least_one: at_least_one.unwrap_or_default(),
             authorize,
             preview,
         }
     }
+}
+
+/// `fn search(input: SearchInput)` is a habit from other libraries.
+fn check_input_is_free(function: &Function, parameters: &Parameters, errors: &mut Errors) -> bool {
+    let input = names::input_of(&function.sig.ident);
+    let clash = parameters.args.iter().find(|arg| syntax::mentions(&arg.ty, &input));
+    if let Some(arg) = clash {
+        let message = format!(
+            "`#[tool]` makes `{input}` from the parameters; take this type's fields as \
+             parameters, or rename it"
+        );
+        errors.at(&arg.ty, message);
+    }
+    clash.is_none()
 }
 
 fn check_name(name: &LitStr, errors: &mut Errors) {
@@ -117,12 +133,10 @@ fn check_name(name: &LitStr, errors: &mut Errors) {
     }
 }
 
-fn timeout(entry: &Entry, function: &ItemFn, errors: &mut Errors) -> Option<u64> {
+fn timeout(entry: &Entry, function: &Function, errors: &mut Errors) -> Option<u64> {
     if function.sig.asyncness.is_none() {
-        errors.at(
-            &entry.key,
-            "nothing can interrupt a sync function; make it `async`, or remove `timeout`",
-        );
+        let message = "nothing can interrupt a sync function; make it `async`, or remove `timeout`";
+        errors.at(&entry.key, message);
         return None;
     }
     let text = entry.string(errors)?.value();
@@ -151,10 +165,11 @@ fn positions(entry: &Entry, args: &[Arg], errors: &mut Errors) -> Vec<(usize, Id
                 errors.at(&name, format_args!("`{name}` is listed twice; remove one"));
             }
             Some(position) => positions.push((position, name)),
+            None if known.is_empty() => errors.at(&name, "it has no arguments; remove the key"),
             None => {
                 let known = names::quoted(&known);
-                errors
-                    .at(&name, format_args!("no argument is called `{name}`; choose from {known}"));
+                let message = format!("no argument is called `{name}`; choose from {known}");
+                errors.at(&name, message);
             }
         }
     }

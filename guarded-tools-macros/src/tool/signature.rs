@@ -1,13 +1,10 @@
 //! A tool's parameters: which come from the agent, and which from the model.
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::{Attribute, FnArg, Meta, Pat, PatType, Safety, Signature, Type};
+use syn::{Attribute, FnArg, Meta, Pat, PatType, ReturnType, Safety, Signature, Type};
 
 use crate::arg::{self, Arg};
 use crate::errors::Errors;
-use crate::glue::{bare_type, type_inside};
-use crate::names;
+use crate::{names, syntax};
 
 #[derive(Default)]
 pub struct Parameters {
@@ -16,7 +13,7 @@ pub struct Parameters {
     pub args: Vec<Arg>,
     /// Where each of the function's parameters comes from, in order.
     pub sources: Vec<Source>,
-    /// False if a faulty parameter was left out.
+    /// False if the function cannot be called with these, for a mistake in its signature.
     pub complete: bool,
 }
 
@@ -35,7 +32,8 @@ pub enum Passed {
 impl Parameters {
     /// Also strips the attributes that Rust does not allow on parameters.
     pub fn take(signature: &mut Signature, errors: &mut Errors) -> Self {
-        let is_generic = check_plain(signature, errors);
+        let is_plain = check_plain(signature, errors);
+        let is_generic = !signature.generics.params.is_empty();
         let mut parameters = Self::default();
         for input in &mut signature.inputs {
             let FnArg::Typed(parameter) = input else { continue };
@@ -48,7 +46,7 @@ impl Parameters {
             parameter.attrs.retain(|attr| !ours(attr));
         }
         arg::check_distinct(&parameters.args, errors);
-        parameters.complete = parameters.sources.len() == signature.inputs.len();
+        parameters.complete = is_plain && parameters.sources.len() == signature.inputs.len();
         parameters
     }
 
@@ -56,11 +54,9 @@ impl Parameters {
         if !arg::check_unconditional(&parameter.attrs, "parameter", errors) {
             return;
         }
-        if has_impl(parameter.ty.to_token_stream()) {
-            return errors.at(
-                &parameter.ty,
-                "a tool has one schema, so it cannot take `impl Trait`; name the type",
-            );
+        if syntax::has_word(&parameter.ty, "impl") {
+            let message = "a tool has one schema, so it cannot take `impl Trait`; name the type";
+            return errors.at(&parameter.ty, message);
         }
         match parameter.attrs.iter().find(|attr| attr.path().is_ident("context")) {
             Some(marker) => self.add_context(parameter, marker, errors),
@@ -73,40 +69,35 @@ impl Parameters {
             errors.at(marker, "write `#[context]` alone");
         }
         if let Some(rules) = parameter.attrs.iter().find(|attr| attr.path().is_ident("arg")) {
-            errors.at(
-                rules,
-                "a `#[context]` parameter does not come from the model; remove `#[arg]`",
-            );
+            let message = "a `#[context]` parameter does not come from the model; remove `#[arg]`";
+            errors.at(rules, message);
         }
-        let capability = match bare_type(&parameter.ty) {
+        let capability = match syntax::bare_type(&parameter.ty) {
             Type::Reference(to) if to.mutability.is_none() => {
                 self.sources.push(Source::Context(self.context.len()));
-                return self.context.push(bare_type(&to.elem).clone());
+                return self.context.push(syntax::bare_type(&to.elem).clone());
             }
             Type::Reference(to) => &to.elem,
             owned => owned,
         };
-        let message = format!(
-            "calls share the agent's capabilities; write `&{}`",
-            names::written(capability)
-        );
-        errors.at(&parameter.ty, message);
+        let name = names::written(capability);
+        errors.at(&parameter.ty, format_args!("calls share a capability; write `&{name}`"));
     }
 
     fn add_arg(&mut self, parameter: &mut PatType, errors: &mut Errors) {
         let ident = match &*parameter.pat {
             Pat::Ident(pattern) if pattern.subpat.is_none() => pattern.ident.clone(),
             other => {
-                return errors
-                    .at(other, "the model needs a key for this argument; give it a plain name");
+                let message = "the model needs a key for this argument; give it a plain name";
+                return errors.at(other, message);
             }
         };
         let ty = &*parameter.ty;
         let (ty, passed) = if is_str(ty) {
             (syn::parse_quote!(::std::string::String), Passed::Str)
-        } else if type_inside(ty, "Option").is_some_and(is_str) {
+        } else if syntax::type_inside(ty, "Option").is_some_and(is_str) {
             (syn::parse_quote!(::core::option::Option<::std::string::String>), Passed::OptionalStr)
-        } else if matches!(bare_type(ty), Type::Reference(_)) {
+        } else if matches!(syntax::bare_type(ty), Type::Reference(_)) {
             let message = "only `&str` can be borrowed from the model; take an owned type, or mark \
                            a capability with `#[context]`";
             return errors.at(ty, message);
@@ -115,45 +106,49 @@ impl Parameters {
         };
         self.sources.push(Source::Arg(self.args.len(), passed));
         let name = names::literal(&ident);
-        self.args.push(Arg::take(ident.into(), name, ty, &mut parameter.attrs, errors));
+        // Lints on the name have their say at the parameter, and not again at the field.
+        let member = names::invented(&ident.to_string(), &ident).into();
+        self.args.push(Arg::take(member, name, ty, &mut parameter.attrs, errors));
     }
 }
 
-/// Refuses all but a plain function. Says whether the parameters' types can be generic.
+/// Whether the signature shows that the function is in an `impl` block.
+pub fn is_method(signature: &Signature) -> bool {
+    signature.receiver().is_some() || syntax::has_word(signature, "Self")
+}
+
+/// Refuses all but a plain function, and says whether this is one.
 fn check_plain(signature: &Signature, errors: &mut Errors) -> bool {
-    if let Some(receiver) = signature.receiver() {
-        errors.at(
-            receiver,
-            "a method cannot be a tool; write a free function that takes `#[context] x: &Type`",
-        );
+    let earlier = errors.count();
+    if is_method(signature) {
+        let message =
+            "a method cannot be a tool; write a free function that takes `#[context] x: &Type`";
+        match signature.receiver() {
+            Some(receiver) => errors.at(receiver, message),
+            None => errors.at(&signature.ident, message),
+        }
     }
     if let Safety::Unsafe(token) = &signature.safety {
         errors.at(token, "a model cannot uphold a safety contract; remove `unsafe`");
     }
-    if has_impl(signature.output.to_token_stream()) {
-        errors.at(
-            &signature.output,
-            "`impl Trait` can hide a `Result`, whose error is not for the model; name the type",
-        );
+    if let ReturnType::Type(_, output) = &signature.output
+        && syntax::has_word(output, "impl")
+    {
+        let message =
+            "`impl Trait` can hide a `Result`, whose error is not for the model; name the type";
+        errors.at(output, message);
     }
-    let is_generic = !signature.generics.params.is_empty();
-    if is_generic {
-        errors.at(&signature.generics, "a tool has one schema, so it cannot be generic; name the types, and leave lifetimes out");
+    if !signature.generics.params.is_empty() {
+        let message = "a tool has one schema, so it cannot be generic; name the types, and leave \
+                       lifetimes out";
+        errors.at(&signature.generics, message);
     }
-    is_generic
+    errors.count() == earlier
 }
 
 fn is_str(ty: &Type) -> bool {
-    let Type::Reference(to) = bare_type(ty) else { return false };
+    let Type::Reference(to) = syntax::bare_type(ty) else { return false };
     to.mutability.is_none()
         && to.lifetime.as_ref().is_none_or(|lifetime| lifetime.ident == "_")
-        && matches!(bare_type(&to.elem), Type::Path(path) if path.path.is_ident("str"))
-}
-
-fn has_impl(ty: TokenStream) -> bool {
-    ty.into_iter().any(|token| match token {
-        TokenTree::Group(group) => has_impl(group.stream()),
-        TokenTree::Ident(ident) => ident == "impl",
-        _ => false,
-    })
+        && matches!(syntax::bare_type(&to.elem), Type::Path(path) if path.path.is_ident("str"))
 }

@@ -12,14 +12,6 @@ use super::rules::rounded;
 use super::{Checked, Node, Parser, Shape};
 
 /// Implemented here for the built-in types, and by `#[input]`.
-///
-/// Expansions clone and print fields through it, so a wrong type gives this one error only.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a tool's argument",
-    label = "has no exact contract",
-    note = "an argument is a `String`, a number, a `bool`, an `Option`, a `Vec` or a type with `#[input]`",
-    note = "mark a `FromStr` type with `#[arg(parse)]`, and a capability with `#[context]`"
-)]
 pub trait Arg: Clone + Debug + Send + Sync + 'static {
     const SHAPE: &'static Shape;
 
@@ -27,14 +19,6 @@ pub trait Arg: Clone + Debug + Send + Sync + 'static {
     fn build(node: Node) -> Self;
 
     fn to_json(&self) -> Value;
-
-    fn copy(&self) -> Self {
-        self.clone()
-    }
-
-    fn debug(&self) -> &dyn Debug {
-        self
-    }
 }
 
 /// [`Arg`] for a field with `parse`. `Way` is inferred, and counts the containers around the type.
@@ -64,7 +48,6 @@ pub struct Inside<Way>(PhantomData<Way>);
 
 macro_rules! scalars {
     ($($type:ty: $shape:expr, $($variant:ident)|+ ($value:ident) => $build:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
         impl Arg for $type {
             const SHAPE: &'static Shape = &$shape;
 
@@ -100,7 +83,6 @@ scalars! {
     String: Shape::Text, Text(value) => value;
 }
 
-#[diagnostic::do_not_recommend]
 impl Arg for f32 {
     const SHAPE: &'static Shape = &Shape::Float { single: true };
 

@@ -2,6 +2,7 @@
 
 mod allowed;
 mod arg;
+mod arg_of;
 mod dialect;
 pub mod fit;
 mod node;
@@ -15,6 +16,7 @@ mod schema;
 mod shape;
 
 pub use arg::{Arg, Parsed, Reaches, Widens, object_json};
+pub use arg_of::ArgOf;
 pub(crate) use dialect::Dialect;
 pub use node::Node;
 pub(crate) use node::destinations;

@@ -1,9 +1,9 @@
 //! The compile-time rules between declarations. Each returns its error's text, and the expansion
 //! panics with it, so that the compiler underlines the user's token and not this file.
 
-use super::ToolDecl;
 use super::agent::NameHasher;
-use crate::policy::{CapabilityDecl, Grant, Message, const_for};
+use super::{CallInfo, Capability, ToolDecl};
+use crate::policy::{Authority, CapabilityDecl, Grant, Message, const_for};
 use crate::text::same;
 
 /// Not a valid tool name, so no real tool has it.
@@ -20,7 +20,7 @@ macro_rules! first_of {
 }
 
 /// A tool declares at least what a capability that it takes can do.
-pub const fn taken(tool: &ToolDecl, capability: &CapabilityDecl) -> Option<Message> {
+pub const fn taken(tool: &Claim, capability: &CapabilityDecl) -> Option<Message> {
     if tool.authority.covers(&capability.authority) {
         return None;
     }
@@ -31,8 +31,114 @@ pub const fn taken(tool: &ToolDecl, capability: &CapabilityDecl) -> Option<Messa
     Some(gaps.and(&[" to `#[tool(…)]`, or take a narrower capability"]))
 }
 
+/// The part of a [`ToolDecl`] that depends on no type, so that no type error can hide it.
+pub struct Claim {
+    pub name: &'static str,
+    pub authority: Authority,
+}
+
+impl Claim {
+    pub(super) const fn of(tool: &ToolDecl) -> Self {
+        Self { name: tool.name, authority: tool.authority }
+    }
+}
+
+/// An entry of `tools(…)`. `cfg` can leave gaps between positions.
+#[derive(Clone, Copy)]
+pub struct Listed {
+    pub position: usize,
+    pub written: &'static str,
+    pub claim: &'static Claim,
+    pub waived: bool,
+}
+
+/// What each rule needs to know about the whole of `tools(…)`, found in one pass.
+pub struct Survey<const N: usize> {
+    agent: &'static Grant,
+    entries: [Option<Listed>; N],
+    /// By position: how the earlier entry with the same wire name is written.
+    twins: [Option<&'static str>; N],
+    source: Option<&'static str>,
+}
+
+impl<const N: usize> Survey<N> {
+    /// Uses a hash table, since comparing all pairs passes the compiler's step limit.
+    pub const fn of(agent: &'static Grant, list: &[Listed]) -> Self {
+        let mut survey = Self { agent, entries: [None; N], twins: [None; N], source: None };
+        let mut table: [[Option<&Listed>; 2]; N] = [[None; 2]; N];
+        let table = table.as_flattened_mut();
+        const_for!(entry in list => {
+            let name = entry.claim.name;
+            survey.entries[entry.position] = Some(*entry);
+            if survey.source.is_none() && entry.claim.authority.external_data {
+                survey.source = Some(name);
+            }
+            let mut hasher = NameHasher::START;
+            hasher.add(name.as_bytes());
+            let mut slot = (hasher.0 % table.len() as u64) as usize;
+            while let Some(other) = table[slot] {
+                if same(other.claim.name, name) {
+                    survey.twins[entry.position] = Some(other.written);
+                    break;
+                }
+                slot = (slot + 1) % table.len();
+            }
+            table[slot] = Some(entry);
+        });
+        survey
+    }
+
+    /// The rule for one of the agent's fields.
+    pub const fn held(&self, capability: &CapabilityDecl) -> Option<Message> {
+        let Some(mistake) = held(self.agent, capability) else { return None };
+        // A tool that declares as much is beyond the grant too, and its error asks for the same.
+        const_for!(entry in &self.entries => {
+            if let Some(entry) = entry
+                && entry.claim.authority.covers(&capability.authority)
+            {
+                return None;
+            }
+        });
+        Some(mistake)
+    }
+
+    /// Every rule for one entry of `tools(…)`.
+    pub const fn listed(
+        &self,
+        position: usize,
+        tool: &ToolDecl,
+        held: &[&CapabilityDecl],
+    ) -> Option<Message> {
+        let (agent, Some(entry)) = (self.agent, &self.entries[position]) else { return None };
+        if tool.name.is_empty() {
+            return None;
+        }
+        first_of!(
+            is_a_tool(agent, entry),
+            granted(agent, tool),
+            supplied(agent, tool, held),
+            unique(agent, entry, self.twins[position]),
+            needs_no_human(agent, entry, tool, self.source),
+        )
+    }
+}
+
+/// The tool `T`, once `CHECK` has been evaluated. If that panics, the compiler skips the bounds on
+/// this type, which would repeat the error in worse words.
+pub type After<const CHECK: bool, T> = <Gate<CHECK> as Admits<T>>::Tool;
+
+pub struct Gate<const CHECK: bool>;
+
+pub trait Admits<T> {
+    type Tool;
+}
+
+impl<T> Admits<T> for Gate<true> {
+    type Tool = T;
+}
+
 /// An agent holds no capability beyond its grant.
-pub const fn held(agent: &Grant, capability: &CapabilityDecl) -> Option<Message> {
+const fn held(agent: &Grant, capability: &CapabilityDecl) -> Option<Message> {
     if agent.authority.covers(&capability.authority) {
         return None;
     }
@@ -43,68 +149,8 @@ pub const fn held(agent: &Grant, capability: &CapabilityDecl) -> Option<Message>
     Some(gaps.and(&[" to `#[agent(…)]`, or remove the field"]))
 }
 
-/// What each entry of `tools(…)` needs to know about the others, found in one pass.
-pub struct Survey<const N: usize> {
-    /// By position: how the earlier entry with the same wire name is written.
-    twins: [Option<&'static str>; N],
-    source: Option<&'static str>,
-}
-
-/// An entry of `tools(…)`. `cfg` can leave gaps between positions.
-#[derive(Clone, Copy)]
-pub struct Listed {
-    pub position: usize,
-    pub written: &'static str,
-    pub tool: &'static ToolDecl,
-    pub waived: bool,
-}
-
-impl<const N: usize> Survey<N> {
-    /// Uses a hash table, since comparing all pairs passes the compiler's step limit.
-    pub const fn of(list: &[Listed]) -> Self {
-        let mut survey = Self { twins: [None; N], source: None };
-        let mut table: [[Option<&Listed>; 2]; N] = [[None; 2]; N];
-        let table = table.as_flattened_mut();
-        const_for!(entry in list => {
-            let name = entry.tool.name;
-            if survey.source.is_none() && entry.tool.authority.external_data {
-                survey.source = Some(name);
-            }
-            let mut hasher = NameHasher::START;
-            hasher.add(name.as_bytes());
-            let mut slot = (hasher.0 % table.len() as u64) as usize;
-            while let Some(other) = table[slot] {
-                if same(other.tool.name, name) {
-                    survey.twins[entry.position] = Some(other.written);
-                    break;
-                }
-                slot = (slot + 1) % table.len();
-            }
-            table[slot] = Some(entry);
-        });
-        survey
-    }
-}
-
-/// Every rule for one entry of `tools(…)`.
-pub const fn listed<const N: usize>(
-    agent: &Grant,
-    entry: &Listed,
-    survey: &Survey<N>,
-) -> Option<Message> {
-    if entry.tool.name.is_empty() {
-        return None;
-    }
-    first_of!(
-        is_a_tool(agent, entry),
-        granted(agent, entry.tool),
-        unique(agent, entry, survey.twins[entry.position]),
-        needs_no_human(agent, entry, survey.source),
-    )
-}
-
 const fn is_a_tool(agent: &Grant, entry: &Listed) -> Option<Message> {
-    if !same(entry.tool.name, NOT_A_TOOL) {
+    if !same(entry.claim.name, NOT_A_TOOL) {
         return None;
     }
     let lists = Message::new(&["agent `", agent.name, "` lists `", entry.written, "`"]);
@@ -122,17 +168,47 @@ const fn granted(agent: &Grant, tool: &ToolDecl) -> Option<Message> {
     Some(gaps.and(&[" to `#[agent(…)]`, or take the tool out of `tools(…)`"]))
 }
 
+/// Only words the error: it is the bounds on `Entry::new` that decide.
+const fn supplied(agent: &Grant, tool: &ToolDecl, held: &[&CapabilityDecl]) -> Option<Message> {
+    const_for!(needed in tool.capabilities => {
+        if !is_among(needed, held) && !is_among(needed, &[CallInfo::DECL]) {
+            let takes = Message::new(&["tool `", tool.name, "` takes `", needed.name, "`"]);
+            return Some(takes.and(&[", which agent `", agent.name, "` does not hold"]).and(&[
+                "; add a field of that type, or take the tool out of `tools(…)`",
+            ]));
+        }
+    });
+    None
+}
+
+const fn is_among(capability: &CapabilityDecl, list: &[&CapabilityDecl]) -> bool {
+    const_for!(other in list => {
+        if same(other.name, capability.name) && same(other.module, capability.module) {
+            return true;
+        }
+    });
+    false
+}
+
 const fn unique(agent: &Grant, entry: &Listed, twin: Option<&str>) -> Option<Message> {
     let Some(twin) = twin else { return None };
-    let two = Message::new(&["agent `", agent.name, "` has two tools named `", entry.tool.name]);
+    let agent = Message::new(&["agent `", agent.name, "` "]);
+    if same(twin, entry.written) {
+        return Some(agent.and(&["lists `", twin, "` twice; remove one"]));
+    }
+    let two = agent.and(&["has two tools named `", entry.claim.name, "`"]);
     Some(
-        two.and(&["`: `", twin, "` and `", entry.written])
-            .and(&["`; remove one, or give it another name with `#[tool(name = \"…\")]`"]),
+        two.and(&[": `", twin, "` and `", entry.written, "`"])
+            .and(&["; remove one, or give it another name with `#[tool(name = \"…\")]`"]),
     )
 }
 
-const fn needs_no_human(agent: &Grant, entry: &Listed, source: Option<&str>) -> Option<Message> {
-    let tool = entry.tool;
+const fn needs_no_human(
+    agent: &Grant,
+    entry: &Listed,
+    tool: &ToolDecl,
+    source: Option<&str>,
+) -> Option<Message> {
     if !agent.autonomous {
         return None;
     }
@@ -197,6 +273,7 @@ const fn admits_irreversible(tool: &ToolDecl) -> Option<Message> {
     None
 }
 
+#[track_caller]
 pub(super) const fn enforce(mistake: Option<Message>) {
     if let Some(message) = mistake {
         panic!("{}", message.as_str());

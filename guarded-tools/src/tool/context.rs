@@ -5,22 +5,33 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{CallInfo, Declared, check};
+use super::check::{self, Claim};
+use super::{CallInfo, Declared};
 use crate::policy::CapabilityDecl;
 
 /// Implemented by `#[capability]`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a capability",
-    label = "not declared with `#[capability]`",
-    note = "put `#[capability(permissions = \"…\", external_data = …)]` on it, or on a struct that wraps it"
-)]
 pub trait Capability: Send + Sync + 'static {
     const DECL: &'static CapabilityDecl;
 }
 
-#[diagnostic::do_not_recommend]
 impl<C: Capability + ?Sized> Capability for Arc<C> {
-    const DECL: &'static CapabilityDecl = C::DECL;
+    const DECL: &'static CapabilityDecl = <C as Capability>::DECL;
+}
+
+/// [`Capability`], with an error that names the tool or the agent that asks for one.
+#[diagnostic::on_unimplemented(
+    message = "`{Owner}` cannot be given `{Self}`, which is not a capability",
+    label = "not declared with `#[capability]`",
+    note = "put `#[capability(permissions = \"…\", external_data = …)]` on the type, or on a \
+            struct that wraps it"
+)]
+pub trait CapabilityOf<Owner> {
+    const DECL: &'static CapabilityDecl;
+}
+
+#[diagnostic::do_not_recommend]
+impl<C: Capability + ?Sized, Owner> CapabilityOf<Owner> for C {
+    const DECL: &'static CapabilityDecl = <C as Capability>::DECL;
 }
 
 /// Implemented by `#[agent]` for the type of each field.
@@ -50,12 +61,7 @@ impl<C: ?Sized + 'static, Rest: Context> Context for Cons<C, Rest> {
 }
 
 /// `Way` is inferred. It keeps the three blanket impls apart.
-#[diagnostic::on_unimplemented(
-    message = "tool `{T}` needs the capability `{C}`, which agent `{Self}` does not hold",
-    label = "needs `{C}`",
-    note = "give `{Self}` a field of type `{C}` or `Arc<{C}>`, or take the tool out of `tools(…)`"
-)]
-pub trait Provides<C: ?Sized, T, Way> {
+pub trait Provides<C: ?Sized, Way> {
     const DECL: &'static CapabilityDecl;
 
     fn provide<'a>(&'a self, call: &'a CallInfo) -> &'a C;
@@ -65,26 +71,23 @@ pub struct Direct;
 pub struct Shared;
 pub struct BuiltIn;
 
-#[diagnostic::do_not_recommend]
-impl<A: Has<C>, C: Capability, T> Provides<C, T, Direct> for A {
-    const DECL: &'static CapabilityDecl = C::DECL;
+impl<A: Has<C>, C: Capability> Provides<C, Direct> for A {
+    const DECL: &'static CapabilityDecl = <C as Capability>::DECL;
 
     fn provide<'a>(&'a self, _: &'a CallInfo) -> &'a C {
         self.field()
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<A: Has<Arc<C>>, C: Capability + ?Sized, T> Provides<C, T, Shared> for A {
-    const DECL: &'static CapabilityDecl = C::DECL;
+impl<A: Has<Arc<C>>, C: Capability + ?Sized> Provides<C, Shared> for A {
+    const DECL: &'static CapabilityDecl = <C as Capability>::DECL;
 
     fn provide<'a>(&'a self, _: &'a CallInfo) -> &'a C {
         self.field()
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<A, T> Provides<CallInfo, T, BuiltIn> for A {
+impl<A> Provides<CallInfo, BuiltIn> for A {
     const DECL: &'static CapabilityDecl = <CallInfo as Capability>::DECL;
 
     fn provide<'a>(&'a self, call: &'a CallInfo) -> &'a CallInfo {
@@ -92,24 +95,33 @@ impl<A, T> Provides<CallInfo, T, BuiltIn> for A {
     }
 }
 
+/// Constants report most missing capabilities first, but cannot tell `Repo<A>` from `Repo<B>`.
+#[diagnostic::on_unimplemented(
+    message = "tool `{T}` takes a capability that agent `{Self}` does not hold",
+    label = "has a `#[context]` parameter that no field can fill",
+    note = "for each `#[context] x: &T`, give `{Self}` one field of type `T` or `Arc<T>`"
+)]
 pub trait Supplies<List: Context, T, Ways> {
     fn supply<'a>(&'a self, call: &'a CallInfo) -> List::Refs<'a>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<A, T> Supplies<Nil, T, ()> for A {
     fn supply<'a>(&'a self, _: &'a CallInfo) {}
 }
 
+#[diagnostic::do_not_recommend]
 impl<A, C, Rest, T, Way, Ways> Supplies<Cons<C, Rest>, T, (Way, Ways)> for A
 where
-    A: Provides<C, T, Way> + Supplies<Rest, T, Ways>,
+    A: Provides<C, Way> + Supplies<Rest, T, Ways>,
     C: ?Sized + 'static,
     Rest: Context,
     T: Declared,
 {
     fn supply<'a>(&'a self, call: &'a CallInfo) -> (&'a C, Rest::Refs<'a>) {
-        // The backstop against a hand-written tool: judged by the handle it is really given.
-        const { check::enforce(check::taken(T::DECL, <A as Provides<C, T, Way>>::DECL)) };
+        // The backstop against a hand-written tool: judged by the handle it is really given, and
+        // by `DECL`, which the agent's backstop reads too.
+        const { check::enforce(check::taken(&Claim::of(T::DECL), <A as Provides<C, Way>>::DECL)) };
         (self.provide(call), <A as Supplies<Rest, T, Ways>>::supply(self, call))
     }
 }

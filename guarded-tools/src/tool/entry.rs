@@ -29,6 +29,8 @@ impl<'a, T> Run<'a, T> {
 )]
 pub trait Declared: 'static {
     const DECL: &'static ToolDecl;
+
+    const CLAIM: &'static check::Claim = &check::Claim::of(Self::DECL);
 }
 
 /// Implemented by `#[tool]`. `C` lists the context types: the tool never sees the agent.

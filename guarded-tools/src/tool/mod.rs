@@ -11,7 +11,7 @@ pub mod returns;
 
 pub use agent::{Agent, Toolset};
 pub use call_info::CallInfo;
-pub use context::{Capability, Cons, Has, Nil, Refs};
+pub use context::{Capability, CapabilityOf, Cons, Has, Nil, Refs};
 pub(crate) use entry::Prepared;
 pub use entry::{Declared, Entry, NotATool, Run, Tool};
 pub use error::{Failure, ToolError};

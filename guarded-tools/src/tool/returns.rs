@@ -1,7 +1,7 @@
 //! Turns what a user's function returns into text, a verdict or a [`Failure`].
 //!
 //! Each wrapper has an inherent method for the special types and a trait method of the same name
-//! for the rest. Method lookup prefers the inherent one, and unlike a macro it sees through aliases.
+//! for the rest. Method lookup prefers the inherent one and, unlike a macro, sees through aliases.
 
 use std::convert::Infallible;
 use std::error::Error;
@@ -48,17 +48,34 @@ impl Output<()> {
 pub trait AsJson<T> {
     fn __text(self) -> Result<String, Failure>
     where
-        T: Serialize;
+        T: Sendable;
 }
 
 impl<T> AsJson<T> for Output<T> {
     fn __text(self) -> Result<String, Failure>
     where
-        T: Serialize,
+        T: Sendable,
     {
-        serde_json::to_string(&self.0).and_then(unquoted).map_err(|error| {
+        self.0.json().and_then(unquoted).map_err(|error| {
             Failure::hidden(format_args!("the tool ran, but its output is not JSON: {error}"))
         })
+    }
+}
+
+/// `Serialize`, with an error in our words.
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return `{Self}`, which has no JSON form",
+    label = "does not implement `Serialize`",
+    note = "return a string, `()`, a type that derives `serde::Serialize`, or a `Result` of one"
+)]
+pub trait Sendable {
+    fn json(&self) -> serde_json::Result<String>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize> Sendable for T {
+    fn json(&self) -> serde_json::Result<String> {
+        serde_json::to_string(self)
     }
 }
 
@@ -92,15 +109,32 @@ impl<E: Error + ?Sized> Boxed for Caught<Box<E>> {
 pub trait Displayed<E> {
     fn __failure(&self) -> Failure
     where
-        E: Display;
+        E: Reportable;
 }
 
 impl<E> Displayed<E> for Caught<E> {
     fn __failure(&self) -> Failure
     where
-        E: Display,
+        E: Reportable,
     {
-        Failure::hidden(&self.error)
+        Failure::hidden(self.error.display())
+    }
+}
+
+/// `Display`, with an error in our words.
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot fail with `{Self}`, which has no text for the host",
+    label = "its error does not implement `Display`",
+    note = "use `ToolError`, a `String` or any type that implements `Error`"
+)]
+pub trait Reportable {
+    fn display(&self) -> &dyn Display;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Display> Reportable for E {
+    fn display(&self) -> &dyn Display {
+        self
     }
 }
 
@@ -135,6 +169,7 @@ pub trait Verdict {
     fn verdict(self) -> Result<bool, Failure>;
 }
 
+#[diagnostic::do_not_recommend]
 impl Verdict for bool {
     fn verdict(self) -> Result<bool, Failure> {
         Ok(self)

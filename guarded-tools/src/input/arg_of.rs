@@ -1,0 +1,48 @@
+use std::fmt::Debug;
+
+use serde_json::Value;
+
+use super::{Arg, Node, Shape};
+
+/// [`Arg`], with an error that names the tool or the input type that has the field.
+///
+/// Expansions also clone and print fields through it, so a wrong type gives this one error only.
+#[diagnostic::on_unimplemented(
+    message = "`{Owner}` cannot take `{Self}` from a model",
+    label = "has no exact contract",
+    note = "an argument is a `String`, a number, a `bool`, an `Option`, a `Vec` or a type with \
+            `#[input]`",
+    note = "mark a `FromStr` type with `#[arg(parse)]`, and a capability with `#[context]`"
+)]
+pub trait ArgOf<Owner> {
+    const SHAPE: &'static Shape;
+
+    fn build(node: Node) -> Self;
+
+    fn to_json(this: &Self) -> Value;
+
+    fn copy(this: &Self) -> Self;
+
+    fn debug(this: &Self) -> &dyn Debug;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Arg, Owner> ArgOf<Owner> for T {
+    const SHAPE: &'static Shape = <T as Arg>::SHAPE;
+
+    fn build(node: Node) -> Self {
+        <T as Arg>::build(node)
+    }
+
+    fn to_json(this: &Self) -> Value {
+        Arg::to_json(this)
+    }
+
+    fn copy(this: &Self) -> Self {
+        this.clone()
+    }
+
+    fn debug(this: &Self) -> &dyn Debug {
+        this
+    }
+}
