@@ -1,0 +1,11 @@
+use guarded_tools::{agent, tool};
+
+struct Database;
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(#[context] _db: &Database) {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

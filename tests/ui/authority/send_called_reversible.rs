@@ -1,0 +1,9 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "send", irreversible = false, external_data = false)]
+fn send_email() {}
+
+#[agent(permissions = "send", irreversible = true, tools(send_email))]
+struct Support;
+
+fn main() {}

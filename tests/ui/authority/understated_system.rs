@@ -1,0 +1,14 @@
+use guarded_tools::{agent, capability, tool};
+
+#[capability(permissions = "read:crm", external_data = false)]
+struct Crm;
+
+#[tool(permissions = "read:crm:contacts", irreversible = false, external_data = false)]
+fn look_up(#[context] _crm: &Crm) {}
+
+#[agent(permissions = "read", tools(look_up))]
+struct Support {
+    crm: Crm,
+}
+
+fn main() {}

@@ -1,0 +1,15 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "write:crm", irreversible = false, external_data = false)]
+fn add_note() {}
+
+#[agent(
+    permissions = "write",
+    external_data = true,
+    autonomous = true,
+    accept_risk(add_notes = "harmless"),
+    tools(add_note)
+)]
+struct Support;
+
+fn main() {}

@@ -1,0 +1,13 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "write:crm", irreversible = false, external_data = false)]
+fn add_note() {}
+
+#[agent(
+    permissions = "write",
+    accept_risk(add_note = "harmless", add_note = "safe"),
+    tools(add_note)
+)]
+struct Support;
+
+fn main() {}

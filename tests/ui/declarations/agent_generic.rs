@@ -1,0 +1,13 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search() {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support<T> {
+    crm: T,
+}
+
+fn main() {
+    let _ = guarded_tools::Session::new(Support { crm: () });
+}

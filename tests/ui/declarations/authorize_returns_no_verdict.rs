@@ -1,0 +1,11 @@
+use guarded_tools::{agent, tool};
+
+fn may_search(_: &SearchInput) {}
+
+#[tool(permissions = "read", irreversible = false, external_data = false, authorize = may_search)]
+fn search() {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

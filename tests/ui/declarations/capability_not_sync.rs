@@ -1,0 +1,6 @@
+use guarded_tools::capability;
+
+#[capability(permissions = "none")]
+trait Clock {}
+
+fn main() {}

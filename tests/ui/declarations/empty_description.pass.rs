@@ -1,0 +1,14 @@
+use guarded_tools::{agent, tool};
+
+#[tool(
+    permissions = "read",
+    irreversible = false,
+    external_data = false,
+    description = "Search the CRM."
+)]
+fn search() {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

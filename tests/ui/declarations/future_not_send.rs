@@ -1,0 +1,13 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+async fn search() -> u32 {
+    let count = std::rc::Rc::new(0);
+    async {}.await;
+    *count
+}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

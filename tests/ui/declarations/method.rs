@@ -1,0 +1,12 @@
+use guarded_tools::tool;
+
+struct Crm;
+
+impl Crm {
+    #[tool(permissions = "read", irreversible = false, external_data = false)]
+    fn search(&self, #[arg(trim)] _query: String) {}
+}
+
+fn main() {
+    Crm.search(String::new());
+}

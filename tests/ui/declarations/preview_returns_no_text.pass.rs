@@ -1,0 +1,13 @@
+use guarded_tools::{agent, tool};
+
+fn describe(_: &SearchInput) -> String {
+    "Search".into()
+}
+
+#[tool(permissions = "read", irreversible = false, external_data = false, preview = describe)]
+fn search() {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

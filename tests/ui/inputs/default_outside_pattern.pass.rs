@@ -1,0 +1,11 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(#[arg(pattern = "[a-z]+", default = "all")] query: String) -> String {
+    query
+}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

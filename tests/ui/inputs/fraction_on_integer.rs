@@ -1,0 +1,11 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(#[arg(max = 2.5)] limit: u8) -> u8 {
+    limit
+}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

@@ -1,0 +1,17 @@
+use guarded_tools::{agent, input, tool};
+
+#[input]
+enum Filter {
+    #[arg(rename = "mb")]
+    Megabit,
+    #[arg(rename = "MB")]
+    Megabyte,
+}
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(_filter: Filter) {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}
