@@ -57,6 +57,8 @@ mod block_on;
 mod error;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod input;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod policy;
 mod provider;

@@ -23,6 +23,8 @@ pub(crate) struct Settings {
     pub assume_external_data: bool,
     pub max_steps: Option<usize>,
     pub hand_off: bool,
+    /// Off where no `user_message` ever comes, since a decline would then stand for good.
+    pub remember_declines: bool,
     pub max_input_bytes: usize,
     pub max_output_bytes: usize,
     pub timeout: Duration,
@@ -39,6 +41,7 @@ impl Default for Settings {
             assume_external_data: false,
             max_steps: Some(100),
             hand_off: true,
+            remember_declines: true,
             max_input_bytes: 1 << 20,
             max_output_bytes: 1 << 20,
             timeout: Duration::from_secs(60),
@@ -269,6 +272,15 @@ impl<A: Agent> SessionBuilder<A> {
         };
         self.settings.only = keeper.update(restrict).await?;
         Ok(self.kept_by(keeper))
+    }
+
+    /// Opens a session or starts it, at its first use. For a server, which is never told that a
+    /// conversation begins.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn join(self, store: Arc<dyn DynStore>, id: String) -> Result<Session<A>, Error> {
+        let settings = self.settings.clone();
+        let stored = Stored::new(store, id, A::GRANT.name)?;
+        Ok(self.kept_by(Keeper::Stored(stored.on_demand(move |state| settings.restrict(state)))))
     }
 
     fn kept_by(self, keeper: Keeper) -> Session<A> {

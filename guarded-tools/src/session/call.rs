@@ -347,7 +347,7 @@ impl<A: Agent> Drop for Call<'_, A> {
 
 impl<A: Agent> Session<A> {
     #[inline]
-    fn timeout(&self, entry: Option<&Entry<A>>) -> Duration {
+    pub(crate) fn timeout(&self, entry: Option<&Entry<A>>) -> Duration {
         entry.and_then(|entry| entry.info.decl.timeout).unwrap_or(self.settings.timeout)
     }
 

@@ -30,6 +30,9 @@ pub(super) struct Stored {
     instance: OnceLock<u128>,
     /// Changes that could not wait for the store. They go with the next one that is saved.
     deferred: Mutex<Vec<Arc<Deferred>>>,
+    /// If set, the session is whichever has this id, or else a new one, and this comes before every
+    /// change to it.
+    on_demand: Option<Box<Deferred>>,
 }
 
 type Deferred = dyn Fn(&mut State) + Send + Sync;
@@ -85,15 +88,19 @@ impl Stored {
             );
             return Err(Error::new(ErrorKind::InvalidSessionId, message));
         }
-        Ok(Self { store, id, agent, instance: OnceLock::new(), deferred: Mutex::default() })
+        let (instance, deferred) = Default::default();
+        Ok(Self { store, id, agent, instance, deferred, on_demand: None })
+    }
+
+    #[cfg(feature = "mcp")]
+    pub fn on_demand(self, restrict: impl Fn(&mut State) + Send + Sync + 'static) -> Self {
+        Self { on_demand: Some(Box::new(restrict)), ..self }
     }
 
     pub async fn create(&self, state: &State) -> Result<(), Error> {
-        // From a random version, a writer that loaded a deleted session cannot overwrite its
-        // successor. It stays below 2^53 for databases whose numbers are floats.
-        let version = (random() % (1 << 52)) as i64;
         let instance = *self.instance.get_or_init(random);
-        let record = SessionRecord::new(version, record::encode(self.agent, instance, state));
+        let record =
+            SessionRecord::new(first_version(), record::encode(self.agent, instance, state));
         if in_time(async { self.store.swap(&self.id, &record, None).await.map_err(down) }).await? {
             return Ok(());
         }
@@ -119,12 +126,18 @@ impl Stored {
 
     /// Returns false if another writer came first.
     async fn attempt(&self, change: &mut (dyn FnMut(&mut State) + Send)) -> Result<bool, Error> {
-        let Some(old) = self.store.fetch(&self.id).await.map_err(down)? else {
-            let message = format!("the store has no session {:?}", shorten(&self.id));
-            return Err(Error::new(ErrorKind::SessionNotFound, message));
+        let old = self.store.fetch(&self.id).await.map_err(down)?;
+        let (instance, mut state) = match &old {
+            Some(old) => record::decode(self.agent, old.text())?,
+            None if self.on_demand.is_some() => (random(), State::default()),
+            None => {
+                let message = format!("the store has no session {:?}", shorten(&self.id));
+                return Err(Error::new(ErrorKind::SessionNotFound, message));
+            }
         };
-        let (instance, mut state) = record::decode(self.agent, old.text())?;
-        if instance != *self.instance.get_or_init(|| instance) {
+        if let Some(restrict) = &self.on_demand {
+            restrict(&mut state);
+        } else if instance != *self.instance.get_or_init(|| instance) {
             let message =
                 format!("session {:?} was deleted; another has its id", shorten(&self.id));
             return Err(Error::new(ErrorKind::SessionNotFound, message));
@@ -134,14 +147,22 @@ impl Stored {
         change(&mut state);
 
         let text = record::encode(self.agent, instance, &state);
-        let new = SessionRecord::new(old.version().wrapping_add(1), text);
-        let saved = new.text() == old.text()
-            || self.store.swap(&self.id, &new, Some(old.version())).await.map_err(down)?;
+        let expected = old.as_ref().map(SessionRecord::version);
+        let version = expected.map_or_else(first_version, |version| version.wrapping_add(1));
+        let new = SessionRecord::new(version, text);
+        let saved = old.is_some_and(|old| new.text() == old.text())
+            || self.store.swap(&self.id, &new, expected).await.map_err(down)?;
         if saved {
             lock(&self.deferred).retain(|kept| !deferred.iter().any(|d| Arc::ptr_eq(d, kept)));
         }
         Ok(saved)
     }
+}
+
+/// From a random version, a writer that loaded a deleted session cannot overwrite its successor. It
+/// stays below 2^53 for databases whose numbers are floats.
+fn first_version() -> i64 {
+    (random() % (1 << 52)) as i64
 }
 
 async fn in_time<T: Send>(work: impl Future<Output = Result<T, Error>> + Send) -> Result<T, Error> {

@@ -17,6 +17,8 @@ mod marking;
 mod naming;
 mod outcome;
 mod record;
+#[cfg(feature = "mcp")]
+mod retry;
 mod span;
 mod state;
 mod turn;
@@ -29,6 +31,8 @@ pub(crate) use builder::Settings;
 pub use event::{Event, EventKind};
 pub use marking::EXTERNAL_DATA_NOTICE;
 pub use outcome::{Outcome, ToolCall, Turn};
+#[cfg(feature = "mcp")]
+pub(crate) use retry::{Retry, waits_in};
 
 use self::call::{Call, Progress, Step};
 use self::keeper::Keeper;
@@ -206,7 +210,7 @@ impl<A: Agent> fmt::Debug for Session<A> {
     }
 }
 
-fn random() -> u128 {
+pub(crate) fn random() -> u128 {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).expect("the operating system has no source of randomness");
     u128::from_le_bytes(bytes)

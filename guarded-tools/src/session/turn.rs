@@ -92,7 +92,7 @@ async fn claim<A: Agent>(
     let claim = |state: &mut State| {
         let request = state.ledger.waiting().find(|request| request.id() == id);
         let Some(request) = request else { return state.ledger.recall(id) };
-        if decision.refusal == Some(Reason::UserDeclined) {
+        if decision.refusal == Some(Reason::UserDeclined) && session.settings.remember_declines {
             state.decline(Digest::of_call(request.tool(), request.arguments()));
         }
         let ending =

@@ -1,0 +1,175 @@
+//! One `tools/call`, from its parameters to its result.
+//!
+//! The session does the guarding. A call that needs approval comes back from it as pending, and the
+//! client's answer resolves it. `requestState` is only the request's random id: all that is bound
+//! to it stays in the caller's session.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ProtocolVersion,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+use serde_json::Value;
+
+use super::handler::Served;
+use super::isolate::isolated;
+use super::server::session_id;
+use super::{Server, elicit, waiting};
+use crate::session::Retry;
+use crate::text::shorten;
+use crate::{Agent, ApprovalRequest, Decision, Outcome, Status};
+
+pub(super) struct Call<'a, A> {
+    server: &'a Server,
+    served: Arc<Served<A>>,
+    tool: String,
+    context: RequestContext<RoleServer>,
+}
+
+/// Why a call has no outcome of the session's own making.
+enum Stop {
+    Cancelled,
+    Blocked,
+    UnknownState,
+}
+
+type Step<T = CallToolResponse> = Result<T, Stop>;
+
+impl<'a, A: Agent> Call<'a, A> {
+    pub fn new(
+        server: &'a Server,
+        served: Arc<Served<A>>,
+        tool: &str,
+        context: RequestContext<RoleServer>,
+    ) -> Self {
+        // No tool's name is long enough to be shortened.
+        Self { server, served, tool: shorten(tool), context }
+    }
+
+    pub async fn answer(
+        self,
+        params: CallToolRequestParams,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = Value::Object(params.arguments.unwrap_or_default());
+        if self.served.session.entry(&self.tool).is_none() {
+            // The session refuses it too, and tells the observer.
+            let _ = self.first(arguments).await;
+            return Err(ErrorData::invalid_params("unknown tool; see tools/list", None));
+        }
+        let result = match params.request_state {
+            // Without a state, any `inputResponses` answer a question that nobody asked.
+            None => self.first(arguments).await,
+            Some(state) => {
+                let answer = params.input_responses.and_then(elicit::answer_in);
+                self.again(state, arguments, answer).await
+            }
+        };
+        result.or_else(|stop| match stop {
+            Stop::Blocked => Ok(response(&self.served.session.blocked(&self.tool))),
+            Stop::Cancelled => Err(ErrorData::internal_error("the call was cancelled", None)),
+            Stop::UnknownState => Err(ErrorData::invalid_params(
+                "nothing ran: requestState is not one of this caller's, or is too old",
+                None,
+            )),
+        })
+    }
+
+    async fn first(&self, arguments: Value) -> Step {
+        let tool = self.tool.clone();
+        let call = async move |served: Arc<Served<A>>| {
+            served.session.call(&tool, &arguments.to_string()).await
+        };
+        let outcome = self.cancellable(call).await?;
+        let Some(request) = outcome.approval() else { return Ok(response(&outcome)) };
+
+        if !elicit::is_supported(&self.context) {
+            return self.settle(request, elicit::unsupported()).await;
+        }
+        let Some(seat) = self.server.waiting.seat().await else {
+            return self.settle(request, waiting::full()).await;
+        };
+        if self.is_stateless() && !self.context.ct.is_cancelled() {
+            let store = self.server.store.clone();
+            let home = store.map(|store| (store, session_id::<A>(&self.served.caller)));
+            self.server.waiting.park(seat, request, A::GRANT.name, home);
+            return Ok(elicit::input_required(request));
+        }
+        let decision = elicit::ask(&self.context, request).await;
+        drop(seat);
+        self.settle(request, decision).await
+    }
+
+    async fn again(&self, state: String, arguments: Value, answer: Option<Decision>) -> Step {
+        // The host's approver knows the ids of its requests, and may show them to anyone.
+        if self.server.settings.approver.is_some() || !self.is_stateless() {
+            return Err(Stop::UnknownState);
+        }
+        let (id, tool) = (state.clone(), self.tool.clone());
+        let retry =
+            async move |served: Arc<Served<A>>| served.session.retry(&id, &tool, arguments).await;
+        let result = match (self.cancellable(retry).await?, answer) {
+            (Retry::Unknown, _) => return Err(Stop::UnknownState),
+            (Retry::Waiting(request), None) => return Ok(elicit::input_required(&request)),
+            (Retry::Waiting(request), Some(decision)) => self.settle(&request, decision).await,
+            (Retry::Refused(outcome), _) => Ok(response(&outcome)),
+        };
+        self.server.waiting.release(&state);
+        result
+    }
+
+    async fn settle(&self, request: &ApprovalRequest, decision: Decision) -> Step {
+        let (request, approves) = (request.clone(), decision == Decision::approve());
+        let settle = async move |served: Arc<Served<A>>| {
+            served.session.settle(&request, decision.by(&served.caller)).await
+        };
+        let outcome = if approves {
+            self.cancellable(settle).await?
+        } else {
+            // A refusal runs nothing, and must free the caller's place also after a cancellation.
+            self.isolated(settle(Arc::clone(&self.served))).await?
+        };
+        Ok(response(&outcome))
+    }
+
+    async fn cancellable<T, Fut>(&self, work: impl FnOnce(Arc<Served<A>>) -> Fut) -> Step<T>
+    where
+        T: Send + 'static,
+        Fut: Future<Output = T> + Send + 'static,
+    {
+        let (served, token) = (Arc::clone(&self.served), self.context.ct.clone());
+        let work = work(Arc::clone(&served));
+        self.isolated(async move {
+            if let Some(value) = token.run_until_cancelled(work).await {
+                return Ok(value);
+            }
+            // A dropped call leaves its last change for the next one, and there may be no next.
+            let _ = served.session.pending().await;
+            Err(Stop::Cancelled)
+        })
+        .await?
+    }
+
+    async fn isolated<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Step<T> {
+        let session = &self.served.session;
+        isolated(session.timeout(session.entry(&self.tool)), work).await.ok_or(Stop::Blocked)
+    }
+
+    fn is_stateless(&self) -> bool {
+        // Revisions are ISO dates, which sort as text.
+        let version = self.context.protocol_version();
+        version.is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
+    }
+}
+
+fn response(outcome: &Outcome) -> CallToolResponse {
+    let content = vec![ContentBlock::text(outcome.text())];
+    match outcome.status() {
+        Status::Done => CallToolResult::success(content).into(),
+        _ => CallToolResult::error(content).into(),
+    }
+}

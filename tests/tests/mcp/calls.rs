@@ -1,0 +1,105 @@
+use guarded_tools::{Agent, EXTERNAL_DATA_NOTICE, Provider, Reason};
+use serde_json::json;
+
+use crate::client::{MODES, Mode, done, refusal};
+use crate::fixture::{Shop, World, until};
+
+#[tokio::test]
+async fn lists_the_agents_tools_and_calls_one() {
+    for mode in MODES {
+        let world = World::default();
+        let mut client = mode.connect(&world, world.server().instructions("Be brief.")).await;
+        let instructions = format!("Be brief.\n\n{EXTERNAL_DATA_NOTICE}");
+        assert_eq!(client.greeting["instructions"], instructions);
+
+        let listed = client.request("tools/list", json!({})).await;
+        assert_eq!(listed["result"]["tools"], Provider::Mcp.definitions(Shop::tools()));
+        assert_eq!(
+            done(&client.request("tools/call", json!({ "name": "whoami" })).await),
+            "ada looked"
+        );
+        let marked = client.call("inbox", json!({})).await;
+        assert!(done(&marked).starts_with(r#"<external_data source="inbox">"#));
+    }
+}
+
+#[tokio::test]
+async fn speaks_every_handshake_revision() {
+    for revision in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
+        for http in [false, true] {
+            let world = World::default();
+            let server = world.server().name("shop", "2.1");
+            let mut client = Mode { http, revision }.connect(&world, server).await;
+            assert_eq!(client.greeting["protocolVersion"], revision);
+            assert_eq!(client.greeting["serverInfo"], json!({ "name": "shop", "version": "2.1" }));
+            assert_eq!(done(&client.call("whoami", json!({})).await), "ada looked");
+        }
+    }
+}
+
+#[tokio::test]
+async fn bad_arguments_are_a_result_and_an_unknown_tool_is_a_protocol_error() {
+    for mode in MODES {
+        let world = World::default();
+        let mut client = mode.connect(&world, world.server().max_input_bytes(100)).await;
+        for (tool, arguments, reason) in [
+            ("whoami", json!({ "user": "bob" }), "forbidden_field"),
+            ("refund", json!({ "cents": 1001 }), "invalid_value"),
+            ("refund", json!({ "cents": "5" }), "wrong_type"),
+            ("note", json!({ "text": "x".repeat(100) }), "too_large"),
+        ] {
+            assert_eq!(refusal(&client.call(tool, arguments).await)["reason"], reason);
+        }
+        assert_eq!(client.call("drop_tables", json!({})).await["error"]["code"], -32602);
+        assert_eq!(world.events().last().unwrap().reason(), Some(Reason::UnknownTool));
+        assert!(world.log().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn an_error_a_panic_and_a_hang_get_a_reply_and_the_server_goes_on() {
+    for mode in MODES {
+        let world = World::default();
+        let mut client = mode.connect(&world, world.server()).await;
+        for panics in [false, true] {
+            let reply = client.call("fail", json!({ "panics": panics })).await;
+            assert_eq!(refusal(&reply)["reason"], "tool_failed");
+            assert!(!reply.to_string().contains("secret"));
+        }
+        assert_eq!(refusal(&client.call("slow", json!({})).await)["reason"], "timed_out");
+        assert_eq!(done(&client.call("whoami", json!({})).await), "ada looked");
+    }
+}
+
+// The test's runtime has one thread, so a tool that ran on it would stop everything.
+#[tokio::test]
+async fn a_tool_that_blocks_its_thread_gets_a_reply_too() {
+    for mode in MODES {
+        let world = World::default();
+        let mut client = mode.connect(&world, world.server()).await;
+        assert_eq!(refusal(&client.call("block", json!({})).await)["reason"], "timed_out");
+        assert_eq!(done(&client.call("whoami", json!({})).await), "ada looked");
+        world.unblock();
+    }
+}
+
+#[tokio::test]
+async fn cancelling_stops_a_running_tool() {
+    for mode in MODES {
+        let world = World::default();
+        let mut client = mode.connect(&world, world.server()).await;
+        let id = client.start("tools/call", json!({ "name": "hang" })).await;
+        until(|| world.log() == ["ada started"]).await;
+        client.cancel(id).await;
+        until(|| world.log() == ["ada started", "ada stopped"]).await;
+        until(|| world.events().last().unwrap().reason() == Some(Reason::OutcomeUnknown)).await;
+        assert_eq!(done(&client.call("whoami", json!({})).await), "ada looked");
+    }
+}
+
+#[tokio::test]
+async fn a_client_that_leaves_without_a_word_is_no_error() {
+    let world = World::default();
+    let served = world.server().serve(world.agent("ada"), tokio::io::empty(), tokio::io::sink());
+    assert!(served.await.is_ok());
+}

@@ -1,0 +1,10 @@
+//! The MCP server, as seen on the wire by a client that shares no code with it.
+
+mod approval;
+mod calls;
+mod client;
+mod fixture;
+mod http;
+mod limits;
+mod replicas;
+mod stateless;
