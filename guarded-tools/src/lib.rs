@@ -84,6 +84,10 @@ pub use session::{
     ApprovalRequest, Decision, Destination, EXTERNAL_DATA_NOTICE, Event, EventKind, Outcome,
     Session, SessionBuilder, ToolCall, Turn, Why,
 };
-pub use store::{MemoryStore, SessionRecord, Store, StoreError};
+#[cfg(feature = "postgres")]
+pub use store::PostgresStore;
+#[cfg(feature = "sqlite")]
+pub use store::SqliteStore;
+pub use store::{MemoryStore, SessionRecord, Store, StoreError, test_store};
 pub use threat_model::ThreatModel;
 pub use tool::{Agent, CallInfo, ToolError, ToolInfo};

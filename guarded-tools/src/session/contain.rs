@@ -99,7 +99,7 @@ impl Deadline {
 
 /// Runs the futures concurrently. Their results go into `results` by position as they come, so
 /// that none is lost if this is dropped.
-pub(super) async fn join_into<F: Future>(futures: Vec<F>, results: &mut Vec<Option<F::Output>>) {
+pub(crate) async fn join_into<F: Future>(futures: Vec<F>, results: &mut Vec<Option<F::Output>>) {
     let mut futures: Vec<_> = futures.into_iter().map(Box::pin).collect();
     *results = futures.iter().map(|_| None).collect();
     poll_fn(|cx| {

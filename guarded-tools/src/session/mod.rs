@@ -28,6 +28,7 @@ use std::fmt;
 pub use approval::{ApprovalRequest, Decision, Destination, Why};
 pub use builder::SessionBuilder;
 pub(crate) use builder::Settings;
+pub(crate) use contain::join_into;
 pub use event::{Event, EventKind};
 pub use marking::EXTERNAL_DATA_NOTICE;
 pub use outcome::{Outcome, ToolCall, Turn};

@@ -1,12 +1,22 @@
 //! Where sessions are kept between requests.
 
 mod memory;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+mod suite;
 
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use memory::MemoryStore;
+#[cfg(feature = "postgres")]
+pub use postgres::PostgresStore;
+#[cfg(feature = "sqlite")]
+pub use sqlite::SqliteStore;
+pub use suite::test_store;
 
 /// Short enough for a key in any database.
 pub(crate) const MAX_ID_BYTES: usize = 255;
@@ -18,7 +28,7 @@ pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 ///
 /// A store maps an id to a [`SessionRecord`] and never looks inside one. That an approval runs at
 /// most once rests on [`save`](Self::save) being an atomic compare-and-swap. Implement the methods
-/// with `async fn`.
+/// with `async fn`, and check them with [`test_store`]. An id is 1 to 255 bytes without a NUL.
 ///
 /// ```
 /// use guarded_tools::{MemoryStore, SessionRecord, Store, StoreError};

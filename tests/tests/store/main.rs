@@ -4,3 +4,5 @@ mod fixture;
 mod lifetime;
 mod memory;
 mod record;
+mod sql;
+mod suite;

@@ -1,0 +1,82 @@
+use std::time::Duration;
+
+use sqlx::SqlitePool;
+
+use super::{SessionRecord, Store, StoreError};
+
+const CREATE: &str = "CREATE TABLE IF NOT EXISTS guarded_tools_sessions (
+    id TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
+    saved_at REAL NOT NULL,
+    record TEXT NOT NULL
+) STRICT";
+const LOAD: &str = "SELECT version, record FROM guarded_tools_sessions WHERE id = $1";
+const INSERT: &str = "INSERT INTO guarded_tools_sessions (id, version, record, saved_at)
+    VALUES ($1, $2, $3, unixepoch('subsec')) ON CONFLICT (id) DO NOTHING";
+const UPDATE: &str = "UPDATE guarded_tools_sessions
+    SET version = $2, record = $3, saved_at = unixepoch('subsec') WHERE id = $1 AND version = $4";
+const DELETE: &str = "DELETE FROM guarded_tools_sessions WHERE id = $1";
+const PURGE: &str = "DELETE FROM guarded_tools_sessions WHERE unixepoch('subsec') - saved_at >= $1";
+
+/// A [`Store`] in a SQLite database, which the processes of one machine can share. It needs the
+/// `sqlite` feature.
+///
+/// It touches only the table `guarded_tools_sessions`. Clones share the pool.
+///
+/// ```no_run
+/// use guarded_tools::{Session, SqliteStore};
+/// # #[guarded_tools::tool(permissions = "none", irreversible = false, external_data = false)]
+/// # fn ping() {}
+/// # #[guarded_tools::agent(permissions = "none", tools(ping))]
+/// # struct Support;
+///
+/// # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// let pool = sqlx::SqlitePool::connect("sqlite:app.db?mode=rwc").await?;
+/// let store = SqliteStore::new(pool).await?;
+/// let session = Session::builder(Support).create(store.clone(), "chat-7").await?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug)]
+pub struct SqliteStore {
+    pool: SqlitePool,
+}
+
+impl SqliteStore {
+    /// Creates the table if it is missing. Several processes may do so at once.
+    ///
+    /// # Errors
+    ///
+    /// If the database cannot be reached, or the table cannot be created.
+    pub async fn new(pool: SqlitePool) -> Result<Self, sqlx::Error> {
+        sqlx::query(CREATE).execute(&pool).await?;
+        Ok(Self { pool })
+    }
+}
+
+// Each method is one statement, so a future that is dropped leaves no transaction open.
+impl Store for SqliteStore {
+    async fn load(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
+        let row: Option<(i64, String)> =
+            sqlx::query_as(LOAD).bind(id).fetch_optional(&self.pool).await?;
+        Ok(row.map(|(version, text)| SessionRecord::new(version, text)))
+    }
+
+    async fn save(
+        &self,
+        id: &str,
+        record: &SessionRecord,
+        expected: Option<i64>,
+    ) -> Result<bool, StoreError> {
+        let write = |sql| sqlx::query(sql).bind(id).bind(record.version()).bind(record.text());
+        let query = expected.map_or_else(|| write(INSERT), |version| write(UPDATE).bind(version));
+        Ok(query.execute(&self.pool).await?.rows_affected() == 1)
+    }
+
+    async fn delete(&self, id: &str) -> Result<bool, StoreError> {
+        Ok(sqlx::query(DELETE).bind(id).execute(&self.pool).await?.rows_affected() == 1)
+    }
+
+    async fn purge(&self, idle: Duration) -> Result<u64, StoreError> {
+        Ok(sqlx::query(PURGE).bind(idle.as_secs_f64()).execute(&self.pool).await?.rows_affected())
+    }
+}

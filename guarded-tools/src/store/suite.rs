@@ -1,0 +1,170 @@
+//! The contract of [`Store`], as checks that anyone can run on theirs.
+
+use std::time::{Duration, Instant};
+
+use futures_timer::Delay;
+
+use super::{MAX_ID_BYTES, SessionRecord, Store, StoreError};
+use crate::session::join_into;
+
+type Checked = Result<(), StoreError>;
+
+const RACERS: i64 = 8;
+const ROUNDS: i64 = 20;
+/// As large as a session's versions get.
+const LARGE: i64 = (1 << 53) - 1;
+
+/// Tests an implementation of [`Store`]. **It deletes every session in the store**, so give it an
+/// empty one of its own. It takes a few seconds.
+///
+/// It checks that ids and records come back exactly, that one of several racing saves wins, and
+/// that `delete` and `purge` remove what they should and no more. The racers are futures of one
+/// task, so they cannot expose a race in a store that blocks and never awaits. Whether a save
+/// survives a crash is not checked.
+///
+/// ```
+/// use guarded_tools::{MemoryStore, block_on, test_store};
+///
+/// block_on(test_store(&MemoryStore::new())).unwrap();
+/// ```
+///
+/// # Errors
+///
+/// The first rule that the store breaks, or the first error that it returns.
+pub async fn test_store(store: &impl Store) -> Result<(), StoreError> {
+    store.purge(Duration::ZERO).await?;
+    compares_versions(store).await?;
+    keeps_text(store).await?;
+    keeps_ids_apart(store).await?;
+    lets_one_racer_win(store).await?;
+    deletes(store).await?;
+    purges(store).await
+}
+
+async fn compares_versions(store: &impl Store) -> Checked {
+    let (id, first, second) = ("versions", record(LARGE - 1), record(LARGE));
+    require(store.load(id).await?.is_none(), "an unknown id loads as `None`")?;
+    let saved = store.save(id, &first, Some(0)).await?;
+    let rule = "a save that expects a version does not create a record";
+    require(!saved && store.load(id).await?.is_none(), rule)?;
+
+    insert(store, id, &first).await?;
+    let saved = store.save(id, &second, None).await?;
+    let rule = "a save that expects no record does not replace one";
+    require(!saved && holds(store, id, &first).await?, rule)?;
+    for wrong in [0, LARGE - 2, LARGE] {
+        let saved = store.save(id, &second, Some(wrong)).await?;
+        let rule = "a save that expects another version changes nothing";
+        require(!saved && holds(store, id, &first).await?, rule)?;
+    }
+    let saved = store.save(id, &second, Some(first.version())).await?;
+    let rule = "a save that expects the stored version replaces the record";
+    require(saved && holds(store, id, &second).await?, rule)?;
+    clear(store, id).await
+}
+
+async fn keeps_text(store: &impl Store) -> Checked {
+    let awkward = r#"{"z": 1.0, "a": "it's \"Zoë\" \\ \u0000 %_ $1 ? 東京 🦀"}"#.to_owned();
+    for text in [awkward, format!(r#"{{"long":"{}"}}"#, "x".repeat(8 << 20))] {
+        insert(store, "text", &SessionRecord::new(0, text)).await?;
+        clear(store, "text").await?;
+    }
+    Ok(())
+}
+
+async fn keeps_ids_apart(store: &impl Store) -> Checked {
+    let long = ["a", "b"].map(|last| "x".repeat(MAX_ID_BYTES - 1) + last);
+    let short = ["ab", "AB", "ab ", "äb", "a%", "a_", "a*", "a/b", "a'b", "7", "07", "🦀", "🐘"];
+    let ids: Vec<_> = short.into_iter().chain(long.iter().map(String::as_str)).collect();
+    for (version, id) in (0..).zip(&ids) {
+        require(store.load(id).await?.is_none(), "ids are compared byte by byte")?;
+        insert(store, id, &record(version)).await?;
+    }
+    for (version, id) in (0..).zip(&ids) {
+        require(holds(store, id, &record(version)).await?, "ids are compared byte by byte")?;
+        clear(store, id).await?;
+    }
+    Ok(())
+}
+
+async fn lets_one_racer_win(store: &impl Store) -> Checked {
+    for _ in 0..ROUNDS {
+        for (version, expected) in [(1, None), (2, Some(1))] {
+            let entry = |racer| SessionRecord::new(version, format!(r#"{{"racer":{racer}}}"#));
+            let entries: Vec<_> = (0..RACERS).map(entry).collect();
+            let saves = entries.iter().map(|entry| store.save("race", entry, expected));
+            let (mut results, mut winners) = (Vec::new(), Vec::new());
+            join_into(saves.collect(), &mut results).await;
+            for (entry, saved) in entries.iter().zip(results.into_iter().flatten()) {
+                winners.extend(saved?.then_some(entry));
+            }
+            require(winners.len() == 1, "exactly one of several racing saves succeeds")?;
+            require(holds(store, "race", winners[0]).await?, "the save that wins a race is kept")?;
+        }
+        clear(store, "race").await?;
+    }
+    Ok(())
+}
+
+async fn deletes(store: &impl Store) -> Checked {
+    insert(store, "deleted", &record(1)).await?;
+    insert(store, "deleted-not", &record(1)).await?;
+    clear(store, "deleted").await?;
+    require(!store.delete("deleted").await?, "deleting an unknown id returns false")?;
+    let saved = store.save("deleted", &record(2), Some(1)).await?;
+    require(!saved, "a save does not bring a deleted record back")?;
+    require(holds(store, "deleted-not", &record(1)).await?, "a delete leaves other records")?;
+    clear(store, "deleted-not").await
+}
+
+/// The times leave room for a store that counts whole seconds.
+async fn purges(store: &impl Store) -> Checked {
+    let seconds = Duration::from_secs;
+    for _ in 0..10 {
+        insert(store, "idle", &record(1)).await?;
+        insert(store, "active", &record(1)).await?;
+        for idle in [seconds(60 * 60), seconds(10 * 365 * 24 * 60 * 60)] {
+            require(store.purge(idle).await? == 0, "a purge leaves records that are not idle")?;
+        }
+        Delay::new(seconds(3)).await;
+
+        let start = Instant::now();
+        store.load("idle").await?;
+        store.save("active", &record(2), Some(1)).await?;
+        let purged = store.purge(seconds(2)).await?;
+        let in_time = start.elapsed() < seconds(1);
+        let rule = "a purge deletes a record that was loaded but not saved";
+        require(store.load("idle").await?.is_none(), rule)?;
+        if in_time {
+            let rule = "a purge goes by the latest save";
+            require(holds(store, "active", &record(2)).await?, rule)?;
+            require(purged == 1, "a purge returns how many records it deleted")?;
+            return clear(store, "active").await;
+        }
+        // The machine stalled, and the active record may rightly have gone too.
+        store.delete("active").await?;
+    }
+    Err("the store is too slow to test `purge`: three requests must fit in a second".into())
+}
+
+fn record(version: i64) -> SessionRecord {
+    SessionRecord::new(version, format!(r#"{{"version":{version}}}"#))
+}
+
+async fn holds(store: &impl Store, id: &str, record: &SessionRecord) -> Result<bool, StoreError> {
+    Ok(store.load(id).await?.as_ref() == Some(record))
+}
+
+async fn insert(store: &impl Store, id: &str, record: &SessionRecord) -> Checked {
+    require(store.save(id, record, None).await?, "a save under an unknown id creates a record")?;
+    require(holds(store, id, record).await?, "a record loads exactly as it was saved")
+}
+
+async fn clear(store: &impl Store, id: &str) -> Checked {
+    let deleted = store.delete(id).await? && store.load(id).await?.is_none();
+    require(deleted, "a delete removes the record and returns true")
+}
+
+fn require(holds: bool, rule: &str) -> Checked {
+    if holds { Ok(()) } else { Err(format!("the store breaks this rule: {rule}").into()) }
+}

@@ -1,0 +1,109 @@
+//! These tests crash their server, so they run only on the one that `.ci/steps/postgres.sh` starts.
+
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use guarded_tools::{PostgresStore, SessionRecord, Store, test_store};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool};
+
+use crate::database::{Database, block_on};
+
+/// A new database, and the server all to itself.
+struct Postgres {
+    url: String,
+    _alone: MutexGuard<'static, u32>,
+}
+
+impl Postgres {
+    fn new() -> Self {
+        static DATABASES: Mutex<u32> = Mutex::new(0);
+        let mut count = DATABASES.lock().unwrap_or_else(PoisonError::into_inner);
+        *count += 1;
+        let server = setting("TEST_POSTGRES_URL");
+        let name = format!("test_{}_{count}", std::process::id());
+        execute(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"));
+        Self { url: format!("{server}/{name}"), _alone: count }
+    }
+
+    /// A store whose connections have a run-time parameter set.
+    async fn store_with(&self, name: &str, value: &str) -> Result<PostgresStore, sqlx::Error> {
+        let options: sqlx::postgres::PgConnectOptions = self.url.parse()?;
+        PostgresStore::new(PgPool::connect_with(options.options([(name, value)])).await?).await
+    }
+}
+
+fn setting(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run .ci/steps/postgres.sh"))
+}
+
+fn execute(url: &str, sql: &str) {
+    block_on(async {
+        let mut connection = PgConnection::connect(url).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(sql.to_owned())).execute(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
+    });
+}
+
+fn control(action: &str) {
+    let status = Command::new("bash").args([&setting("TEST_POSTGRES_CONTROL"), action]).status();
+    assert!(status.unwrap().success(), "the server did not {action}");
+}
+
+impl Database for Postgres {
+    const PATIENCE: Duration = Duration::from_secs(5);
+
+    fn url(&self) -> &str {
+        &self.url
+    }
+
+    fn outage<T>(&self, during: impl FnOnce() -> T) -> T {
+        /// Starts the server after a failed assertion too, for the other tests.
+        struct Restart;
+        impl Drop for Restart {
+            fn drop(&mut self) {
+                control("start");
+            }
+        }
+        control("crash");
+        let _restart = Restart;
+        during()
+    }
+}
+
+crate::prove!(Postgres::new, #[ignore = "needs the server of .ci/steps/postgres.sh"]);
+
+#[test]
+#[ignore = "needs the server of .ci/steps/postgres.sh"]
+fn keeps_the_contract_at_any_isolation_level() {
+    for level in ["read committed", "repeatable read", "serializable"] {
+        let database = Postgres::new();
+        block_on(async {
+            let store = database.store_with("default_transaction_isolation", level).await.unwrap();
+            test_store(&store).await.unwrap_or_else(|error| panic!("{level}: {error}"));
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs the server of .ci/steps/postgres.sh"]
+fn uses_the_first_table_layout_with_no_right_to_create() {
+    let database = Postgres::new();
+    let role = format!("app_{}", std::process::id());
+    execute(&database.url, &format!("CREATE ROLE {role}; REVOKE ALL ON SCHEMA public FROM PUBLIC"));
+    execute(&database.url, &format!("GRANT USAGE ON SCHEMA public TO {role}"));
+    let error = block_on(database.store_with("role", &role)).unwrap_err();
+    assert!(error.to_string().contains("permission denied"), "{error}");
+
+    execute(&database.url, include_str!("postgres-1.sql"));
+    let grant = format!("GRANT SELECT, INSERT, UPDATE, DELETE ON guarded_tools_sessions TO {role}");
+    execute(&database.url, &grant);
+    block_on(async {
+        let store = database.store_with("role", &role).await.unwrap();
+        assert_eq!(store.load("chat-7").await.unwrap(), Some(SessionRecord::new(7, "{}")));
+        assert!(store.save("chat-8", &SessionRecord::new(1, "{}"), None).await.unwrap());
+        assert_eq!(store.purge(Duration::MAX).await.unwrap(), 0);
+        assert_eq!(store.purge(Duration::from_secs(86_400)).await.unwrap(), 1);
+        assert_eq!(store.load("chat-7").await.unwrap(), None);
+    });
+}

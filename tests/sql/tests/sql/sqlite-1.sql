@@ -1,0 +1,7 @@
+CREATE TABLE guarded_tools_sessions (
+    id TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
+    saved_at REAL NOT NULL,
+    record TEXT NOT NULL
+) STRICT;
+INSERT INTO guarded_tools_sessions VALUES ('chat-7', 7, 1700000000.5, '{}');
