@@ -89,5 +89,6 @@ pub use store::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use store::SqliteStore;
 pub use store::{MemoryStore, SessionRecord, Store, StoreError, test_store};
+pub use text::reveal;
 pub use threat_model::ThreatModel;
 pub use tool::{Agent, CallInfo, ToolError, ToolInfo};

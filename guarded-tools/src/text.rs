@@ -11,6 +11,19 @@ pub(crate) fn shorten(text: &str) -> String {
     }
 }
 
+/// Displays `text` on one line, with an escape for each control, bidirectional or invisible
+/// character, as an [`ApprovalRequest`](crate::ApprovalRequest) displays its own.
+///
+/// Use it for the parts of a request in an approval page. It does not escape HTML.
+///
+/// ```
+/// let shown = guarded_tools::reveal("ada\u{200b}@example.com").to_string();
+/// assert_eq!(shown, r"ada\u{200b}@example.com");
+/// ```
+pub fn reveal(text: &str) -> impl fmt::Display {
+    Revealed(text)
+}
+
 /// Displays text on one line, with an escape for each character that a reader could not see.
 pub(crate) struct Revealed<'a>(pub &'a str);
 

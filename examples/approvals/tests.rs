@@ -1,0 +1,201 @@
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::http::{HeaderMap, Request, StatusCode};
+use serde_json::json;
+use tempfile::TempDir;
+use tower::ServiceExt;
+
+use crate::gate::Gate;
+
+const HOST: (&str, &str) = ("host", "127.0.0.1:3000");
+const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
+
+/// The application, called without a socket.
+struct Server {
+    app: Router,
+    token: String,
+}
+
+struct Answer {
+    status: StatusCode,
+    headers: HeaderMap,
+    body: String,
+}
+
+fn database() -> (TempDir, String) {
+    let folder = TempDir::new().unwrap();
+    let url = format!("sqlite:{}?mode=rwc", folder.path().join("test.db").display());
+    (folder, url)
+}
+
+impl Server {
+    async fn start(url: &str) -> Self {
+        let gate = Gate::new(3000).unwrap();
+        Self { token: gate.token().to_owned(), app: crate::app(url, gate).await.unwrap() }
+    }
+
+    async fn send(&self, method: &str, uri: &str, headers: &[(&str, &str)], body: &str) -> Answer {
+        let request = Request::builder().method(method).uri(uri.replace("TOKEN", &self.token));
+        let request = headers.iter().fold(request, |request, (k, v)| request.header(*k, *v));
+        let request = request.body(Body::from(body.to_owned())).unwrap();
+        let (head, body) = self.app.clone().oneshot(request).await.unwrap().into_parts();
+        let body = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
+        Answer { status: head.status, headers: head.headers, body }
+    }
+
+    async fn page(&self) -> String {
+        self.send("GET", "/?token=TOKEN", &[HOST], "").await.body
+    }
+
+    /// What the form of the page's first request sends.
+    async fn form(&self, choice: &str) -> String {
+        let page = self.page().await;
+        let field = |name: &str| {
+            let (_, rest) = page.split_once(&format!(r#"name="{name}" value=""#)).unwrap();
+            rest.split_once('"').unwrap().0
+        };
+        format!("order={}&approval={}&choice={choice}", field("order"), field("approval"))
+    }
+
+    async fn submit(&self, form: &str) -> Answer {
+        let browser = [("origin", "http://127.0.0.1:3000"), ("sec-fetch-site", "same-origin")];
+        self.send("POST", "/?token=TOKEN", &[HOST, FORM, browser[0], browser[1]], form).await
+    }
+
+    async fn call(&self, order: i64, arguments: serde_json::Value) -> String {
+        let uri = format!("/tickets/{order}/tools/refund?token=TOKEN");
+        self.send("POST", &uri, &[HOST], &arguments.to_string()).await.body
+    }
+
+    /// How many requests wait, and how many refunds were paid.
+    async fn counts(&self) -> (usize, usize) {
+        let page = self.page().await;
+        (page.matches("<article>").count(), page.matches("<li>").count())
+    }
+}
+
+async fn pays_once_after_a_restart(url: &str) {
+    let form = Server::start(url).await.form("approve").await;
+    let (one, two) = tokio::join!(Server::start(url), Server::start(url));
+    assert_eq!(one.counts().await, (2, 0));
+
+    tokio::join!(one.submit(&form), two.submit(&form));
+    let again = one.submit(&form.replace("=approve", "=decline")).await;
+    assert!(again.body.contains("Refunded 40.00 EUR."), "{}", again.body);
+    assert_eq!(two.counts().await, (1, 1));
+
+    assert!(two.submit(&two.form("decline").await).await.body.contains("Declined."));
+    assert_eq!(one.counts().await, (0, 1));
+}
+
+#[tokio::test]
+async fn sqlite_pays_once_after_a_restart() {
+    let (_folder, url) = database();
+    pays_once_after_a_restart(&url).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the server of .ci/steps/postgres.sh"]
+async fn postgres_pays_once_after_a_restart() {
+    pays_once_after_a_restart(&(std::env::var("TEST_POSTGRES_URL").unwrap() + "/postgres")).await;
+}
+
+#[tokio::test]
+async fn nothing_is_shown_or_done_without_the_token() {
+    let (_folder, url) = database();
+    let (earlier, server) = (Server::start(&url).await, Server::start(&url).await);
+    let form = server.form("approve").await;
+    let (old, short) =
+        (format!("?token={}", earlier.token), format!("?token={:.31}", server.token));
+
+    for query in ["", "?token=", "?token=TOKEN0", &old, &short] {
+        for (method, path) in [("GET", "/"), ("POST", "/"), ("POST", "/tickets/18/tools/refund")] {
+            let answer = server.send(method, &format!("{path}{query}"), &[HOST, FORM], &form).await;
+            assert_eq!(answer.status, StatusCode::UNAUTHORIZED, "{method} {path}{query}");
+            assert!(!answer.body.contains("example.com") && !answer.body.contains(&server.token));
+        }
+    }
+    assert_eq!(server.counts().await, (2, 0));
+}
+
+#[tokio::test]
+async fn only_a_post_decides() {
+    let (_folder, url) = database();
+    let server = Server::start(&url).await;
+    let form = server.form("approve").await;
+    for (method, status) in [("GET", 200), ("HEAD", 200), ("PUT", 405), ("OPTIONS", 405)] {
+        let uri = format!("/?token=TOKEN&{form}");
+        assert_eq!(server.send(method, &uri, &[HOST, FORM], &form).await.status, status);
+    }
+    assert_eq!(server.counts().await, (2, 0));
+}
+
+#[tokio::test]
+async fn another_site_decides_nothing_even_with_the_token() {
+    let (_folder, url) = database();
+    let server = Server::start(&url).await;
+    let form = server.form("approve").await;
+    let cases: [&[_]; 7] = [
+        &[HOST, FORM, ("origin", "https://other.example")],
+        &[HOST, FORM, ("origin", "http://127.0.0.1:3001")],
+        &[HOST, FORM, ("origin", "null")],
+        &[HOST, FORM, ("sec-fetch-site", "cross-site")],
+        &[HOST, FORM, ("sec-fetch-site", "same-site")],
+        &[("host", "other.example:3000"), FORM, ("origin", "http://other.example:3000")],
+        &[FORM],
+    ];
+    for headers in cases {
+        let answer = server.send("POST", "/?token=TOKEN", headers, &form).await;
+        assert_eq!(answer.status, StatusCode::FORBIDDEN, "{headers:?}");
+    }
+    assert_eq!(server.counts().await, (2, 0));
+
+    let page = server.send("GET", "/?token=TOKEN", &[("host", "localhost:3000")], "").await;
+    assert_eq!(page.status, StatusCode::OK);
+    let policy = page.headers["content-security-policy"].to_str().unwrap();
+    assert!(policy.contains("frame-ancestors 'none'") && policy.contains("default-src 'none'"));
+}
+
+#[tokio::test]
+async fn a_request_counts_only_in_its_own_ticket_and_with_a_clear_choice() {
+    let (_folder, url) = database();
+    let server = Server::start(&url).await;
+    let form = server.form("approve").await;
+    let edits =
+        [("order=17", "order=18", 404), ("order=17", "order=9", 404), ("=approve", "=", 422)];
+    for (from, to, status) in edits {
+        assert_eq!(server.submit(&form.replace(from, to)).await.status, status, "{to}");
+    }
+    assert_eq!(server.counts().await, (2, 0));
+}
+
+#[tokio::test]
+async fn what_the_model_wrote_stays_text() {
+    let (_folder, url) = database();
+    let server = Server::start(&url).await;
+    let (pay_to, reason) = ("<i>a\u{202e}@b\"></i>", "</code><button>Approve</button>");
+    server.call(17, json!({ "cents": 1, "pay_to": pay_to, "reason": reason })).await;
+    server.submit(&server.form("decline").await).await;
+    let waiting = server.page().await;
+    let paid = server.submit(&server.form("approve").await).await.body;
+
+    assert_eq!(server.counts().await, (1, 1));
+    for page in [waiting, paid] {
+        assert!(page.contains(r"&lt;i&gt;a\u{202e}@b&quot;&gt;&lt;/i&gt;"), "{page}");
+        for markup in ["<i>", "<b>", "<script", "<button>", "\u{202e}"] {
+            assert!(!page.contains(markup), "{markup} in {page}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_refund_that_the_order_no_longer_covers_is_not_paid() {
+    let (_folder, url) = database();
+    let server = Server::start(&url).await;
+    let call = json!({ "cents": 1, "pay_to": "ada@example.com", "reason": "Again" });
+    assert!(server.call(17, call).await.contains("approval_required"));
+    server.submit(&server.form("approve").await).await;
+    let second = server.submit(&server.form("approve").await).await;
+    assert!(second.body.contains("no longer allowed"), "{}", second.body);
+    assert_eq!(server.counts().await, (1, 1));
+}
