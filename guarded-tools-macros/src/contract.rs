@@ -241,7 +241,9 @@ fn basics(
 }
 
 /// For a type that can have no contract, so that the tools that take it are not blamed as well.
-pub fn stand_in(ident: &Ident, generics: &Generics, missing: Missing) -> TokenStream {
+pub fn stand_in(generics: &Generics, missing: Missing, errors: &mut Errors) -> TokenStream {
+    let mistake = errors.take_latest();
+    let ident = errors.subject();
     let never = glue!(__gt::unreachable!());
     let basics = basics(ident, generics, missing, &never, &never);
     let (impl_generics, type_generics, _) = generics.split_for_impl();
@@ -253,7 +255,7 @@ pub fn stand_in(ident: &Ident, generics: &Generics, missing: Missing) -> TokenSt
             Self: __gt::Clone + __gt::Debug + ::core::marker::Send + ::core::marker::Sync + 'static,
             #(#bounds,)*
         {
-            const SHAPE: &'static __gt::Shape = &__gt::Shape::Bool;
+            const SHAPE: &'static __gt::Shape = #mistake;
             fn build(_: __gt::Node) -> Self { #never }
             fn to_json(&self) -> __gt::Value { #never }
         }

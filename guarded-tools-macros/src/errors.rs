@@ -39,6 +39,12 @@ impl Errors {
         self.found.len()
     }
 
+    /// The latest mistake, as an expression. The compiler says nothing more of a constant that
+    /// holds one, nor of those that depend on it.
+    pub fn take_latest(&mut self) -> Option<TokenStream> {
+        self.found.pop().map(syn::Error::into_compile_error)
+    }
+
     /// The user's item goes first, or editors take a generated one for it.
     pub fn finish(self, item: impl ToTokens, generated: TokenStream) -> TokenStream {
         let mut output = item.into_token_stream();

@@ -32,10 +32,10 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         has_contract: true,
     };
     let body = checker.item(&mut item);
-    let Checker { ident, errors, has_contract, .. } = checker;
+    let Checker { ident, mut errors, has_contract, .. } = checker;
     let generated = match body.filter(|_| has_contract) {
         Some(body) => Contract { ident, body, missing }.emit(&errors),
-        None => contract::stand_in(&ident, &item.generics, missing),
+        None => contract::stand_in(&item.generics, missing, &mut errors),
     };
     let allowed = glue::allowed(&item.attrs, tokens);
     errors.finish(item, glue::scope(&krate, &allowed, &generated))

@@ -81,8 +81,8 @@ impl Declaration {
 
         let [name, description, notes] = ["name", "description", "notes"]
             .map(|key| options.get(key).and_then(|entry| entry.string(errors)));
-        let name = name.unwrap_or_else(|| names::literal(&function.sig.ident));
-        check_name(&name, errors);
+        let own_name = || names::literal(&function.sig.ident);
+        let name = Some(name.unwrap_or_else(own_name)).filter(|name| check_name(name, errors));
         if let Some(blank) = description.as_ref().filter(|text| text.value().trim().is_empty()) {
             let message =
                 "some providers refuse an empty description; write one, or remove the key";
@@ -95,7 +95,7 @@ impl Declaration {
         let at_least_one = at_least_one.map(|entry| positions(entry, &parameters.args, errors));
         Self {
             krate: options.krate(errors),
-            name,
+            name: name.unwrap_or_else(own_name),
             description,
             notes,
             authority,
@@ -122,8 +122,9 @@ fn check_input_is_free(function: &Function, parameters: &Parameters, errors: &mu
     clash.is_none()
 }
 
-fn check_name(name: &LitStr, errors: &mut Errors) {
-    if !names::is_portable(&name.value(), "-") {
+fn check_name(name: &LitStr, errors: &mut Errors) -> bool {
+    let is_portable = names::is_portable(&name.value(), "-");
+    if !is_portable {
         let message = format!(
             "some providers refuse the name `{}`; write `name = \"…\"` with at most 64 of `A-Z`, \
              `a-z`, `0-9`, `_` and `-`, and a letter or `_` first",
@@ -131,6 +132,7 @@ fn check_name(name: &LitStr, errors: &mut Errors) {
         );
         errors.at(name, message);
     }
+    is_portable
 }
 
 fn timeout(entry: &Entry, function: &Function, errors: &mut Errors) -> Option<u64> {

@@ -1,6 +1,8 @@
 //! A tool's parameters: which come from the agent, and which from the model.
 
-use syn::{Attribute, FnArg, Meta, Pat, PatType, ReturnType, Safety, Signature, Type};
+use syn::{
+    Attribute, FnArg, Meta, Pat, PatType, ReturnType, Safety, Signature, Type, TypeReference,
+};
 
 use crate::arg::{self, Arg};
 use crate::errors::Errors;
@@ -73,7 +75,7 @@ impl Parameters {
             errors.at(rules, message);
         }
         let capability = match syntax::bare_type(&parameter.ty) {
-            Type::Reference(to) if to.mutability.is_none() => {
+            Type::Reference(to) if is_lent(to) => {
                 self.sources.push(Source::Context(self.context.len()));
                 return self.context.push(syntax::bare_type(&to.elem).clone());
             }
@@ -81,7 +83,10 @@ impl Parameters {
             owned => owned,
         };
         let name = names::written(capability);
-        errors.at(&parameter.ty, format_args!("calls share a capability; write `&{name}`"));
+        errors.at(
+            &parameter.ty,
+            format_args!("the agent lends a capability to each call; write `&{name}`"),
+        );
     }
 
     fn add_arg(&mut self, parameter: &mut PatType, errors: &mut Errors) {
@@ -148,7 +153,12 @@ fn check_plain(signature: &Signature, errors: &mut Errors) -> bool {
 
 fn is_str(ty: &Type) -> bool {
     let Type::Reference(to) = syntax::bare_type(ty) else { return false };
-    to.mutability.is_none()
-        && to.lifetime.as_ref().is_none_or(|lifetime| lifetime.ident == "_")
+    is_lent(to)
         && matches!(syntax::bare_type(&to.elem), Type::Path(path) if path.path.is_ident("str"))
+}
+
+/// Whether a reference is shared and lasts for the call alone.
+fn is_lent(reference: &TypeReference) -> bool {
+    reference.mutability.is_none()
+        && reference.lifetime.as_ref().is_none_or(|lifetime| lifetime.ident == "_")
 }

@@ -1,12 +1,12 @@
 use guarded_tools::{agent, input, tool};
 
 #[input]
-struct Filter {
+struct Criteria {
     name: String,
 }
 
 #[tool(permissions = "read", irreversible = false, external_data = false)]
-fn search(_filter: Filter) {}
+fn search(_criteria: Criteria) {}
 
 #[agent(permissions = "read", tools(search))]
 struct Support;

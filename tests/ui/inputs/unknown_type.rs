@@ -1,7 +1,7 @@
 use guarded_tools::{agent, tool};
 
 #[tool(permissions = "read", irreversible = false, external_data = false)]
-fn search(_filter: Filter) {}
+fn search(_criteria: Criteria) {}
 
 #[agent(permissions = "read", tools(search))]
 struct Support;

@@ -25,6 +25,17 @@ fn imports_bring_the_tool_with_the_function() {
     assert_eq!(call(Importer, "write", "{}"), write());
 }
 
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn tracing() {}
+
+#[agent(permissions = "read", tools(self::tracing))]
+struct Namesake;
+
+#[test]
+fn a_tool_can_have_the_name_of_a_dependency() {
+    assert_eq!(call(Namesake, "tracing", "{}"), "ok");
+}
+
 #[test]
 fn declarations_can_stand_in_a_function() {
     #[capability(permissions = "none")]
