@@ -96,3 +96,36 @@ impl Budget {
         fits
     }
 }
+
+// Declaring tools of these sizes would take the compiler too long, so the schemas are made here.
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn object(count: usize, name_length: usize, property: &Value) -> Value {
+        let names = (0..count).map(|n| format!("{n:0name_length$}"));
+        let properties: Value = names.clone().map(|name| (name, property.clone())).collect();
+        json!({ "properties": properties, "required": names.collect::<Value>() })
+    }
+
+    fn choice(count: usize, length: usize) -> Value {
+        json!({ "enum": (0..count).map(|n| format!("{n:0length$}")).collect::<Value>() })
+    }
+
+    #[test]
+    fn openais_limits_are_inclusive() {
+        let text = json!({ "type": "string" });
+        for (at, past) in [
+            (object(5_000, 4, &text), object(5_001, 4, &text)),
+            (object(2_000, 60, &text), object(2_001, 60, &text)),
+            (object(10, 1, &choice(100, 3)), object(7, 1, &choice(143, 3))),
+            (choice(250, 100), choice(251, 100)),
+            (choice(300, 50), choice(301, 50)),
+        ] {
+            assert!(fits_openai(&Size::of(&at)));
+            assert!(!fits_openai(&Size::of(&past)));
+        }
+    }
+}

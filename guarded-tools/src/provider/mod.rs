@@ -7,6 +7,7 @@ mod anthropic;
 mod bedrock;
 mod gemini;
 mod limits;
+mod literal;
 mod mcp;
 mod offer;
 mod openai_chat;

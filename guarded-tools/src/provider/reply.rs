@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::literal::Literal;
 use super::wire::{self, Raw};
 use crate::{Error, ToolCall};
 
@@ -98,7 +99,8 @@ impl<'a> Reading<'a> {
     pub fn call(&mut self, id: String, name: String, arguments: Option<Raw<'a>>) {
         // Such as `1e999`, or deep nesting. The session refuses these, and the model should hear
         // that, so they must not fail the turn. The brackets stand for what is around them there.
-        let unfit = |raw: &Raw| serde_json::from_str::<Value>(&format!("[[[[[{raw}]]]]]")).is_err();
+        let unfit =
+            |raw: &Raw| serde_json::from_str::<Literal>(&format!("[[[[[{raw}]]]]]")).is_err();
         if let Some(raw) = arguments.filter(unfit) {
             self.edits.push((self.span(raw), "{}".to_owned()));
         }
@@ -114,7 +116,7 @@ impl<'a> Reading<'a> {
             copied = span.end;
         }
         echo.push_str(&self.turn[copied..]);
-        let messages = messages(wire::value(&echo, "the model's turn")?);
+        let messages = messages(wire::value::<Literal>(&echo, "the model's turn")?.into());
         Ok(Reply { calls: self.calls, text: self.text, messages, paused: false })
     }
 

@@ -27,14 +27,14 @@ struct Failure<'a> {
 }
 
 #[derive(Deserialize)]
-struct Details {
+struct Details<'a> {
     message: String,
-    #[serde(default, rename = "type")]
-    kind: Value,
-    #[serde(default)]
-    status: Value,
-    #[serde(default)]
-    code: Value,
+    #[serde(borrow, rename = "type")]
+    kind: Option<Raw<'a>>,
+    #[serde(borrow)]
+    status: Option<Raw<'a>>,
+    #[serde(borrow)]
+    code: Option<Raw<'a>>,
 }
 
 pub(super) fn parse(
@@ -83,7 +83,7 @@ fn read_unless_error(body: Raw, read: fn(Raw) -> Result<Reply, Error>) -> Result
 fn provider_error(error: Raw) -> Error {
     let text = match object(error, "the error") {
         Ok(Details { message, kind, status, code }) => {
-            match [&code, &kind, &status].into_iter().find_map(Value::as_str) {
+            match [code, kind, status].into_iter().flatten().find_map(string) {
                 Some(label) => format!("{label}: {message}"),
                 None => message,
             }
