@@ -1,0 +1,134 @@
+//! The CRM agent in a conversation with a real model.
+//!
+//!     cargo run --example chat --features chat -- --provider anthropic --model MODEL
+
+mod api;
+mod options;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, BufRead, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use guarded_tools::{Decision, EXTERNAL_DATA_NOTICE, Session, Turn, agent, block_on};
+use guarded_tools_examples::crm::{Crm, CrmReader, CrmWriter, User, read_contact, update_contact};
+use serde_json::Value;
+
+use crate::api::Api;
+use crate::options::{Args, Options};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// A refused call costs a request too, so a model that never gives up has to be stopped.
+const MAX_REQUESTS: usize = 12;
+
+/// The CRM's tools with no risk accepted: once the model has read a card, a change needs approval.
+#[agent(
+    permissions = "read:crm, write:crm",
+    external_data = true,
+    tools(read_contact, update_contact)
+)]
+struct Support {
+    user: User,
+    reader: CrmReader,
+    writer: CrmWriter,
+}
+
+struct Chat<In, Out> {
+    api: Api,
+    session: Session<Support>,
+    tools: Value,
+    history: Vec<Value>,
+    input: In,
+    output: Out,
+}
+
+fn main() -> ExitCode {
+    let result = Args::parse()
+        .resolve(|name| std::env::var(name).ok())
+        .and_then(|options| run(options, &Crm::sample()?, io::stdin().lock(), io::stdout()));
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", printable(&error.to_string()));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: Options, crm: &Crm, input: impl BufRead, output: impl Write) -> Result<()> {
+    let user = User { org: "north".to_owned(), may_edit: true };
+    let (reader, writer) = (crm.reader(&user.org)?, crm.writer(&user.org)?);
+    let session = Session::new(Support { user, reader, writer });
+    let tools = match options.strict {
+        true => options.provider.definitions(session.tools()),
+        false => options.provider.non_strict_definitions(session.tools()),
+    };
+    let system = format!("You help a support team with its contacts. {EXTERNAL_DATA_NOTICE}");
+    let api = Api::new(options, system);
+    let mut chat = Chat { api, session, tools, history: Vec::new(), input, output };
+
+    writeln!(chat.output, "The contacts are C-42 and C-43. Ctrl-D ends the chat.")?;
+    while let Some(line) = chat.ask("you> ")? {
+        if !line.is_empty() {
+            block_on(chat.answer(&line))?;
+        }
+    }
+    Ok(())
+}
+
+impl<In: BufRead, Out: Write> Chat<In, Out> {
+    async fn answer(&mut self, message: &str) -> Result<()> {
+        let provider = self.api.provider();
+        self.session.user_message(message).await?;
+        self.history.push(self.api.user_message(message));
+        for round in 0..MAX_REQUESTS {
+            let reply =
+                provider.parse(&self.api.send(&self.history, &self.tools, round == 0)?)?;
+            self.history.extend_from_slice(reply.messages());
+            if !reply.text().trim().is_empty() {
+                writeln!(self.output, "model> {}", printable(reply.text()))?;
+            }
+            if reply.calls().is_empty() && !reply.is_paused() {
+                return Ok(());
+            }
+            let turn = self.session.call_all(reply.calls()).await;
+            let turn = self.settle(turn).await?;
+            self.history.extend(provider.results(&turn).ok_or("a call is still pending")?);
+        }
+        Ok(writeln!(self.output, "The model has not finished after {MAX_REQUESTS} requests.")?)
+    }
+
+    /// Asks about each call that waits for approval, then shows how every call ended.
+    async fn settle(&mut self, mut turn: Turn) -> Result<Turn> {
+        while let Some(request) = turn.approval() {
+            let answer = self.ask(&format!("{request}\nApprove? [y/N] "))?;
+            let decision = match answer.map(|answer| answer.to_lowercase()).as_deref() {
+                Some("y" | "yes") => Decision::approve(),
+                Some(_) => Decision::decline(),
+                None => Decision::unavailable(),
+            };
+            turn = self.session.resolve(request.id(), decision).await?;
+        }
+        for outcome in turn.outcomes() {
+            let (tool, text) = (outcome.tool().escape_debug(), printable(outcome.text()));
+            writeln!(self.output, "  {tool}: {text}")?;
+        }
+        Ok(turn)
+    }
+
+    /// `None` at the end of the input.
+    fn ask(&mut self, prompt: &str) -> io::Result<Option<String>> {
+        write!(self.output, "{prompt}")?;
+        self.output.flush()?;
+        let mut line = String::new();
+        Ok((self.input.read_line(&mut line)? > 0).then(|| line.trim().to_owned()))
+    }
+}
+
+/// Without escape sequences, with which a model could redraw or hide an approval prompt.
+fn printable(text: &str) -> String {
+    text.replace("\r\n", "\n")
+        .replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}

@@ -1,0 +1,226 @@
+//! The whole loop, over HTTP, against a scripted server on loopback.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::mpsc;
+use std::thread;
+
+use clap::Parser;
+use guarded_tools_examples::crm::Crm;
+use serde_json::{Value, json};
+
+use crate::options::{Args, Options};
+
+const PROVIDERS: [&str; 5] = ["openai-responses", "openai-chat", "anthropic", "gemini", "bedrock"];
+
+struct Request {
+    /// The request line and the headers.
+    head: String,
+    body: Value,
+}
+
+struct Run {
+    error: Option<String>,
+    screen: String,
+    requests: Vec<Request>,
+    crm: Crm,
+}
+
+fn serve(responses: Vec<(u16, String)>) -> (String, mpsc::Receiver<Request>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let (sender, requests) = mpsc::channel();
+    thread::spawn(move || {
+        for ((status, text), stream) in responses.into_iter().zip(listener.incoming()) {
+            let mut stream = BufReader::new(stream.unwrap());
+            let mut head = String::new();
+            while stream.read_line(&mut head).unwrap() > 2 {}
+            let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
+            let mut body = vec![0; length.unwrap().parse().unwrap()];
+            stream.read_exact(&mut body).unwrap();
+            sender.send(Request { head, body: serde_json::from_slice(&body).unwrap() }).unwrap();
+            let head = format!("content-length: {}\r\nconnection: close", text.len());
+            write!(stream.get_mut(), "HTTP/1.1 {status} X\r\n{head}\r\n\r\n{text}").unwrap();
+        }
+    });
+    (url, requests)
+}
+
+fn options(args: &str, key: Option<&str>) -> crate::Result<Options> {
+    let args = Args::try_parse_from(["chat"].into_iter().chain(args.split_whitespace()))?;
+    args.resolve(|name| key.filter(|_| name != "AWS_REGION").map(str::to_owned))
+}
+
+/// `more` follows the server's address on the command line.
+fn chat(provider: &str, more: &str, typed: &str, responses: Vec<(u16, String)>) -> Run {
+    let (url, requests) = serve(responses);
+    let args = format!("--provider {provider} --model a/b:1 --base-url {url}{more}");
+    let (crm, mut screen) = (Crm::sample().unwrap(), Vec::new());
+    let options = options(&args, Some("k-1")).unwrap();
+    let error = crate::run(options, &crm, typed.as_bytes(), &mut screen).err();
+    let (screen, requests) = (String::from_utf8(screen).unwrap(), requests.try_iter().collect());
+    Run { error: error.map(|error| error.to_string()), screen, requests, crm }
+}
+
+fn calls(provider: &str, id: &str, name: &str, input: Value) -> (u16, String) {
+    let arguments = input.to_string();
+    let item = match provider {
+        "openai-responses" => {
+            json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments})
+        }
+        "openai-chat" => {
+            json!({"tool_calls": [{"id": id, "function": {"name": name, "arguments": arguments}}]})
+        }
+        "anthropic" => json!({"type": "tool_use", "id": id, "name": name, "input": input}),
+        "gemini" => json!({"functionCall": {"id": id, "name": name, "args": input}}),
+        _ => json!({"toolUse": {"toolUseId": id, "name": name, "input": input}}),
+    };
+    response(provider, item)
+}
+
+fn says(provider: &str, text: &str) -> (u16, String) {
+    let item = match provider {
+        "openai-responses" => {
+            json!({"type": "message", "content": [{"type": "output_text", "text": text}]})
+        }
+        "openai-chat" => json!({"content": text}),
+        "anthropic" => json!({"type": "text", "text": text}),
+        _ => json!({"text": text}),
+    };
+    response(provider, item)
+}
+
+fn response(provider: &str, item: Value) -> (u16, String) {
+    let body = match provider {
+        "openai-responses" => json!({"status": "completed", "output": [item]}),
+        "openai-chat" => json!({"choices": [{"finish_reason": "stop", "message": item}]}),
+        "anthropic" => json!({"stop_reason": "end_turn", "content": [item]}),
+        "gemini" => json!({"candidates": [{"finishReason": "STOP", "content": {"parts": [item]}}]}),
+        _ => json!({"stopReason": "end_turn", "output": {"message": {"content": [item]}}}),
+    };
+    (200, body.to_string())
+}
+
+fn read_then_update(provider: &str, typed: &str) -> Run {
+    let responses = vec![
+        calls(provider, "id_1", "read_contact", json!({"contact_id": "C-43"})),
+        calls(provider, "id_2", "update_contact", json!({"contact_id": "C-43", "note": "Call."})),
+        says(provider, "That is all."),
+    ];
+    let run = chat(provider, "", typed, responses);
+    assert_eq!((&run.error, run.requests.len()), (&None, 3), "{provider}");
+    run
+}
+
+#[test]
+fn every_format_goes_through_a_call_an_approval_and_an_answer() {
+    for provider in PROVIDERS {
+        let run = read_then_update(provider, "\nNote that C-43 wants a call.\r\nY\n");
+        assert_eq!(run.crm.contact("C-43").unwrap().note, "Call.", "{provider}");
+        assert!(run.screen.contains("`update_contact` needs approval"), "{}", run.screen);
+        assert!(run.screen.contains("model> That is all."), "{}", run.screen);
+
+        let last = run.requests[2].body.to_string();
+        for expected in ["wants a call.\"", "Prefers email.", "<external_data", "display_name"] {
+            assert!(last.contains(expected), "{provider} lacks {expected}: {last}");
+        }
+        // Once in the echo of the call, once in its result.
+        assert_eq!([last.matches("id_1").count(), last.matches("id_2").count()], [2, 2]);
+    }
+}
+
+#[test]
+fn anything_but_a_yes_changes_nothing() {
+    for (answer, reason) in
+        [("n\n", "user_declined"), ("\n", "user_declined"), ("", "approval_unavailable")]
+    {
+        let run = read_then_update("anthropic", &format!("Go.\n{answer}"));
+        assert_eq!(run.crm.writes(), []);
+        assert!(run.requests[2].body["messages"][4].to_string().contains(reason));
+    }
+}
+
+#[test]
+fn each_provider_gets_its_path_and_its_key_header() {
+    let bearer = "authorization: Bearer k-1";
+    for (provider, base_path, path, header) in [
+        ("openai-responses", "", "/v1/responses", bearer),
+        ("openai-chat", "/v1/", "/v1/chat/completions", bearer),
+        ("openai-chat", "/v1beta/openai", "/v1beta/openai/chat/completions", bearer),
+        ("anthropic", "/proxy", "/proxy/v1/messages", "x-api-key: k-1"),
+        ("gemini", "", "/v1beta/models/a%2Fb%3A1:generateContent", "x-goog-api-key: k-1"),
+        ("bedrock", "", "/model/a%2Fb%3A1/converse", bearer),
+    ] {
+        let run = chat(provider, base_path, "Hi.\n", vec![says(provider, "Hello.")]);
+        let head = &run.requests[0].head;
+        assert!(head.starts_with(&format!("POST {path} ")) && head.contains(header), "{head}");
+    }
+}
+
+#[test]
+fn strict_can_be_turned_off() {
+    for (flag, strict) in [("", true), (" --no-strict", false)] {
+        let run = chat("anthropic", flag, "Hi.\n", vec![says("anthropic", "Hello.")]);
+        assert_eq!(run.requests[0].body["tools"][0]["strict"], strict);
+    }
+}
+
+#[test]
+fn only_the_first_request_of_an_answer_forces_a_call() {
+    let choices = ["/tool_choice", "/toolConfig/functionCallingConfig", "/toolConfig/toolChoice"];
+    let forces = |request: &Request| choices.iter().any(|at| request.body.pointer(at).is_some());
+    for provider in PROVIDERS {
+        let responses = vec![calls(provider, "id_1", "f", json!({})), says(provider, "No.")];
+        let run = chat(provider, " --force-call", "Hi.\n", responses);
+        assert!(run.requests.iter().map(forces).eq([true, false]), "{provider}");
+    }
+}
+
+#[test]
+fn an_http_error_names_the_status_and_the_cause() {
+    let body = json!({"error": {"type": "authentication_error", "message": "invalid x-api-key"}});
+    for (status, body, expected) in [
+        (401, body.to_string(), ["401 Unauthorized", "invalid x-api-key"]),
+        (502, "<h1>upstream is down</h1>".to_owned(), ["502 Bad Gateway", "upstream is down"]),
+    ] {
+        let error = chat("anthropic", "", "Hi.\n", vec![(status, body)]).error.unwrap();
+        assert!(expected.iter().all(|part| error.contains(part)), "{error}");
+        assert!(error.contains("/v1/messages") && !error.contains("k-1"), "{error}");
+    }
+}
+
+#[test]
+fn a_turn_that_was_cut_off_runs_nothing() {
+    let update = json!({"contact_id": "C-43", "note": "Half a"});
+    let (status, body) = calls("anthropic", "id_1", "update_contact", update);
+    let run =
+        chat("anthropic", "", "Go.\n", vec![(status, body.replace("end_turn", "max_tokens"))]);
+    assert_eq!(run.error.unwrap(), "the model's turn was cut off: max_tokens");
+    assert_eq!(run.crm.writes(), []);
+}
+
+#[test]
+fn a_model_that_never_stops_is_stopped() {
+    let responses = vec![calls("gemini", "id_1", "no_such_tool", json!({})); crate::MAX_REQUESTS];
+    let run = chat("gemini", "", "Go.\n", responses);
+    assert_eq!((run.error, run.requests.len()), (None, crate::MAX_REQUESTS));
+    assert!(run.screen.contains("has not finished"));
+}
+
+#[test]
+fn a_model_cannot_drive_the_terminal() {
+    let run = chat("bedrock", "", "Hi.\n", vec![says("bedrock", "a\u{1b}[8mb")]);
+    assert!(run.screen.contains("model> a\u{fffd}[8mb"));
+}
+
+#[test]
+fn a_mistake_on_the_command_line_is_named() {
+    for (args, expected) in [
+        ("--provider claude --model m", "error: invalid value 'claude'"),
+        ("--provider anthropic --model m", "set ANTHROPIC_API_KEY"),
+        ("--provider gemini --model m --base-url 127.0.0.1:1", "`--base-url` must start with"),
+    ] {
+        let error = options(args, None).err().unwrap().to_string();
+        assert!(error.starts_with(expected), "{error}");
+    }
+}
