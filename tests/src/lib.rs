@@ -10,3 +10,7 @@ struct Introduction;
 #[doc = include_str!("../../docs/sessions.md")]
 #[doc = include_str!("../../docs/testing.md")]
 struct SessionPages;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/providers.md")]
+struct ProvidersPage;

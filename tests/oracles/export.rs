@@ -1,0 +1,56 @@
+//! Prints what each provider would be sent, for the SDKs to judge. `.ci/steps/providers.sh` runs it.
+
+#[path = "../tests/provider/tools.rs"]
+mod tools;
+
+use std::error::Error;
+use std::fs;
+
+use guarded_tools::{Provider, ToolCall, ToolInfo, block_on};
+use serde_json::{Value, json};
+
+/// Outputs that providers are particular about: a number, blanks, a `$ref`, and each kind of error.
+const CALLS: [(&str, &str); 8] = [
+    ("add", r#"{"a": 2, "b": 3}"#),
+    ("no_arguments", ""),
+    ("repeat", r#"{"text": ""}"#),
+    ("repeat", r#"{"text": " "}"#),
+    ("read_inbox", ""),
+    ("fail", ""),
+    ("add", r#"{"a": "2"}"#),
+    ("unknown", ""),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (session, _) = tools::session();
+    let call = |(n, (name, arguments))| ToolCall::new(format!("call_{n}"), name, arguments);
+    let turn = block_on(session.call_all(CALLS.into_iter().enumerate().map(call)));
+
+    let mut export = json!({});
+    for (name, provider) in [
+        ("openai_responses", Provider::OpenAiResponses),
+        ("openai_chat", Provider::OpenAiChat),
+        ("anthropic", Provider::Anthropic),
+        ("gemini", Provider::Gemini),
+        ("bedrock", Provider::Bedrock),
+        ("mcp", Provider::Mcp),
+    ] {
+        // Alone, each tool is within the limits that a whole request shares.
+        let alone = |tool: ToolInfo| provider.definitions([tool])[0].take();
+        export[name] = json!({
+            "tools": provider.definitions(session.tools()),
+            "non_strict_tools": provider.non_strict_definitions(session.tools()),
+            "lone_tools": session.tools().into_iter().map(alone).collect::<Value>(),
+            "results": provider.results(&turn).ok_or("a call is pending")?,
+        });
+        if provider != Provider::Mcp {
+            let folder = env!("CARGO_MANIFEST_DIR");
+            let response =
+                fs::read_to_string(format!("{folder}/tests/provider/fixtures/{name}.json"))?;
+            export[name]["response"] = serde_json::from_str(&response)?;
+            export[name]["echo"] = provider.parse(&response)?.messages().into();
+        }
+    }
+    println!("{export:#}");
+    Ok(())
+}
