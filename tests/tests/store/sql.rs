@@ -1,16 +1,26 @@
+//! `tests/sql` is not a default member, so a plain `cargo test` reaches it from here.
+
 use std::process::Command;
 
-/// `tests/sql` cannot be a default member: its features would unify with those of the examples, and
-/// `cargo run --example crm` would build sqlx and tokio. So a plain `cargo test` reaches it here.
+/// Runs cargo at the workspace's root, and returns its standard output.
+fn cargo(args: &str) -> String {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    let output = Command::new(env!("CARGO")).args(args.split(' ')).current_dir(root).output();
+    let output = output.unwrap();
+    let out = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{}{out}", String::from_utf8_lossy(&output.stderr));
+    out.into_owned()
+}
+
 #[test]
 fn the_sqlite_proofs_pass() {
-    let output = Command::new(env!("CARGO"))
-        .args(["test", "--locked", "--package", "guarded-tools-sql-tests"])
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .unwrap();
-    let (out, err) = (output.stdout, output.stderr);
-    let log = String::from_utf8_lossy(&err) + String::from_utf8_lossy(&out);
-    assert!(output.status.success(), "{log}");
+    let log = cargo("test --locked --package guarded-tools-sql-tests");
     assert!(log.contains("sqlite::a_thousand_approvals_with_eight_racers_each_run_once"), "{log}");
+}
+
+/// Their features unify, dev-dependencies included, in `cargo run --example crm`.
+#[test]
+fn the_default_members_do_not_build_sqlx() {
+    let crates = cargo("tree --locked --edges normal,build,dev --prefix none");
+    assert!(crates.contains("rusqlite") && !crates.contains("sqlx"), "{crates}");
 }
