@@ -73,7 +73,8 @@ pub(super) struct Asked {
 /// The right to write to a turn. It ends with the next claim.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lease {
-    turn: u64,
+    /// Not only its number, which starts again in a session that takes over a deleted one's id.
+    turn: Arrival,
     claims: u64,
 }
 
@@ -101,7 +102,7 @@ pub(super) struct Closed {
 impl Lease {
     /// For the turn's first driver.
     pub fn first(turn: &Arrival) -> Self {
-        Self { turn: turn.number, claims: 0 }
+        Self { turn: *turn, claims: 0 }
     }
 }
 
@@ -207,7 +208,7 @@ impl Ledger {
 
     fn leased(&mut self, lease: Lease) -> Option<&mut TurnRecord> {
         let mut turns = self.open.iter_mut().chain(&mut self.settled);
-        turns.find(|turn| turn.arrival.number == lease.turn && turn.claims == lease.claims)
+        turns.find(|turn| turn.arrival == lease.turn && turn.claims == lease.claims)
     }
 
     /// The leased turn, unless it has lapsed and no longer holds this call.
@@ -235,7 +236,7 @@ impl Ledger {
 
 impl TurnRecord {
     pub fn lease(&self) -> Lease {
-        Lease { turn: self.arrival.number, claims: self.claims }
+        Lease { turn: self.arrival, claims: self.claims }
     }
 
     /// The turn as it stands, for someone who does not drive it.

@@ -36,7 +36,7 @@ pub(super) struct State {
 }
 
 /// The session as a turn found it. The model wrote the turn then, so it is judged by this.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Arrival {
     #[serde(with = "hex")]

@@ -86,8 +86,12 @@ impl Desk {
         desk
     }
 
+    pub fn clerk(&self) -> Clerk {
+        Clerk(Arc::clone(&self.log))
+    }
+
     pub fn builder(&self) -> SessionBuilder<Clerk> {
-        Session::builder(Clerk(Arc::clone(&self.log)))
+        Session::builder(self.clerk())
     }
 
     pub fn create(&self) -> Session<Clerk> {

@@ -86,3 +86,30 @@ fn an_exposed_handle_does_not_go_on_in_the_clean_session_that_took_its_id() {
     assert_eq!(desk.record(), successor);
     assert_eq!(ends(&desk.turn(&[("wipe", "{}")])), ["done"]);
 }
+
+#[test]
+#[cfg(feature = "mcp")]
+fn a_call_that_outlives_its_mcp_session_writes_nothing_into_the_next() {
+    use guarded_tools::mcp::{Caller, Server};
+    use std::task::{Context, Waker};
+
+    let desk = Desk::default();
+    let server = Server::new().store(desk.store.clone());
+    let session = || server.session(Caller::new("ada", desk.clerk())).unwrap();
+    let ask = |arguments| block_on(session().call("pay", arguments)).approval().unwrap().clone();
+
+    let (old, request) = (session(), ask(r#"{"to":"nobody"}"#));
+    let mut running = Box::pin(old.resolve(request.id(), Decision::approve()));
+    assert!(running.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    assert_eq!(block_on(desk.store.purge(Duration::ZERO)).unwrap(), 1);
+
+    // Both turns are the first of their session.
+    let (next, request) = (session(), ask(r#"{"to":"nobody"}"#));
+    let mut busy = Box::pin(next.resolve(request.id(), Decision::approve()));
+    assert!(busy.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    let record = || block_on(desk.store.load("mcp:Clerk:ada")).unwrap().unwrap();
+    let before = record();
+    drop(running);
+    block_on(old.pending()).unwrap();
+    assert_eq!(record(), before);
+}
