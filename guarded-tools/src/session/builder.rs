@@ -280,7 +280,11 @@ impl<A: Agent> SessionBuilder<A> {
     pub(crate) fn join(self, store: Arc<dyn DynStore>, id: String) -> Result<Session<A>, Error> {
         let settings = self.settings.clone();
         let stored = Stored::new(store, id, A::GRANT.name)?;
-        Ok(self.kept_by(Keeper::Stored(stored.on_demand(move |state| settings.restrict(state)))))
+        let stored = stored.on_demand(move |state| {
+            settings.restrict(state);
+            state.ledger.shorten_history();
+        });
+        Ok(self.kept_by(Keeper::Stored(stored)))
     }
 
     fn kept_by(self, keeper: Keeper) -> Session<A> {

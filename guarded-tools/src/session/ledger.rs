@@ -206,6 +206,13 @@ impl Ledger {
         closed
     }
 
+    /// For a session that lasts for good, whose every call reads and writes the whole record. What
+    /// is left covers all the requests that can expire at once.
+    #[cfg(feature = "mcp")]
+    pub fn shorten_history(&mut self) {
+        self.settled.drain(..self.settled.len().saturating_sub(MAX_WAITING));
+    }
+
     fn leased(&mut self, lease: Lease) -> Option<&mut TurnRecord> {
         let mut turns = self.open.iter_mut().chain(&mut self.settled);
         turns.find(|turn| turn.arrival == lease.turn && turn.claims == lease.claims)

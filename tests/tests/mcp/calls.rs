@@ -1,7 +1,8 @@
 use guarded_tools::{Agent, EXTERNAL_DATA_NOTICE, Provider, Reason};
-use serde_json::json;
+use serde_json::{Value, json};
+use tokio::io::AsyncReadExt;
 
-use crate::client::{MODES, Mode, done, refusal};
+use crate::client::{MODES, Mode, STATELESS, done, refusal};
 use crate::fixture::{Shop, World, until};
 
 #[tokio::test]
@@ -102,4 +103,33 @@ async fn a_client_that_leaves_without_a_word_is_no_error() {
     let world = World::default();
     let served = world.server().serve(world.agent("ada"), tokio::io::empty(), tokio::io::sink());
     assert!(served.await.is_ok());
+}
+
+#[tokio::test]
+async fn a_pipe_outlasts_what_rmcp_refuses_and_hides_a_repeated_key() {
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": STATELESS,
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let huge = json!({ "text": "x".repeat(4 << 20) }).to_string();
+    let lines = [&*huge, "null", r#"{"text":"first","text":"last"}"#].into_iter().zip(0..).map(
+        |(arguments, id)| {
+            let params = format!(r#"{{"name":"note","_meta":{meta},"arguments":{arguments}}}"#);
+            format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{params}}}"#)
+                + "\n"
+        },
+    );
+    let input = std::io::Cursor::new(lines.collect::<String>());
+    let (world, (output, mut ours)) = (World::default(), tokio::io::duplex(1 << 16));
+    let server = world.server().assume_no_external_data();
+    server.serve(world.agent("ada"), input, output).await.unwrap();
+
+    let mut text = String::new();
+    ours.read_to_string(&mut text).await.unwrap();
+    let mut replies: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    assert_eq!(replies[0]["error"]["code"], -32600);
+    assert_eq!(replies[1]["error"]["code"], -32602);
+    assert_eq!(done(&replies[2]), "ada noted last");
+    assert_eq!(world.log(), ["ada noted last"]);
 }

@@ -27,8 +27,29 @@ async fn an_approval_outlives_the_server_that_asked() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_answer_sent_to_every_replica_at_once_runs_once() {
-    let (world, store) = (World::default(), MemoryStore::new());
-    let replicas = [(); 4].map(|()| world.service(world.server().store(store.clone())));
+    race(vec![MemoryStore::new(); 4]).await;
+}
+
+#[cfg(feature = "mcp-sqlite")]
+#[tokio::test(flavor = "multi_thread")]
+async fn an_answer_runs_once_among_replicas_that_share_only_a_database() {
+    let dir = tempfile::tempdir().unwrap();
+    let options = sqlx::sqlite::SqliteConnectOptions::new()
+        .filename(dir.path().join("sessions.db"))
+        .busy_timeout(Duration::from_secs(25))
+        .create_if_missing(true);
+    let mut stores = Vec::new();
+    for _ in 0..2 {
+        let pool = sqlx::SqlitePool::connect_with(options.clone()).await.unwrap();
+        stores.push(guarded_tools::SqliteStore::new(pool).await.unwrap());
+    }
+    race(stores).await;
+}
+
+async fn race(stores: Vec<impl Store>) {
+    let world = World::default();
+    let replicas: Vec<_> =
+        stores.into_iter().map(|store| world.service(world.server().store(store))).collect();
     let mut asker = Client::http(&replicas[0], "ada", STATELESS).await;
     for cents in 0..25 {
         let asked = asker.ask("refund", json!({ "cents": cents })).await;
@@ -71,6 +92,23 @@ async fn a_purged_caller_still_counts_as_exposed() {
         client.ask("note", json!({ "text": "a" })).await;
         assert_eq!(world.log(), ["ada looked"]);
     }
+}
+
+#[tokio::test]
+async fn a_callers_record_stops_growing_and_a_forgotten_state_runs_nothing() {
+    let (world, store) = (World::default(), MemoryStore::new());
+    let service = world.service(world.server().store(store.clone()));
+    let mut ada = Client::http(&service, "ada", STATELESS).await;
+    let (mut sizes, mut states) = (Vec::new(), Vec::new());
+    for _ in 0..40 {
+        let asked = ada.ask("refund", json!({ "cents": 40 })).await;
+        done(&ada.answer(&asked, "accept").await);
+        sizes.push(store.load("mcp:Shop:ada").await.unwrap().unwrap().text().len());
+        states.push(asked);
+    }
+    assert_eq!(sizes[29], sizes[39]);
+    assert_eq!(ada.answer(&states[0], "accept").await["error"]["code"], -32602);
+    assert_eq!(world.log().len(), 40);
 }
 
 #[derive(Default)]
