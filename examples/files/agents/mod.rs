@@ -86,6 +86,7 @@ fn write_file(
     /// The file, relative to the folder, such as notes/todo.md.
     path: Inside,
     /// The whole new content.
+    #[arg(max_len = 1_000_000)]
     content: String,
 ) -> Result<String, ToolError> {
     folder.write(&path, &content)?;
