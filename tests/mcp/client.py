@@ -1,0 +1,104 @@
+"""The official Python client against the `files` example: client.py PATH_TO_FILES"""
+
+import asyncio
+import json
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import httpx2
+from mcp import Client, MCPError, StdioServerParameters, stdio_client
+from mcp.client import Transport
+from mcp.client.streamable_http import streamable_http_client
+from mcp.types import CallToolResult, ElicitRequestParams, ElicitResult, TextContent
+
+Mode = Literal["legacy", "auto"]
+REVISIONS: dict[Mode, str] = {"legacy": "2025-11-25", "auto": "2026-07-28"}
+WRITE = {"path": "note.txt", "content": "yes"}
+
+
+def text(result: CallToolResult) -> str:
+    (block,) = result.content
+    assert isinstance(block, TextContent)
+    return block.text
+
+
+def reason(result: CallToolResult) -> object:
+    assert result.is_error, result
+    return json.loads(text(result))["reason"]
+
+
+async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) -> None:
+    note = folder / "note.txt"
+    asked: list[str] = []
+
+    async def user(context: object, params: ElicitRequestParams) -> ElicitResult:
+        asked.append(params.message)
+        return ElicitResult(action="decline" if len(asked) == 1 else "accept")
+
+    async with Client(transport(), mode=mode, elicitation_callback=user) as client:
+        assert client.protocol_version == REVISIONS[mode]
+        assert len((await client.list_tools()).tools) == 5
+        hello = await client.call_tool("read_file", {"path": "hello.txt"})
+        assert text(hello).startswith('<external_data source="read_file">Grüße<')
+        extra = await client.call_tool("write_file", WRITE | {"approved": True})
+        assert reason(extra) == "forbidden_field"
+        try:
+            await client.call_tool("run")
+        except MCPError as error:
+            assert error.code == -32602
+        else:
+            raise AssertionError("an unknown tool is a protocol error")
+
+        assert reason(await client.call_tool("write_file", WRITE)) == "user_declined"
+        assert not note.exists()
+        assert text(await client.call_tool("write_file", WRITE)) == "wrote 3 bytes"
+        assert note.read_text() == "yes"
+        await client.call_tool("delete_file", {"path": "note.txt"})
+        assert not note.exists()
+        assert len(asked) == 3 and "Create `note.txt` with 3 bytes" in asked[0]
+
+    async with Client(transport(), mode=mode) as client:
+        refused = await client.call_tool("write_file", WRITE)
+        assert reason(refused) == "approval_unavailable"
+        assert not note.exists()
+
+
+async def check_all(files: str, folder: Path, url: str, token: str) -> None:
+    stdio = StdioServerParameters(command=files, args=[str(folder), "--write"])
+    headers = {"Authorization": f"Bearer {token}"}
+    async with httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http:
+        for mode, revision in REVISIONS.items():
+            await check(mode, partial(stdio_client, stdio), folder)
+            over_http = partial(streamable_http_client, url, http_client=http)
+            await check(mode, over_http, folder)
+            print(f"Python client, {revision}, stdio and HTTP: ok")
+
+
+def main(files: str) -> None:
+    token = secrets.token_hex()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            [files, folder, "--write", "--http", "0"],
+            env={"FILES_TOKEN": token},
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as server,
+    ):
+        try:
+            assert server.stderr
+            url = server.stderr.readline().split()[-1]
+            Path(folder, "hello.txt").write_text("Grüße", encoding="utf-8")
+            asyncio.run(check_all(files, Path(folder), url, token))
+        finally:
+            server.kill()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
