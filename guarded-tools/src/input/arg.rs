@@ -118,6 +118,7 @@ macro_rules! containers {
         impl<T: $inner, $($way)?> $outer for Option<T> {
             const SHAPE: &'static Shape = &Shape::Optional(T::SHAPE);
 
+            #[inline]
             fn build(node: Node) -> Self {
                 match node {
                     Node::Null => None,

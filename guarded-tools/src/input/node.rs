@@ -36,6 +36,11 @@ impl Values {
 
 impl Node {
     #[inline]
+    pub(super) fn is_absent(&self) -> bool {
+        matches!(self, Self::Null | Self::Unset)
+    }
+
+    #[inline]
     pub fn into_object(self) -> (u32, Values) {
         match self {
             Self::Object(variant, values) => (variant, Values(values.into_iter())),

@@ -1,44 +1,49 @@
 //! The checker's part for objects: keys, defaults and the tag of a data enum.
 
+use std::mem;
+
 use serde::de::value::MapDeserializer;
-use serde::de::{DeserializeSeed, Deserializer, MapAccess};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess};
 
 use super::problem::Path;
-use super::raw::{Capture, Entries, Key, Raw};
+use super::raw::{Capture, Entries, Key, Raw, WithKey};
 use super::read::{Read, run_check};
-use super::{Field, Node, Object, Rules, TAG, Variants, allowed};
+use super::{Field, Node, Object, TAG, Variants, allowed};
 use crate::Reason;
 
 /// An object while it is read.
 struct Filling<'r, 'a> {
     read: &'r mut Read<'a>,
     object: &'static Object,
-    tagged: bool,
+    /// Its position, if it is a variant of a data enum.
+    variant: Option<u32>,
     values: Vec<Node>,
-    /// Keys mostly come in declaration order, so this field is tried first.
+    /// No field from here on has had its key. Keys mostly come in order, so it is tried first.
     next: usize,
     found_before: usize,
     has_unknown_key: bool,
 }
 
 impl<'a> Read<'a> {
+    #[inline(always)]
     pub(super) fn object<'de, A: MapAccess<'de>>(
         &mut self,
         object: &'static Object,
         entries: Entries<'de, A>,
-    ) -> Result<Node, A::Error> {
-        Ok(Node::Object(0, self.filling(object, false).read_all(entries)?))
+    ) -> Result<(), A::Error> {
+        self.filling(object, None).read_all(entries)
     }
 
-    pub(super) fn empty_object(&mut self, object: &'static Object) -> Node {
-        Node::Object(0, self.filling(object, false).finish())
+    pub(super) fn empty_object(&mut self, object: &'static Object) {
+        self.filling(object, None).finish();
     }
 
+    #[inline(never)]
     pub(super) fn tagged<'de, A: MapAccess<'de>>(
         &mut self,
         tagged: &'static Variants,
         mut entries: Entries<'de, A>,
-    ) -> Result<Node, A::Error> {
+    ) -> Result<(), A::Error> {
         let (depth, path) = (self.depth + 1, self.path);
         let tag = loop {
             let Some(key) = entries.key.take() else { break None };
@@ -48,13 +53,12 @@ impl<'a> Read<'a> {
             if key == TAG {
                 break Some(value);
             }
-            entries.early.push((key.into_owned(), value));
+            entries.early.get_or_insert_default().push((key.into_owned(), value));
         };
         let reason = match tag.as_ref().map(Raw::as_str) {
             Some(Some(name)) => match tagged.position(name) {
                 Some(at) => {
-                    let values = self.filling(&tagged.variants[at], true).read_all(entries)?;
-                    return Ok(Node::Object(at as u32, values));
+                    return self.filling(&tagged.variants[at], Some(at as u32)).read_all(entries);
                 }
                 None => Reason::InvalidValue,
             },
@@ -63,17 +67,18 @@ impl<'a> Read<'a> {
         };
         self.refusal.add(&Path::Key(path, TAG), reason, || allowed::one_of(tagged));
         self.skip(self.depth).entries(entries)?;
-        Ok(Node::Null)
+        self.put(Node::Null);
+        Ok(())
     }
 
     #[inline]
-    fn filling(&mut self, object: &'static Object, tagged: bool) -> Filling<'_, 'a> {
+    fn filling(&mut self, object: &'static Object, variant: Option<u32>) -> Filling<'_, 'a> {
         let values = object.fields.iter().map(|_| Node::Unset).collect();
         let found_before = self.refusal.found;
         Filling {
             read: self,
             object,
-            tagged,
+            variant,
             values,
             next: 0,
             found_before,
@@ -81,58 +86,88 @@ impl<'a> Read<'a> {
         }
     }
 
+    /// A reader for [`field`](Self::field) to take on from.
     #[inline]
-    fn member<'b>(&'b mut self, field: &'static Field, path: &'b Path<'b>) -> Member<'b> {
-        let read = Read {
-            shape: field.shape,
-            rules: &Rules::NONE,
-            nullable: field.rules.default.is_some(),
-            in_list: false,
-            path,
-            depth: self.depth + 1,
-            refusal: self.refusal,
-        };
-        Member(read, field)
+    fn member<'b>(
+        &'b mut self,
+        node: &'b mut Node,
+        path: &'b Path<'b>,
+        nullable: bool,
+    ) -> Read<'b> {
+        let depth = self.depth + 1;
+        Read { node, nullable, path, depth, refusal: self.refusal, ..*self }
     }
 }
 
 impl Filling<'_, '_> {
+    #[inline(always)]
     fn read_all<'de, A: MapAccess<'de>>(
         mut self,
-        Entries { early, mut key, mut map }: Entries<'de, A>,
-    ) -> Result<Vec<Node>, A::Error> {
-        if !early.is_empty() {
-            let mut early = MapDeserializer::<_, A::Error>::new(early.into_iter());
-            while let Some(key) = early.next_key_seed(Key)? {
-                self.entry(&key, &mut early)?;
-            }
+        Entries { early, key, mut map }: Entries<'de, A>,
+    ) -> Result<(), A::Error> {
+        if let Some(early) = early {
+            self.replay::<A::Error>(early)?;
         }
-        while let Some(name) = key {
-            self.entry(&name, &mut map)?;
-            key = map.next_key_seed(Key)?;
+        let mut next = key.map(|key| self.place(&key));
+        while let Some(place) = next {
+            self.value(place, &mut map)?;
+            next = map.next_key_seed(WithKey(|key: &str| self.place(key)))?;
         }
-        Ok(self.finish())
+        self.finish();
+        Ok(())
     }
 
-    #[inline]
-    fn entry<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
+    /// Reads the entries that came before the tag.
+    #[cold]
+    fn replay<E: de::Error>(&mut self, entries: Vec<(String, Raw)>) -> Result<(), E> {
+        let mut map = MapDeserializer::new(entries.into_iter());
+        while let Some(place) = map.next_key_seed(WithKey(|key: &str| self.place(key)))? {
+            self.value(place, &mut map)?;
+        }
+        Ok(())
+    }
+
+    /// The position of the field that `key` names, unless the key is a problem.
+    #[inline(always)]
+    fn place(&mut self, key: &str) -> Option<usize> {
+        match self.object.fields.get(self.next) {
+            Some(field) if same_key(field.name, key) => {
+                self.next += 1;
+                Some(self.next - 1)
+            }
+            _ => self.search(key),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, key: &str) -> Option<usize> {
         let fields = self.object.fields;
-        let at = match fields.get(self.next) {
-            Some(field) if field.name == key => Some(self.next),
-            _ => fields.iter().position(|field| field.name == key),
-        };
-        match at {
+        match fields.iter().position(|field| field.name == key) {
             Some(at) if matches!(self.values[at], Node::Unset) => {
-                let path = Path::Key(self.read.path, fields[at].name);
-                self.values[at] = map.next_value_seed(self.read.member(&fields[at], &path))?;
-                self.next = at + 1;
-                return Ok(());
+                self.next = self.next.max(at + 1);
+                return Some(at);
             }
             Some(at) => self.repeated(fields[at].name),
-            None if self.tagged && key == TAG => self.repeated(TAG),
+            None if self.variant.is_some() && key == TAG => self.repeated(TAG),
             None => self.unknown(key),
         }
-        map.next_value_seed(self.read.skip(self.read.depth + 1)).map(drop)
+        None
+    }
+
+    #[inline(always)]
+    fn value<'de, A: MapAccess<'de>>(
+        &mut self,
+        place: Option<usize>,
+        map: &mut A,
+    ) -> Result<(), A::Error> {
+        let Some(at) = place else {
+            return map.next_value_seed(self.read.skip(self.read.depth + 1)).map(drop);
+        };
+        let field = &self.object.fields[at];
+        let path = Path::Key(self.read.path, field.name);
+        let read =
+            &mut self.read.member(&mut self.values[at], &path, field.rules.default.is_some());
+        map.next_value_seed(Member(read, field))
     }
 
     #[cold]
@@ -147,19 +182,27 @@ impl Filling<'_, '_> {
         self.read.refusal.note_unknown(key);
         if !self.has_unknown_key {
             self.has_unknown_key = true;
-            let allowed = || allowed::keys(self.object, self.tagged);
+            let allowed = || allowed::keys(self.object, self.variant.is_some());
             self.read.refusal.add(self.read.path, Reason::ForbiddenField, allowed);
         }
     }
 
-    fn finish(mut self) -> Vec<Node> {
+    #[inline(always)]
+    fn finish(mut self) {
+        if self.values.iter().any(Node::is_absent) {
+            self.fill_gaps();
+        }
+        self.read.put(Node::Object(self.variant.unwrap_or(0), self.values));
+    }
+
+    fn fill_gaps(&mut self) {
         let object = self.object;
-        let absent = |&at: &usize| matches!(self.values[at], Node::Unset | Node::Null);
+        let absent = |&at: &usize| self.values[at].is_absent();
         let empty_update =
             !object.at_least_one.is_empty() && object.at_least_one.iter().all(absent);
         for (field, value) in object.fields.iter().zip(&mut self.values) {
-            if matches!(value, Node::Unset | Node::Null) {
-                *value = fill(self.read, field, matches!(value, Node::Unset));
+            if value.is_absent() {
+                fill(self.read, field, value);
             }
         }
         // A value that was refused is absent too, and the model need not hear of it twice.
@@ -167,34 +210,62 @@ impl Filling<'_, '_> {
             let allowed = || allowed::at_least_one(object);
             self.read.refusal.add(self.read.path, Reason::EmptyUpdate, allowed);
         }
-        self.values
     }
 }
 
-/// The value of a field that was left out (`unset`), `null` or refused.
-fn fill(read: &mut Read, field: &'static Field, unset: bool) -> Node {
+/// `==`, without a call to `memcmp` for the lengths that most keys have.
+#[inline]
+fn same_key(a: &str, b: &str) -> bool {
+    fn ends<const N: usize>(text: &str) -> [Option<&[u8; N]>; 2] {
+        [text.as_bytes().first_chunk(), text.as_bytes().last_chunk()]
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        4..8 => ends::<4>(a) == ends(b),
+        8..=16 => ends::<8>(a) == ends(b),
+        _ => a == b,
+    }
+}
+
+/// Settles a field that was left out, `null` or refused.
+fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
+    let unset = matches!(mem::take(node), Node::Unset);
     let path = Path::Key(read.path, field.name);
     if let Some(default) = &field.rules.default {
-        let Member(member, _) = read.member(field, &path);
-        let node = Read { nullable: false, ..member }.field(field, (default.value)());
         // Only a default that is nested too deeply fails, and that has left its problem.
-        return node.unwrap_or_default();
-    }
-    if field.shape.is_optional() {
-        run_check(field, &Node::Null, &path, read.refusal);
+        let _ = read.member(node, &path, false).field(field, (default.value)());
+    } else if field.shape.is_optional() {
+        run_check(field, node, &path, read.refusal);
     } else if unset {
         read.refusal.add(&path, Reason::MissingField, || allowed::value(field.shape, field.rules));
     }
-    Node::Null
 }
 
-struct Member<'a>(Read<'a>, &'static Field);
+struct Member<'r, 'a>(&'r mut Read<'a>, &'static Field);
 
-impl<'de> DeserializeSeed<'de> for Member<'_> {
-    type Value = Node;
+impl<'de> DeserializeSeed<'de> for Member<'_, '_> {
+    type Value = ();
 
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+    #[inline(always)]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         self.0.field(self.1, deserializer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same_key;
+
+    #[test]
+    fn every_byte_of_a_key_counts() {
+        for length in 0..40 {
+            let key = "k".repeat(length);
+            assert!(same_key(&key, &key.clone()));
+            assert!(!same_key(&key, &"k".repeat(length + 1)));
+            for at in 0..length {
+                let other = format!("{}K{}", &key[..at], &key[at + 1..]);
+                assert!(!same_key(&key, &other), "{other}");
+            }
+        }
     }
 }

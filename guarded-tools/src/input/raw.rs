@@ -52,7 +52,7 @@ pub(super) enum Opened<'de, A> {
 
 /// An object of which the `early` entries and the next `key` have been read.
 pub(super) struct Entries<'de, A> {
-    pub early: Vec<(String, Raw)>,
+    pub early: Option<Vec<(String, Raw)>>,
     pub key: Option<Cow<'de, str>>,
     pub map: A,
 }
@@ -79,9 +79,9 @@ impl Capture<'_> {
         Err(E::custom("nested too deeply"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open<'de, A: MapAccess<'de>>(mut self, mut map: A) -> Result<Opened<'de, A>, A::Error> {
-        let mut early = Vec::new();
+        let mut early = None;
         let mut key = map.next_key_seed(Key)?;
         if matches!(key, Some(Cow::Borrowed(NUMBER_KEY))) && self.depth <= MAX_DEPTH {
             match map.next_value_seed(self.inner())? {
@@ -91,7 +91,7 @@ impl Capture<'_> {
                         .map(Opened::Number)
                         .ok_or_else(|| de::Error::custom(NUMBER_OUT_OF_RANGE));
                 }
-                value => early.push((NUMBER_KEY.to_owned(), value)),
+                value => early = Some(vec![(NUMBER_KEY.to_owned(), value)]),
             }
             key = map.next_key_seed(Key)?;
         }
@@ -101,16 +101,17 @@ impl Capture<'_> {
 
     pub fn entries<'de, A: MapAccess<'de>>(
         mut self,
-        Entries { mut early, mut key, mut map }: Entries<'de, A>,
+        Entries { early, mut key, mut map }: Entries<'de, A>,
     ) -> Result<Raw, A::Error> {
+        let mut entries = early.unwrap_or_default();
         while let Some(name) = key {
             let value = map.next_value_seed(self.inner())?;
             if self.keep {
-                early.push((name.into_owned(), value));
+                entries.push((name.into_owned(), value));
             }
             key = map.next_key_seed(Key)?;
         }
-        Ok(Raw::Object(early))
+        Ok(Raw::Object(entries))
     }
 
     fn at(&mut self, depth: u8) -> Capture<'_> {
@@ -218,6 +219,31 @@ impl<'de> Visitor<'de> for Key {
 
     fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
         Ok(Cow::Owned(key.to_owned()))
+    }
+}
+
+/// Shows an object's key to a function, and gives its answer.
+pub(super) struct WithKey<F>(pub F);
+
+impl<'de, T, F: FnOnce(&str) -> T> DeserializeSeed<'de> for WithKey<F> {
+    type Value = T;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<T, F: FnOnce(&str) -> T> Visitor<'_> for WithKey<F> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    #[inline]
+    fn visit_str<E>(self, key: &str) -> Result<T, E> {
+        Ok(self.0(key))
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) fn real(value: f64, shape: &Shape, rules: &Rules) -> Result<Node, Rea
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
     let parser = match shape {
         Shape::Text => None,

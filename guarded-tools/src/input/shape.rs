@@ -132,6 +132,7 @@ impl Object {
 
 impl Variants {
     /// Models sometimes change the letter case of an enum value, even in strict mode.
+    #[inline]
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.variants.iter().position(|variant| variant.name.eq_ignore_ascii_case(name))
     }

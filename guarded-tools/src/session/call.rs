@@ -16,7 +16,7 @@ use super::span::CallSpan;
 use super::state::{Arrival, State};
 use super::{EventKind, Outcome, Session, Why, clock, marking};
 use crate::input::{self, Node};
-use crate::tool::{Entry, Failure, Prepared};
+use crate::tool::{Entry, Failure, Prepared, Run};
 use crate::{Agent, CallInfo, Reason};
 
 /// What the calls of one turn share.
@@ -50,14 +50,15 @@ pub(super) struct Call<'a, A: Agent> {
 pub(super) struct Admitted<A: Agent> {
     entry: &'static Entry<A>,
     input: Box<dyn Prepared<A>>,
-    info: CallInfo,
     /// If it needs approval: why, and the arguments in the form to store.
     approval: Option<(Why, Box<str>)>,
     new_source: bool,
 }
 
+/// An `Ending` is boxed here and in `admit`, so that a call that goes well moves little about.
 pub(super) enum Step {
-    Ended(Ending),
+    Done(String),
+    Ended(Box<Ending>),
     Ask(Box<Question>),
 }
 
@@ -65,7 +66,8 @@ impl Step {
     /// For a call that is not a sink, or is approved already.
     pub fn unasked(self) -> Ending {
         match self {
-            Self::Ended(ending) => ending,
+            Self::Done(text) => Ending::done(text),
+            Self::Ended(ending) => *ending,
             Self::Ask(_) => unreachable!("only a sink asks, and only once"),
         }
     }
@@ -101,28 +103,29 @@ impl<'a, A: Agent> Call<'a, A> {
         &mut self,
         turn: &mut Progress,
         arguments: Option<&str>,
-    ) -> Result<Admitted<A>, Ending> {
+    ) -> Result<Admitted<A>, Box<Ending>> {
         let (session, index) = (self.session, self.subject.index);
         self.subject.arrival = turn.arrival;
         if turn.arrival.is_some_and(|arrival| !arrival.within_steps(index)) {
-            return Err(Ending::of(Reason::StepLimit));
+            return Err(Ending::of(Reason::StepLimit).into());
         }
         let limit = session.settings.max_input_bytes;
         let checked = match (self.entry, arguments.filter(|text| text.len() <= limit)) {
-            (None, _) => Err(Ending::of(Reason::UnknownTool)),
-            (Some(_), None) => Err(Ending::too_large(limit)),
+            (None, _) => Err(Ending::of(Reason::UnknownTool).into()),
+            (Some(_), None) => Err(Ending::too_large(limit).into()),
             (Some(entry), Some(text)) => self.check(entry, text),
         };
         let refused = checked.as_ref().err().and_then(|ending| ending.reason);
 
-        let decide = |state: &mut State| {
+        let mut arrived = None;
+        let mut decide = |state: &mut State| {
             let arrive = || state.arrive(session.nonce, turn.calls, session.settings.max_steps);
-            let arrival = turn.arrival.unwrap_or_else(arrive);
-            (arrival, self.judge(state, &arrival, turn.lease, refused))
+            let arrival = arrived.insert(turn.arrival.unwrap_or_else(arrive));
+            self.judge(state, arrival, turn.lease, refused)
         };
-        let (arrival, verdict) = session.keeper.update(decide).await.map_err(Ending::unsaved)?;
-        turn.arrival = Some(arrival);
-        self.subject.arrival = Some(arrival);
+        let verdict = session.keeper.update(&mut decide).await.map_err(Ending::unsaved)?;
+        let arrival = arrived.expect("a change that was saved has run");
+        (turn.arrival, self.subject.arrival) = (arrived, arrived);
         let (entry, new_source) = verdict.map_err(Ending::of)?;
         let node = checked?;
 
@@ -131,7 +134,7 @@ impl<'a, A: Agent> Call<'a, A> {
         let replay = |why| (why, node.to_json(entry.info.decl.input).to_string().into());
         let approval = why.map(replay);
         let input = self.prepare(entry, node)?;
-        Ok(Admitted { entry, input, info: arrival.call_info(index), approval, new_source })
+        Ok(Admitted { entry, input, approval, new_source })
     }
 
     /// Gives the tool, and whether it is a source that the session has yet to record.
@@ -160,71 +163,104 @@ impl<'a, A: Agent> Call<'a, A> {
     }
 
     /// Admits a call that a human has approved, if it is still the call that they saw.
-    pub fn readmit(&mut self, arrival: &Arrival, asked: &Asked) -> Result<Admitted<A>, Ending> {
+    pub fn readmit(
+        &mut self,
+        arrival: &Arrival,
+        asked: &Asked,
+    ) -> Result<Admitted<A>, Box<Ending>> {
         self.running = true;
         let changed = || Ending::of(Reason::ApprovalExpired).because("the tool has changed");
         let entry = self.entry.ok_or_else(changed)?;
         if catch(|| Digest::of_declaration(entry.info)).ok() != Some(asked.declaration) {
-            return Err(changed());
+            return Err(changed().into());
         }
         let node = self.check(entry, &asked.replay)?;
         let input = self.prepare(entry, node)?;
         if catch(|| input.arguments()).ok().as_ref() != Some(&asked.request.arguments) {
-            return Err(changed());
+            return Err(changed().into());
         }
-        let info = arrival.call_info(self.subject.index);
-        Ok(Admitted { entry, input, info, approval: None, new_source: entry.info.external_data() })
+        self.subject.arrival = Some(*arrival);
+        Ok(Admitted { entry, input, approval: None, new_source: entry.info.external_data() })
     }
 
     #[inline]
-    fn check(&mut self, entry: &Entry<A>, arguments: &str) -> Result<Node, Ending> {
+    fn check(&mut self, entry: &Entry<A>, arguments: &str) -> Result<Node, Box<Ending>> {
         match catch(|| input::check(entry.info.decl.input, arguments)) {
             Ok(Ok(node)) => Ok(node),
             Ok(Err(refusal)) => {
                 let ending = Ending::invalid(&refusal);
                 self.details().unknown_keys = refusal.unknown_keys;
-                Err(ending)
+                Err(ending.into())
             }
-            Err(fault) => Err(Ending::fault("a check of the input", &fault, false)),
+            Err(fault) => Err(Ending::fault("a check of the input", &fault, false).into()),
         }
     }
 
     #[inline]
-    fn prepare(&self, entry: &Entry<A>, node: Node) -> Result<Box<dyn Prepared<A>>, Ending> {
+    fn prepare(&self, entry: &Entry<A>, node: Node) -> Result<Box<dyn Prepared<A>>, Box<Ending>> {
         catch(|| (entry.prepare)(node))
-            .map_err(|fault| Ending::fault("building the input", &fault, false))
+            .map_err(|fault| Ending::fault("building the input", &fault, false).into())
     }
 
     /// Authorizes the call, and then runs it or says what to ask a human.
-    pub async fn perform(&mut self, call: Admitted<A>) -> Step {
-        let Admitted { entry, input, info, approval, new_source } = call;
+    #[inline]
+    pub fn perform(&mut self, call: Admitted<A>) -> impl Future<Output = Step> {
+        // Field by field: a copy of the whole, just after it was written, stalls the processor.
+        self.authorize_and_run(call.entry, call.input, call.approval, call.new_source)
+    }
+
+    async fn authorize_and_run(
+        &mut self,
+        entry: &Entry<A>,
+        input: Box<dyn Prepared<A>>,
+        approval: Option<(Why, Box<str>)>,
+        new_source: bool,
+    ) -> Step {
         let session = self.session;
+        let arrival = self.subject.arrival.as_ref().expect("an admitted call has arrived");
+        let info = arrival.call_info(self.subject.index);
         let mut deadline = Deadline::new(session.timeout(Some(entry)));
 
-        match deadline.run(&self.span, || input.authorize(&session.agent, &info)).await {
-            Ok(Ok(true)) => {}
-            Ok(Ok(false)) => return Step::Ended(Ending::of(Reason::NotAuthorized)),
-            Ok(Err(failure)) => {
-                let refusal = self.hook_failed(entry, Reason::NotAuthorized, failure);
-                return Step::Ended(Box::pin(refusal).await);
+        match catch(|| self.span.in_scope(|| input.authorize(&session.agent, &info))) {
+            Ok(Run::Now(Ok(true))) => {}
+            verdict => {
+                if let Err(ending) = self.authorized(entry, &mut deadline, verdict).await {
+                    return Step::Ended(ending.into());
+                }
             }
-            Err(fault) => return Step::Ended(Ending::fault("`authorize`", &fault, false)),
         }
         if let Some((why, replay)) = approval {
             let question = Box::pin(self.question(entry, &*input, &info, why, replay)).await;
-            return question.map_or_else(Step::Ended, Step::Ask);
+            return question.map_or_else(|ending| Step::Ended(ending.into()), Step::Ask);
         }
         if new_source && let Err(ending) = Box::pin(self.expose(entry)).await {
-            return Step::Ended(ending);
+            return Step::Ended(ending.into());
         }
         if let Err(ending) = self.start(&mut deadline, &*input) {
-            return Step::Ended(ending);
+            return Step::Ended(ending.into());
         }
-        Step::Ended(match deadline.run(&self.span, || input.run(&session.agent, &info)).await {
-            Ok(Ok(output)) => Ending::done(self.for_model(entry, output)),
-            Ok(Err(failure)) => self.failed(entry, Reason::ToolFailed, failure),
-            Err(fault) => Ending::fault("the tool", &fault, entry.is_sink),
-        })
+        match deadline.run(&self.span, || input.run(&session.agent, &info)).await {
+            Ok(Ok(output)) => Step::Done(self.for_model(entry, output)),
+            Ok(Err(failure)) => Step::Ended(self.failed(entry, Reason::ToolFailed, failure).into()),
+            Err(fault) => Step::Ended(Ending::fault("the tool", &fault, entry.is_sink).into()),
+        }
+    }
+
+    /// Sees through an `authorize` that did not say yes at once.
+    async fn authorized(
+        &self,
+        entry: &Entry<A>,
+        deadline: &mut Deadline,
+        verdict: Result<Run<'_, Result<bool, Failure>>, Fault>,
+    ) -> Result<(), Ending> {
+        match deadline.finish(&self.span, verdict).await {
+            Ok(Ok(true)) => Ok(()),
+            Ok(Ok(false)) => Err(Ending::of(Reason::NotAuthorized)),
+            Ok(Err(failure)) => {
+                Err(Box::pin(self.hook_failed(entry, Reason::NotAuthorized, failure)).await)
+            }
+            Err(fault) => Err(Ending::fault("`authorize`", &fault, false)),
+        }
     }
 
     #[inline]
@@ -275,7 +311,7 @@ impl<'a, A: Agent> Call<'a, A> {
 
     /// A source's hook can bring in external data too, through a visible error.
     async fn hook_failed(&self, entry: &Entry<A>, reason: Reason, failure: Failure) -> Ending {
-        let exposes = entry.info.external_data() && failure.for_model.is_some();
+        let exposes = entry.info.external_data() && failure.0.for_model.is_some();
         if exposes && let Err(ending) = self.expose(entry).await {
             return ending;
         }
@@ -284,11 +320,11 @@ impl<'a, A: Agent> Call<'a, A> {
 
     #[cold]
     fn failed(&self, entry: &Entry<A>, reason: Reason, failure: Failure) -> Ending {
-        let ending = match failure.for_model {
+        let ending = match failure.0.for_model {
             Some(text) => Ending::saying(reason, Some(&self.for_model(entry, text))),
             None => Ending::failed(reason, entry.is_sink && reason == Reason::ToolFailed),
         };
-        ending.because(failure.for_host)
+        ending.because(failure.0.for_host)
     }
 
     #[inline]
@@ -298,7 +334,7 @@ impl<'a, A: Agent> Call<'a, A> {
     }
 
     /// Reports the call's end. Nothing more may be done with it.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, ending: Ending) -> Outcome {
         self.report_end(&ending);
         let tool = match self.entry {

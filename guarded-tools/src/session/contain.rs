@@ -16,7 +16,7 @@ use crate::tool::Run;
 
 #[derive(Debug)]
 pub(super) enum Fault {
-    Panicked(String),
+    Panicked(Box<str>),
     TimedOut(Duration),
 }
 
@@ -32,14 +32,14 @@ impl fmt::Display for Fault {
 #[inline]
 pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
     // Our own state is never borrowed while such code runs, so a panic cannot leave it torn.
-    panic::catch_unwind(AssertUnwindSafe(work)).map_err(panicked)
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| Fault::Panicked(message(payload)))
 }
 
 #[cold]
-fn panicked(payload: Box<dyn Any + Send>) -> Fault {
+fn message(payload: Box<dyn Any + Send>) -> Box<str> {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
-    Fault::Panicked(text.unwrap_or("no message").to_owned())
+    text.unwrap_or("no message").into()
 }
 
 /// A time limit over one or more pieces of work. It starts when one of them first has to wait, so
@@ -62,7 +62,17 @@ impl Deadline {
         span: &CallSpan,
         start: impl FnOnce() -> Run<'a, T>,
     ) -> impl Future<Output = Result<T, Fault>> {
-        let mut work = Some(catch(|| span.in_scope(start)));
+        self.finish(span, catch(|| span.in_scope(start)))
+    }
+
+    /// The future of the result of work that has been started.
+    #[inline]
+    pub fn finish<'a, T>(
+        &mut self,
+        span: &CallSpan,
+        work: Result<Run<'a, T>, Fault>,
+    ) -> impl Future<Output = Result<T, Fault>> {
+        let mut work = Some(work);
         poll_fn(move |cx| match work.take().expect("polled after its end") {
             Ok(Run::Now(value)) => Poll::Ready(Ok(value)),
             Ok(Run::Later(mut future)) => {

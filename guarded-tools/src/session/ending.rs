@@ -101,6 +101,7 @@ impl Ending {
         Self { error: Some(error.to_string().into()), ..self }
     }
 
+    #[inline]
     pub fn status(&self) -> Status {
         self.reason.map_or(Status::Done, status)
     }

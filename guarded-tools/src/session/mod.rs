@@ -36,6 +36,7 @@ pub use outcome::{Outcome, ToolCall, Turn};
 pub(crate) use retry::{Retry, waits_in};
 
 use self::call::{Call, Progress, Step};
+use self::ending::Ending;
 use self::keeper::Keeper;
 use self::turn::Sent;
 use crate::text::shorten;
@@ -102,7 +103,8 @@ impl<A: Agent> Session<A> {
             Err(ending) => Step::Ended(ending),
         };
         match step {
-            Step::Ended(ending) => call.finish(ending),
+            Step::Done(text) => call.finish(Ending::done(text)),
+            Step::Ended(ending) => call.finish(*ending),
             Step::Ask(question) => Box::pin(turn::ask_alone(progress, call, question)).await,
         }
     }

@@ -63,6 +63,7 @@ impl Outcome {
     }
 
     /// How the call ended, or that it has not yet.
+    #[inline]
     pub fn status(&self) -> Status {
         self.ending.status()
     }
@@ -73,6 +74,7 @@ impl Outcome {
     }
 
     /// What the model gets: the tool's output, or else JSON with a `status` and a `reason`.
+    #[inline]
     pub fn text(&self) -> &str {
         &self.ending.text
     }

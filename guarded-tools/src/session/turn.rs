@@ -175,7 +175,7 @@ impl<'a, A: Agent> Driver<'a, A> {
             batch.push(async move {
                 let ending = match admitted {
                     Ok(admitted) => call.perform(admitted).await.unasked(),
-                    Err(ending) => ending,
+                    Err(ending) => *ending,
                 };
                 call.finish(ending)
             });
@@ -196,7 +196,8 @@ impl<'a, A: Agent> Driver<'a, A> {
             Err(ending) => Step::Ended(ending),
         };
         match step {
-            Step::Ended(ending) => self.end(call, ending),
+            Step::Done(text) => self.end(call, Ending::done(text)),
+            Step::Ended(ending) => self.end(call, *ending),
             Step::Ask(question) => Box::pin(self.ask(call, *question)).await,
         }
     }
@@ -342,7 +343,7 @@ impl<'a, A: Agent> Driver<'a, A> {
             }
             _ => match call.readmit(&won.turn.arrival, &won.asked) {
                 Ok(admitted) => call.perform(admitted).await.unasked(),
-                Err(ending) => ending,
+                Err(ending) => *ending,
             },
         };
         self.push(call.finish(ending));

@@ -40,6 +40,7 @@ impl<A> Toolset<A> {
     }
 
     /// The position in `entries` of the tool with this name.
+    #[inline]
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         // No provider takes a longer name, so `#[tool]` does not either.
         const MAX_NAME: usize = 64;
@@ -51,30 +52,47 @@ impl<A> Toolset<A> {
     }
 }
 
-/// FNV-1a. A model only looks names up and never adds one, so it cannot flood the table.
+/// Multiplies and folds, a word at a time. A model only looks names up and never adds one, so it cannot flood the table.
 pub(super) struct NameHasher(pub u64);
 
 impl NameHasher {
     pub const START: Self = Self(0xcbf2_9ce4_8422_2325);
 
-    pub const fn add(&mut self, bytes: &[u8]) {
-        const_for!(byte in bytes => {
-            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
-        });
+    #[inline]
+    pub const fn add(&mut self, name: &[u8]) {
+        let Some(last) = name.last_chunk() else {
+            const_for!(byte in name => { self.mix(*byte as u64) });
+            return;
+        };
+        let mut rest = name;
+        while let Some((word, after)) = rest.split_first_chunk() {
+            self.mix(u64::from_le_bytes(*word));
+            rest = after;
+        }
+        self.mix(u64::from_le_bytes(*last));
+    }
+
+    #[inline]
+    const fn mix(&mut self, word: u64) {
+        let product = (self.0 ^ word) as u128 * 0x9e37_79b9_7f4a_7c15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
     }
 }
 
 impl Default for NameHasher {
+    #[inline]
     fn default() -> Self {
         Self::START
     }
 }
 
 impl Hasher for NameHasher {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.add(bytes);
     }
 
+    #[inline]
     fn finish(&self) -> u64 {
         self.0
     }

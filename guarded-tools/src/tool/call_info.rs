@@ -14,6 +14,7 @@ pub struct CallInfo {
 }
 
 impl CallInfo {
+    #[inline]
     pub(crate) fn new(nonce: u128, turn: u64, index: usize) -> Self {
         Self { nonce, turn, index, id: OnceLock::new() }
     }

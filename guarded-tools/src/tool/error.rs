@@ -64,21 +64,26 @@ impl fmt::Display for Visible {
 
 impl Error for Visible {}
 
-/// An error of a tool or a hook, split by who may read it.
+/// An error of a tool or a hook. Boxed, since every call moves a `Result` of it about.
 #[derive(Debug)]
-pub struct Failure {
-    pub(crate) for_host: String,
-    pub(crate) for_model: Option<String>,
+pub struct Failure(pub(crate) Box<Texts>);
+
+/// An error, split by who may read it.
+#[derive(Debug)]
+pub(crate) struct Texts {
+    pub for_host: String,
+    pub for_model: Option<String>,
 }
 
 impl Failure {
     pub(crate) fn hidden(error: impl fmt::Display) -> Self {
-        Self { for_host: error.to_string(), for_model: None }
+        Self(Box::new(Texts { for_host: error.to_string(), for_model: None }))
     }
 
     pub(crate) fn of(error: &dyn Error) -> Self {
         let mut sources = iter::successors(error.source(), |&source| source.source());
         let visible = sources.find_map(|source| source.downcast_ref::<Visible>());
-        Self { for_host: error.to_string(), for_model: visible.map(|visible| visible.0.clone()) }
+        let for_model = visible.map(|visible| visible.0.clone());
+        Self(Box::new(Texts { for_host: error.to_string(), for_model }))
     }
 }
