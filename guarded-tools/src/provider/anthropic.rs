@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::offer::Offer;
-use super::reply::{Reading, Reply};
+use super::reply::{Reading, Reply, without_blanks};
 use super::wire::{self, Raw};
 use crate::{Error, Outcome, ToolInfo};
 
@@ -48,10 +48,6 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
         Some(reason) => return Err(wire::failed(reason)),
     };
     let blocks: Vec<Raw> = wire::value(content.get(), "the content")?;
-    if blocks.is_empty() {
-        return Ok(Reply { paused, ..Reply::EMPTY });
-    }
-
     let mut reading = Reading::new(body, content);
     for block in blocks {
         match &*wire::kind(block, "a content block")? {
@@ -64,8 +60,8 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
             _ => {}
         }
     }
-    let reply = reading.finish(|content| vec![wire::message("assistant", "content", content)])?;
-    Ok(Reply { paused, ..reply })
+    let echo = |content| without_blanks(wire::message("assistant", "content", content), "content");
+    Ok(Reply { paused, ..reading.finish(echo)? })
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {

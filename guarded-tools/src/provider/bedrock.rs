@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::offer::Offer;
-use super::reply::{Reading, Reply};
+use super::reply::{Reading, Reply, without_blanks};
 use super::wire::{self, Raw};
 use crate::{Error, Outcome, ToolInfo};
 
@@ -82,9 +82,6 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
     let output = output.ok_or_else(|| wire::malformed("it has no `output`"))?;
     let Output { message } = wire::object(output, "the output")?;
     let Message { content } = wire::object(message, "the message")?;
-    if content.is_empty() {
-        return Ok(Reply::EMPTY);
-    }
 
     let mut reading = Reading::new(body, message);
     for block in content {
@@ -102,7 +99,7 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
             reading.call(id, name, input);
         }
     }
-    reading.finish(|message| vec![message])
+    reading.finish(|message| without_blanks(message, "content"))
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::offer::{GEMINI, Offer};
-use super::reply::{Reading, Reply};
+use super::reply::{Reading, Reply, without_blanks};
 use super::wire::{self, Raw};
 use crate::{Error, Outcome, ToolInfo};
 
@@ -28,6 +28,7 @@ struct Candidate<'a> {
     #[serde(borrow)]
     content: Option<Raw<'a>>,
     finish_reason: Option<String>,
+    finish_message: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -74,19 +75,20 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
         return Err(wire::filtered(&reason));
     }
     let candidate = candidates.first().ok_or_else(|| wire::malformed("it has no candidates"))?;
-    let Candidate { content, finish_reason } = wire::object(candidate, "the first candidate")?;
+    let Candidate { content, finish_reason, finish_message } =
+        wire::object(candidate, "the first candidate")?;
     match finish_reason.as_deref() {
         Some("STOP") => {}
         None => return Err(wire::cut_off("it has no `finishReason`")),
         Some(reason @ "MAX_TOKENS") => return Err(wire::cut_off(reason)),
         Some(reason) if is_filter(reason) => return Err(wire::filtered(reason)),
-        Some(reason) => return Err(wire::failed(reason)),
+        Some(reason) => {
+            let detail = finish_message.map(|message| format!(": {message}")).unwrap_or_default();
+            return Err(wire::failed(&format!("{reason}{detail}")));
+        }
     }
     let Some(content) = content else { return Ok(Reply::EMPTY) };
     let Content { parts } = wire::object(content, "the content")?;
-    if parts.is_empty() {
-        return Ok(Reply::EMPTY);
-    }
 
     let mut reading = Reading::new(body, content);
     for part in parts {
@@ -100,7 +102,7 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
         // Without an id, Gemini pairs a result with its call by name and position.
         reading.call(call.id.unwrap_or_default(), call.name, call.args);
     }
-    reading.finish(|content| vec![content])
+    reading.finish(|content| without_blanks(content, "parts"))
 }
 
 fn is_filter(reason: &str) -> bool {

@@ -88,7 +88,7 @@ impl Provider {
 
     /// [`definitions`](Self::definitions) with strict mode off, for a model or a server without it.
     ///
-    /// Bedrock's then suit Amazon Nova. Gemini and MCP have no such mode, so theirs are the same.
+    /// Bedrock's then suit Amazon Nova. Gemini's and MCP's have no such flag, and are the same.
     pub fn non_strict_definitions(
         self,
         tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>,

@@ -19,6 +19,9 @@ struct Choice<'a> {
     finish_reason: Option<String>,
     #[serde(borrow)]
     message: Option<Raw<'a>>,
+    /// Gateways put here what went wrong after the model had begun.
+    #[serde(borrow)]
+    error: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +66,10 @@ pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
 pub(super) fn read(body: Raw) -> Result<Reply, Error> {
     let Body { choices } = wire::object(body, "the body")?;
     let choice = choices.first().ok_or_else(|| wire::malformed("it has no choices"))?;
-    let Choice { finish_reason, message } = wire::object(choice, "the first choice")?;
+    let Choice { finish_reason, message, error } = wire::object(choice, "the first choice")?;
+    if let Some(error) = error {
+        return Err(wire::provider_error(error));
+    }
     match finish_reason.as_deref().unwrap_or_default() {
         "stop" | "tool_calls" => {}
         // How lookalikes end a turn.
@@ -78,12 +84,13 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
         return Err(wire::filtered(&refusal));
     }
     let tool_calls = tool_calls.unwrap_or_default();
-    if content.is_none() && tool_calls.is_empty() {
+    let text = content.map(text).transpose()?.unwrap_or_default();
+    if text.trim().is_empty() && tool_calls.is_empty() {
         return Ok(Reply::EMPTY);
     }
 
     let mut reading = Reading::new(body, message);
-    reading.text = content.map(text).transpose()?.unwrap_or_default();
+    reading.text = text;
     for call in tool_calls {
         let Call { id, r#type, function } = wire::object(call, "a tool call")?;
         if r#type.is_some_and(|kind| !matches!(&*kind, "function" | "")) {

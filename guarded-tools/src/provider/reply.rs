@@ -1,5 +1,6 @@
 //! A model's turn: its calls, its text, and the echo of it for the next request.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -35,8 +36,8 @@ impl Reply {
 
     /// The turn as received, with its signatures and unknown fields, to append to the history.
     ///
-    /// It differs only where the next request would fail. A call that needs an id and had none
-    /// gets one, arguments that no [`Value`] can hold become `{}`, and an empty turn is left out.
+    /// It differs only where the next request would fail. A call that needs an id of its own gets
+    /// one, arguments that are no JSON object become `{}`, and blank text is left out.
     pub fn messages(&self) -> &[Value] {
         &self.messages
     }
@@ -50,8 +51,10 @@ impl Reply {
 
 /// A [`Reply`] while its turn is read. Every [`Raw`] that it is given lies within `turn`.
 pub(super) struct Reading<'a> {
+    body: &'a str,
     turn: &'a str,
-    seed: u64,
+    seed: Option<u64>,
+    ids: HashSet<String>,
     /// Replacements in `turn`, for its echo.
     edits: Vec<(Range<usize>, String)>,
     calls: Vec<ToolCall>,
@@ -60,18 +63,18 @@ pub(super) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn new(body: Raw<'a>, turn: Raw<'a>) -> Self {
-        let mut hasher = DefaultHasher::new();
-        body.get().hash(&mut hasher);
-        let (edits, calls, text) = Default::default();
-        Self { turn: turn.get(), seed: hasher.finish(), edits, calls, text }
+        let (seed, ids, edits, calls, text) = Default::default();
+        Self { body: body.get(), turn: turn.get(), seed, ids, edits, calls, text }
     }
 
-    /// The id of `call`, an object with other keys. If it has none, its echo gets one under `key`.
+    /// The id of `call`, an object with other keys. If it has none, or an earlier call's, its echo
+    /// gets one under `key`.
     pub fn id(&mut self, call: Raw<'a>, key: &str, id: Option<String>) -> String {
-        id.filter(|id| !id.is_empty()).unwrap_or_else(|| {
+        id.filter(|id| !id.is_empty() && self.ids.insert(id.clone())).unwrap_or_else(|| {
             // Nine letters and digits are all that Mistral takes. The seed sets turns apart.
-            let id = format!("{:09x}", self.seed.wrapping_add(self.calls.len() as u64) % (1 << 36));
-            // It goes last, to win over a `null` or an empty id.
+            let seed = self.seed.get_or_insert_with(|| hash(self.body));
+            let id = format!("{:09x}", seed.wrapping_add(self.calls.len() as u64) % (1 << 36));
+            // It goes last, to win over the id that is there.
             let brace = self.span(call).end - 1;
             self.edits.push((brace..brace, format!(r#","{key}":"{id}""#)));
             id
@@ -85,9 +88,13 @@ impl<'a> Reading<'a> {
         name: String,
         arguments: Option<Raw<'a>>,
     ) -> Result<(), Error> {
-        match arguments.map(|raw| raw.get()).filter(|json| json.starts_with('"')) {
+        match arguments.filter(|raw| raw.get().starts_with('"')) {
             Some(quoted) => {
-                let arguments: String = wire::value(quoted, "a call's arguments")?;
+                let arguments: String = wire::value(quoted.get(), "a call's arguments")?;
+                // Servers that render the history with a template parse these, and fail the request.
+                if !serde_json::from_str(&arguments).is_ok_and(can_echo) {
+                    self.edits.push((self.span(quoted), r#""{}""#.to_owned()));
+                }
                 self.calls.push(ToolCall::new(id, name, arguments));
             }
             None => self.call(id, name, arguments),
@@ -97,11 +104,7 @@ impl<'a> Reading<'a> {
 
     /// A call whose arguments are JSON as it is.
     pub fn call(&mut self, id: String, name: String, arguments: Option<Raw<'a>>) {
-        // Such as `1e999`, or deep nesting. The session refuses these, and the model should hear
-        // that, so they must not fail the turn. The brackets stand for what is around them there.
-        let unfit =
-            |raw: &Raw| serde_json::from_str::<Literal>(&format!("[[[[[{raw}]]]]]")).is_err();
-        if let Some(raw) = arguments.filter(unfit) {
+        if let Some(raw) = arguments.filter(|raw| !can_echo(raw)) {
             self.edits.push((self.span(raw), "{}".to_owned()));
         }
         self.calls.push(ToolCall::new(id, name, arguments_text(arguments)));
@@ -124,6 +127,32 @@ impl<'a> Reading<'a> {
         let start = piece.get().as_ptr().addr() - self.turn.as_ptr().addr();
         start..start + piece.get().len()
     }
+}
+
+/// Not so for `1e999` or deep nesting. The session refuses these, and the model should hear that,
+/// so they must not fail the turn. The brackets stand for what is around the arguments there.
+fn can_echo(arguments: Raw) -> bool {
+    arguments.get().starts_with('{')
+        && serde_json::from_str::<Literal>(&format!("[[[[[{arguments}]]]]]")).is_ok()
+}
+
+fn hash(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// `message` without the blank text among its blocks under `key`, which APIs send and then refuse
+/// to be sent. A block with more in it, such as a signature, stays. Nothing, if no block is left.
+pub(super) fn without_blanks(mut message: Value, key: &str) -> Vec<Value> {
+    let is_blank = |block: &Value| {
+        let mut entries = block.as_object().into_iter().flatten();
+        block["text"].as_str().is_some_and(|text| text.trim().is_empty())
+            && entries.all(|(key, value)| key == "text" || key == "type" || value.is_null())
+    };
+    let Some(Value::Array(blocks)) = message.get_mut(key) else { return Vec::new() };
+    blocks.retain(|block| !is_blank(block));
+    if blocks.is_empty() { Vec::new() } else { vec![message] }
 }
 
 /// "No arguments" also arrives as no field, as `null` and as an empty string.

@@ -80,7 +80,7 @@ fn read_unless_error(body: Raw, read: fn(Raw) -> Result<Reply, Error>) -> Result
     })
 }
 
-fn provider_error(error: Raw) -> Error {
+pub(super) fn provider_error(error: Raw) -> Error {
     let text = match object(error, "the error") {
         Ok(Details { message, kind, status, code }) => {
             match [code, kind, status].into_iter().flatten().find_map(string) {

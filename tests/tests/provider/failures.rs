@@ -109,6 +109,17 @@ fn an_error_body_is_passed_on_whichever_server_sent_it() {
 }
 
 #[test]
+fn a_cause_inside_the_first_candidate_is_passed_on() {
+    let body = valid(OpenAiChat)
+        .replace(r#""finish_reason":"tool_calls""#, r#""error":{"message":"upstream hung up"}"#);
+    assert_fails(OpenAiChat, &body, ErrorKind::ProviderError, "upstream hung up");
+
+    let failed = r#""MALFORMED_FUNCTION_CALL","finishMessage":"no such function""#;
+    let body = valid(Gemini).replace(r#""STOP""#, failed);
+    assert_fails(Gemini, &body, ErrorKind::ReplyFailed, "CALL: no such function");
+}
+
+#[test]
 fn a_message_beside_a_whole_turn_is_no_error() {
     let response = valid(OpenAiChat).replacen('{', r#"{"message":"Success","error":null,"#, 1);
     assert_eq!(OpenAiChat.parse(&response).unwrap().calls().len(), 1);

@@ -1,7 +1,7 @@
 //! Responses that `parse` takes.
 
 use guarded_tools::Provider::{self, *};
-use guarded_tools::{Reason, ToolCall, block_on};
+use guarded_tools::{Reason, Status, ToolCall, block_on};
 use serde_json::{Value, json};
 
 use crate::tools::session;
@@ -134,6 +134,45 @@ fn two_calls_without_ids_get_different_ones() {
 }
 
 #[test]
+fn a_call_with_an_earlier_calls_id_gets_its_own() {
+    let call = json!({"id": "call_0", "function": {"name": "add", "arguments": "{}"}});
+    let body = json!({"choices": [{"message": {"tool_calls": [call, call]}}]});
+    let reply = OpenAiChat.parse(&body.to_string()).unwrap();
+    let [first, second] = [0, 1].map(|n| reply.calls()[n].id());
+    assert!(first == "call_0" && second != first);
+    assert_eq!(reply.messages()[0]["tool_calls"][1]["id"], second);
+}
+
+#[test]
+fn arguments_that_are_no_object_are_refused_and_echoed_as_an_empty_one() {
+    for provider in MODELS {
+        let is_quoted = matches!(provider, OpenAiResponses | OpenAiChat);
+        let written = |json: &str| if is_quoted { json!(json).to_string() } else { json.into() };
+        let parse = |json| provider.parse(&response(provider, ID, Some(&written(json)))).unwrap();
+        for arguments in ["[1, 2]", "5"].into_iter().chain(is_quoted.then_some(r#"{"a": 1, "b"#)) {
+            let reply = parse(arguments);
+            assert_eq!(reply.messages(), parse("{}").messages());
+            assert_eq!(reply.calls()[0].arguments(), arguments);
+            let (session, runs) = session();
+            let turn = block_on(session.call_all(reply.calls()));
+            assert_eq!((turn.outcomes()[0].status(), runs.count()), (Status::Refused, 0));
+        }
+    }
+}
+
+#[test]
+fn blank_text_is_not_echoed_unless_it_is_signed() {
+    let call = json!({"toolUse": {"toolUseId": "1", "name": "add", "input": {}}});
+    let message = json!({"role": "assistant", "content": [{"text": "\n\n"}, call]});
+    let body = json!({"stopReason": "tool_use", "output": {"message": message}});
+    assert_eq!(Bedrock.parse(&body.to_string()).unwrap().messages()[0]["content"], json!([call]));
+
+    let content = json!({"role": "model", "parts": [{"text": "", "thoughtSignature": "c2ln"}]});
+    let body = json!({"candidates": [{"finishReason": "STOP", "content": content}]});
+    assert_eq!(Gemini.parse(&body.to_string()).unwrap().messages(), [content]);
+}
+
+#[test]
 fn gemini_pairs_without_ids() {
     let reply = Gemini.parse(&response(Gemini, None, Some(r#"{"a":1,"b":2}"#))).unwrap();
     assert_eq!(reply.messages()[0]["parts"][0]["functionCall"].get("id"), None);
@@ -184,7 +223,9 @@ fn an_empty_turn_adds_nothing_to_the_history() {
     for (provider, body) in [
         (OpenAiResponses, json!({"status": "completed", "output": []})),
         (OpenAiChat, json!({"choices": [{"finish_reason": "stop", "message": {"content": null}}]})),
+        (OpenAiChat, json!({"choices": [{"finish_reason": "stop", "message": {"content": ""}}]})),
         (Anthropic, json!({"stop_reason": "end_turn", "content": []})),
+        (Anthropic, json!({"stop_reason": "end_turn", "content": [{"type": "text", "text": ""}]})),
         (Gemini, json!({"candidates": [{"finishReason": "STOP"}]})),
         (Gemini, json!({"candidates": [{"finishReason": "STOP", "content": {"role": "model"}}]})),
         (Bedrock, json!({"stopReason": "end_turn", "output": {"message": {"content": []}}})),
