@@ -231,7 +231,10 @@ fn a_write_waits_for_approval_and_keeps_the_files_mode() {
     let write =
         |content| folder.call("write_file", json!({ "path": "a/b/run", "content": content }));
     let pending = write("one");
-    assert_eq!(pending.approval().unwrap().preview(), Some("Create `a/b/run` with 3 bytes"));
+    assert_eq!(
+        pending.approval().unwrap().preview(),
+        Some("Create `a/b/run` with 3 bytes, replacing any file made there meanwhile")
+    );
     assert!(!folder.at("a").exists());
     assert_eq!(folder.approve(&pending).text(), "wrote 3 bytes");
 

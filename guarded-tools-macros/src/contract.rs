@@ -120,10 +120,8 @@ impl Contract {
             }
             Body::Enum(doc, variants) => {
                 let kind = if self.is_choice() { glue!(Choice) } else { glue!(Tagged) };
-                let name = names::literal(&self.ident);
                 let variants = variants.iter().enumerate().map(|(i, variant)| variant.shape(i));
                 glue!(__gt::Shape::#kind(__gt::Variants {
-                    name: #name,
                     doc: #doc,
                     variants: &[#(#variants),*],
                 }))

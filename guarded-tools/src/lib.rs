@@ -32,7 +32,7 @@
 //! ```
 //!
 //! [`Provider`] speaks each model API's format, a [`Store`] keeps a session across requests and
-//! replicas, and `ThreatModel` writes down what the declarations allow.
+//! replicas, and [`ThreatModel`] writes down what the declarations allow.
 //!
 //! # What it does not promise
 //!
@@ -65,6 +65,7 @@ mod provider;
 mod reason;
 mod session;
 mod store;
+mod sys;
 mod text;
 mod threat_model;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]

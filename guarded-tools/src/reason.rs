@@ -34,7 +34,7 @@ wire_enum! {
     Status {
         /// The tool ran and succeeded.
         Done = "done",
-        /// The tool started and did not succeed. It may have taken effect.
+        /// The tool, or one of its checks, did not succeed. A sink may have taken effect.
         Failed = "failed",
         /// The tool did not run.
         Refused = "refused",
@@ -89,7 +89,7 @@ wire_enum! {
         TimedOut = "timed_out",
         /// The tool started, and its end was never recorded.
         OutcomeUnknown = "outcome_unknown",
-        /// The session's store could not be read or written.
+        /// The session's store could not be read or written, or the observer panicked on the start.
         StoreUnavailable = "store_unavailable",
     }
 }

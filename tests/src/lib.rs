@@ -1,16 +1,14 @@
-//! Fixtures that several test binaries share.
+//! Runs the examples in the README and the manual. `tests/sql` runs those of the page on stores.
 
-#[cfg(doctest)]
+#![cfg(doctest)]
+
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/attributes.md")]
-struct Introduction;
-
-/// Runs the examples in these pages.
-#[cfg(doctest)]
+#[doc = include_str!("../../docs/providers.md")]
 #[doc = include_str!("../../docs/sessions.md")]
 #[doc = include_str!("../../docs/testing.md")]
-struct SessionPages;
+struct Manual;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/providers.md")]
-struct ProvidersPage;
+#[cfg(feature = "mcp")]
+#[doc = include_str!("../../docs/mcp.md")]
+struct Mcp;

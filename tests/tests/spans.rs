@@ -20,6 +20,7 @@ struct Greeter;
 fn each_call_has_a_span_without_the_models_text() {
     let (mut reader, writer) = pipe().unwrap();
     let format = tracing_subscriber::fmt().without_time().with_level(false).with_target(false);
+    let format = format.with_ansi(false);
     let subscriber = format.with_span_events(FmtSpan::CLOSE).with_writer(Arc::new(writer)).finish();
     tracing::subscriber::with_default(subscriber, || {
         let session = Session::new(Greeter);

@@ -98,11 +98,12 @@ fn may_write(folder: &FolderWriter, input: &WriteFileInput) -> Result<bool, Tool
     folder.would_replace(&input.path).map(|_| true)
 }
 
+/// A file can appear while the request waits, so the sentence must hold either way.
 fn describe_write(folder: &FolderWriter, input: &WriteFileInput) -> Result<String, ToolError> {
     let (path, new) = (&input.path, input.content.len());
     Ok(match folder.would_replace(path)? {
         Some(old) => format!("Replace the {} bytes of {path} with {new} bytes", old.len()),
-        None => format!("Create {path} with {new} bytes"),
+        None => format!("Create {path} with {new} bytes, replacing any file made there meanwhile"),
     })
 }
 

@@ -62,21 +62,34 @@ impl Fallback {
                 #via::to_json(&__value)
             }),
         };
-        let constant = !matches!(self, Self::Expr(expr) if !looks_constant(expr));
+        let constant = match self {
+            Self::Empty(_) => glue!(#via::SHAPE.has_fixed_default()),
+            Self::Expr(expr) => looks_constant(expr).to_token_stream(),
+        };
         glue!(__gt::Fallback { value: || #value, constant: #constant })
     }
 }
 
-/// A call with no arguments, such as `today()`, is taken to vary.
+/// Any function may read a clock, so only constructors and methods of literals count.
 fn looks_constant(expr: &Expr) -> bool {
     match syntax::bare_expr(expr) {
         Expr::Lit(_) | Expr::Path(_) => true,
         Expr::Unary(unary) => looks_constant(&unary.expr),
         Expr::Binary(binary) => looks_constant(&binary.left) && looks_constant(&binary.right),
-        Expr::Call(call) => !call.args.is_empty() && call.args.iter().all(looks_constant),
-        Expr::MethodCall(call) => looks_constant(&call.receiver) && call.args.is_empty(),
+        Expr::Call(call) => is_constructor(&call.func) && call.args.iter().all(looks_constant),
+        Expr::MethodCall(call) => {
+            matches!(syntax::bare_expr(&call.receiver), Expr::Lit(_)) && call.args.is_empty()
+        }
         _ => false,
     }
+}
+
+/// `Some`, `Sku` or `String::from`.
+fn is_constructor(function: &Expr) -> bool {
+    let Expr::Path(function) = syntax::bare_expr(function) else { return false };
+    let mut names = function.path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    names.next().is_some_and(|last| last.starts_with(char::is_uppercase))
+        || names.next().is_some_and(|owner| owner == "String")
 }
 
 impl ToTokens for Fallback {

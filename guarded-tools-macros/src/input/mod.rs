@@ -87,7 +87,7 @@ impl Checker {
                 "an input has one schema, so it cannot be generic; name the types",
             );
         }
-        let case = self.serde.container(&mut item.attrs, &mut self.errors);
+        let case = self.serde.container(item, &mut self.errors);
         let (ident, doc) = (item.ident.clone(), Doc::of(&item.attrs));
         match &mut item.data {
             Data::Struct(data) => {

@@ -1,7 +1,7 @@
 //! `#[serde(…)]` on an input type. Renames are honoured, what only concerns `Serialize` passes,
 //! and the rest is refused: ignoring it would give another contract than the one written.
 
-use syn::{Attribute, LitStr};
+use syn::{Attribute, Data, DeriveInput, Fields, LitStr};
 
 use crate::errors::Errors;
 use crate::names;
@@ -10,7 +10,6 @@ use crate::options::{self, Entry};
 const OPENING: &[&str] = &["flatten", "untagged", "alias", "other"];
 const HARMLESS: &[&str] = &[
     "deny_unknown_fields",
-    "transparent",
     "crate",
     "into",
     "serialize_with",
@@ -23,9 +22,22 @@ pub struct Serde {
     pub keep: bool,
 }
 
+/// Which of serde's attributes say what `#[input]` does anyway.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Newtype,
+    Tagged,
+    Other,
+}
+
 impl Serde {
-    pub fn container(&self, attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Option<Case> {
-        self.variant(attrs, errors).1
+    pub fn container(&self, item: &mut DeriveInput, errors: &mut Errors) -> Option<Case> {
+        let form = match &item.data {
+            Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)) => Form::Newtype,
+            Data::Enum(data) if data.variants.iter().any(|v| !v.fields.is_empty()) => Form::Tagged,
+            _ => Form::Other,
+        };
+        self.take(&mut item.attrs, form, errors).1
     }
 
     pub fn field(&self, attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Option<LitStr> {
@@ -38,12 +50,22 @@ impl Serde {
         attrs: &mut Vec<Attribute>,
         errors: &mut Errors,
     ) -> (Option<LitStr>, Option<Case>) {
+        self.take(attrs, Form::Other, errors)
+    }
+
+    fn take(
+        &self,
+        attrs: &mut Vec<Attribute>,
+        form: Form,
+        errors: &mut Errors,
+    ) -> (Option<LitStr>, Option<Case>) {
         let (mut rename, mut case) = (None, None);
         for entry in options::entries(attrs, "serde", errors) {
             match entry.key.to_string().as_str() {
                 "rename" => rename = entry.string(errors),
                 "rename_all" => case = Case::parse(&entry, errors),
-                "tag" => {
+                "transparent" if form == Form::Newtype => {}
+                "tag" if form == Form::Tagged => {
                     if let Some(tag) = entry.string(errors).filter(|tag| tag.value() != "type") {
                         errors.at(
                             tag,

@@ -3,6 +3,7 @@
 mod allowed;
 mod arg;
 mod arg_of;
+mod computed;
 mod dialect;
 pub mod fit;
 mod node;
@@ -17,6 +18,7 @@ mod shape;
 
 pub use arg::{Arg, Parsed, Reaches, Widens, object_json};
 pub use arg_of::ArgOf;
+pub(crate) use computed::remove_computed;
 pub(crate) use dialect::Dialect;
 pub use node::Node;
 pub(crate) use node::destinations;

@@ -53,7 +53,7 @@ impl Node {
         unreachable!("an input is built from the shape that it was checked against")
     }
 
-    /// JSON that checks to this same node again, whatever the defaults are by then.
+    /// JSON that checks to this same node again. Defaults are written out, but for a `null` one.
     pub(crate) fn to_json(&self, shape: &Shape) -> Value {
         match (self, shape) {
             (Self::Null, _) => Value::Null,

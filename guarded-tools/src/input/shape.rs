@@ -50,7 +50,6 @@ pub struct Object {
 
 #[derive(Debug)]
 pub struct Variants {
-    pub name: &'static str,
     pub doc: &'static str,
     pub variants: &'static [Object],
 }
@@ -71,6 +70,11 @@ impl Shape {
             Self::Newtype(inner) => inner.shape.is_optional(),
             _ => false,
         }
+    }
+
+    /// Whether `Default::default()` is known to give one value. For an id or a time it may not.
+    pub const fn has_fixed_default(&self) -> bool {
+        !matches!(self, Self::Parsed(_) | Self::Object(_) | Self::Tagged(_) | Self::Newtype(_))
     }
 
     /// What is inside any `Option`s: the shape that `min_items` and `max_items` apply to.

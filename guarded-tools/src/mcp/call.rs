@@ -19,7 +19,7 @@ use super::server::session_id;
 use super::{Server, elicit, waiting};
 use crate::session::Retry;
 use crate::text::shorten;
-use crate::{Agent, ApprovalRequest, Decision, Outcome, Status};
+use crate::{Agent, ApprovalRequest, Decision, Outcome, Reason, Status};
 
 pub(super) struct Call<'a, A> {
     server: &'a Server,
@@ -67,7 +67,7 @@ impl<'a, A: Agent> Call<'a, A> {
             }
         };
         result.or_else(|stop| match stop {
-            Stop::Blocked => Ok(response(&self.served.session.blocked(&self.tool))),
+            Stop::Blocked => Ok(response(self.served.session.blocked(&self.tool))),
             Stop::Cancelled => Err(ErrorData::internal_error("the call was cancelled", None)),
             Stop::UnknownState => Err(ErrorData::invalid_params(
                 "nothing ran: requestState is not one of this caller's, or is too old",
@@ -82,13 +82,13 @@ impl<'a, A: Agent> Call<'a, A> {
             served.session.call(&tool, &arguments.to_string()).await
         };
         let outcome = self.cancellable(call).await?;
-        let Some(request) = outcome.approval() else { return Ok(response(&outcome)) };
+        let Some(request) = outcome.approval() else { return Ok(response(outcome)) };
 
         if !elicit::is_supported(&self.context) {
-            return self.settle(request, elicit::unsupported()).await;
+            return self.settle(request, elicit::unsupported()).await.map(response);
         }
         let Some(seat) = self.server.waiting.seat().await else {
-            return self.settle(request, waiting::full()).await;
+            return self.settle(request, waiting::full()).await.map(response);
         };
         if self.is_stateless() && !self.context.ct.is_cancelled() {
             let store = self.server.store.clone();
@@ -98,7 +98,7 @@ impl<'a, A: Agent> Call<'a, A> {
         }
         let decision = elicit::ask(&self.context, request).await;
         drop(seat);
-        self.settle(request, decision).await
+        self.settle(request, decision).await.map(response)
     }
 
     async fn again(&self, state: String, arguments: Value, answer: Option<Decision>) -> Step {
@@ -113,24 +113,26 @@ impl<'a, A: Agent> Call<'a, A> {
             (Retry::Unknown, _) => return Err(Stop::UnknownState),
             (Retry::Waiting(request), None) => return Ok(elicit::input_required(&request)),
             (Retry::Waiting(request), Some(decision)) => self.settle(&request, decision).await,
-            (Retry::Refused(outcome), _) => Ok(response(&outcome)),
+            (Retry::Refused(outcome), _) => Ok(outcome),
         };
-        self.server.waiting.release(&state);
-        result
+        // After an outage the request still waits.
+        if !result.as_ref().is_ok_and(|end| end.reason() == Some(Reason::StoreUnavailable)) {
+            self.server.waiting.release(&state);
+        }
+        result.map(response)
     }
 
-    async fn settle(&self, request: &ApprovalRequest, decision: Decision) -> Step {
+    async fn settle(&self, request: &ApprovalRequest, decision: Decision) -> Step<Outcome> {
         let (request, approves) = (request.clone(), decision == Decision::approve());
         let settle = async move |served: Arc<Served<A>>| {
             served.session.settle(&request, decision.by(&served.caller)).await
         };
-        let outcome = if approves {
-            self.cancellable(settle).await?
+        if approves {
+            self.cancellable(settle).await
         } else {
             // A refusal runs nothing, and must free the caller's place also after a cancellation.
-            self.isolated(settle(Arc::clone(&self.served))).await?
-        };
-        Ok(response(&outcome))
+            self.isolated(settle(Arc::clone(&self.served))).await
+        }
     }
 
     async fn cancellable<T, Fut>(&self, work: impl FnOnce(Arc<Served<A>>) -> Fut) -> Step<T>
@@ -166,7 +168,7 @@ impl<'a, A: Agent> Call<'a, A> {
     }
 }
 
-fn response(outcome: &Outcome) -> CallToolResponse {
+fn response(outcome: Outcome) -> CallToolResponse {
     let content = vec![ContentBlock::text(outcome.text())];
     match outcome.status() {
         Status::Done => CallToolResult::success(content).into(),

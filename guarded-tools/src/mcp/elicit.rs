@@ -10,6 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::{PeerRequestOptions, RequestContext};
 
+use crate::session::Prompt;
 use crate::{ApprovalRequest, Decision};
 
 /// Our question's name in `inputRequests` and `inputResponses`.
@@ -70,7 +71,7 @@ pub(super) async fn ask(
 fn question(request: &ApprovalRequest) -> ElicitRequest {
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
         meta: None,
-        message: request.to_string(),
+        message: Prompt { request, heard_user: false }.to_string(),
         requested_schema: ElicitationSchema::new([].into()),
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::fmt;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -17,9 +17,10 @@ use http_body_util::{BodyExt, Full};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::Server;
 use super::handler::{Handler, Served, Shared};
+use super::{ResponseBody, Server};
 use crate::Agent;
+use crate::sys::lock;
 
 type Later<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 type Login<A> = dyn Fn(Parts) -> Later<Result<Caller<A>, StatusCode>> + Send + Sync;
@@ -136,7 +137,7 @@ impl<A: Agent> HttpService<A> {
 
 impl<A> Inner<A> {
     fn manager(&self, caller: &str) -> Arc<LocalSessionManager> {
-        let mut managers = self.managers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut managers = lock(&self.managers);
         managers.get(caller).and_then(Weak::upgrade).unwrap_or_else(|| {
             let mut manager = LocalSessionManager::default();
             // rmcp keeps each reply this long for a client that reconnects, which it does after 3 s.
@@ -150,12 +151,12 @@ impl<A> Inner<A> {
     /// Once a minute, lets go of callers who have left.
     async fn tidy(&self) {
         {
-            let mut tidied_at = self.tidied_at.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut tidied_at = lock(&self.tidied_at);
             if tidied_at.elapsed() < Duration::from_secs(60) {
                 return;
             }
             *tidied_at = Instant::now();
-            let mut managers = self.managers.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut managers = lock(&self.managers);
             managers.retain(|_, manager| manager.strong_count() > 0);
         }
         self.shared.server.forget_idle_callers().await;
@@ -186,7 +187,7 @@ impl<A: Agent, B> tower_service::Service<Request<B>> for HttpService<A>
 where
     B: http_body::Body<Error: fmt::Display, Data: Send> + Send + 'static,
 {
-    type Response = Response<BoxBody<Bytes, Infallible>>;
+    type Response = Response<ResponseBody>;
     type Error = Infallible;
     type Future = Pin<Box<dyn Future<Output = Result<Self::Response, Infallible>> + Send>>;
 
@@ -196,7 +197,7 @@ where
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let service = self.clone();
-        Box::pin(async move { Ok(service.handle(request).await) })
+        Box::pin(async move { Ok(service.handle(request).await.map(ResponseBody)) })
     }
 }
 

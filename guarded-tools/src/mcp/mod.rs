@@ -23,6 +23,7 @@
 //! goes through a [`Session`](crate::Session), and one that needs approval is put to the client's
 //! user by elicitation.
 
+mod body;
 mod call;
 mod elicit;
 mod handler;
@@ -31,5 +32,6 @@ mod isolate;
 mod server;
 mod waiting;
 
+pub use self::body::ResponseBody;
 pub use self::http::{Caller, HttpService};
 pub use self::server::Server;

@@ -13,8 +13,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use super::handler::{Handler, Served, Shared};
 use super::waiting::{self, WaitingRoom};
 use super::{Caller, HttpService};
-use crate::session::{Settings, random};
+use crate::session::Settings;
 use crate::store::DynStore;
+use crate::sys::random;
 use crate::tool::Run;
 use crate::{
     Agent, ApprovalRequest, Decision, Error, ErrorKind, Event, MemoryStore, Session,
@@ -98,8 +99,9 @@ impl Server {
         self
     }
 
-    /// Keeps each caller's session in `store`, so that a 2026-07-28 approval survives a restart
-    /// and works once across replicas. The default is this process's memory.
+    /// Keeps each HTTP caller's session in `store`, so that a 2026-07-28 approval survives a restart
+    /// and works once across replicas. The default is this process's memory. A stdio session ends
+    /// with its connection, and is never stored.
     pub fn store(mut self, store: impl Store) -> Self {
         self.store = Some(Arc::new(store));
         self
@@ -197,16 +199,13 @@ impl Server {
     ///
     /// If the client does not open with MCP, or cannot be answered when it does.
     pub async fn serve<A: Agent>(
-        self,
+        mut self,
         agent: A,
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> io::Result<()> {
-        let caller = format!("stdio-{:032x}", random());
-        let session = match self.store {
-            Some(_) => self.session(Caller::new(&caller, agent)).map_err(io::Error::other)?,
-            None => self.builder(agent).build(),
-        };
+        self.store = None;
+        let (caller, session) = (format!("stdio-{:032x}", random()), self.builder(agent).build());
         let transport =
             AsyncRwTransport::new(input, output).with_max_line_length(self.max_message_bytes());
         let served = Arc::new(Served { caller, session });

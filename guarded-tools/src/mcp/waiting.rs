@@ -1,13 +1,14 @@
 //! The bound on requests that wait, over all callers. Each session has its own as well.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use tokio::sync::{OwnedSemaphorePermit as Seat, Semaphore};
 
 use crate::session::waits_in;
 use crate::store::DynStore;
+use crate::sys::lock;
 use crate::{ApprovalRequest, Decision};
 
 /// How many parked requests one call to a full room looks up in the store.
@@ -45,8 +46,8 @@ impl WaitingRoom {
 
     pub async fn seat(&self) -> Option<Seat> {
         let now = SystemTime::now();
-        self.parked().retain(|parked| parked.expires_at > now);
-        let lookups = self.parked().len().min(MAX_LOOKUPS);
+        lock(&self.parked).retain(|parked| parked.expires_at > now);
+        let lookups = lock(&self.parked).len().min(MAX_LOOKUPS);
         for _ in 0..lookups {
             if let Some(seat) = self.free_seat() {
                 return Some(seat);
@@ -70,11 +71,11 @@ impl WaitingRoom {
         home: Option<Home>,
     ) {
         let (id, expires_at) = (request.id().to_owned(), request.expires_at());
-        self.parked().push_back(Parked { _seat: seat, id, expires_at, agent, home });
+        lock(&self.parked).push_back(Parked { _seat: seat, id, expires_at, agent, home });
     }
 
     pub fn release(&self, id: &str) {
-        self.parked().retain(|parked| parked.id != id);
+        lock(&self.parked).retain(|parked| parked.id != id);
     }
 
     fn free_seat(&self) -> Option<Seat> {
@@ -83,14 +84,10 @@ impl WaitingRoom {
 
     /// Goes round, so that those who still wait do not hide those who have left.
     fn next_to_look_up(&self) -> Option<(String, &'static str, Home)> {
-        let mut parked = self.parked();
+        let mut parked = lock(&self.parked);
         let next = parked.pop_front()?;
         let found = next.home.clone().map(|home| (next.id.clone(), next.agent, home));
         parked.push_back(next);
         found
-    }
-
-    fn parked(&self) -> MutexGuard<'_, VecDeque<Parked>> {
-        self.parked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,7 +3,7 @@ use std::fmt;
 use crate::text::{same, starts_with};
 
 /// What a [`Permission`] allows. No verb implies another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verb {
     /// Look at data.
@@ -48,7 +48,7 @@ impl fmt::Display for Verb {
 }
 
 /// A verb and the system that it applies to. It displays as it is declared: `read:email:inbox`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Permission {
     verb: Verb,
     system: Option<&'static str>,

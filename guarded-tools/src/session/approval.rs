@@ -16,6 +16,7 @@ use crate::text::Revealed;
 ///
 /// Its `Display` is a prompt for a terminal, with control, bidirectional and invisible characters
 /// escaped. The getters give the text as the model wrote it: escape it for wherever you show it.
+/// It serializes as an object with a key for each getter, the last as `expires_at_ms`.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ApprovalRequest(pub(super) Arc<Request>);
 
@@ -77,7 +78,7 @@ impl ApprovalRequest {
         &self.0.sources
     }
 
-    /// The sentence from the tool's `preview` function.
+    /// The sentence from the tool's `preview` function, as it was when the request was made.
     pub fn preview(&self) -> Option<&str> {
         self.0.preview.as_deref()
     }
@@ -115,21 +116,39 @@ impl fmt::Debug for ApprovalRequest {
     }
 }
 
-// Text from a model comes last on its line and cannot break it, so it cannot pose as ours.
 impl fmt::Display for ApprovalRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` needs approval: {}.", self.tool(), self.why())?;
-        if let Some(preview) = self.preview() {
+        Prompt { request: self, heard_user: true }.fmt(f)
+    }
+}
+
+/// A request as text. What a model wrote comes last on its line and cannot break it, so it cannot
+/// pose as ours.
+pub(crate) struct Prompt<'a> {
+    pub request: &'a ApprovalRequest,
+    /// Whether the session gets the user's messages, and so can say what they never named.
+    pub heard_user: bool,
+}
+
+impl fmt::Display for Prompt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Request { tool, why, sources, preview, destinations, arguments, .. } = &*self.request.0;
+        write!(f, "`{tool}` needs approval: {why}.")?;
+        if let Some(preview) = preview {
             write!(f, "\n  Action: {}", Revealed(preview))?;
         }
-        for Destination { path, value, named_by_user } in self.destinations() {
-            let named = if *named_by_user { "named" } else { "never named" };
-            write!(f, "\n  Destination `{path}`, {named} by the user: {}", Revealed(value))?;
+        for Destination { path, value, named_by_user } in destinations {
+            let named = match (named_by_user, self.heard_user) {
+                (true, _) => ", named by the user",
+                (false, true) => ", never named by the user",
+                (false, false) => "",
+            };
+            write!(f, "\n  Destination `{path}`{named}: {}", Revealed(value))?;
         }
-        if !self.sources().is_empty() {
-            write!(f, "\n  External data came from: {}", Revealed(&self.sources().join(", ")))?;
+        if !sources.is_empty() {
+            write!(f, "\n  External data came from: {}", Revealed(&sources.join(", ")))?;
         }
-        write!(f, "\n  Arguments: {}", Revealed(&self.arguments().to_string()))
+        write!(f, "\n  Arguments: {}", Revealed(&arguments.to_string()))
     }
 }
 

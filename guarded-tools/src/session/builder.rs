@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::keeper::{Keeper, Stored};
 use super::state::State;
-use super::{ApprovalRequest, Decision, Event, Session, random};
+use super::{ApprovalRequest, Decision, Event, Session};
 use crate::store::DynStore;
+use crate::sys::random;
 use crate::tool::Run;
 use crate::{Agent, Error, Store};
 
@@ -189,8 +190,9 @@ impl<A: Agent> SessionBuilder<A> {
         self
     }
 
-    /// The time for `authorize` and the body together, for tools that declare no `timeout`. It never
-    /// covers a wait for approval, and cannot stop code that blocks. The default is 60 seconds.
+    /// The time for `authorize` and the body or `preview` together, for tools that declare no
+    /// `timeout`. It never covers a wait for approval, and cannot stop code that blocks. The default
+    /// is 60 seconds.
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.settings.timeout = limit;
         self

@@ -50,9 +50,16 @@ pub(super) struct Call<'a, A: Agent> {
 pub(super) struct Admitted<A: Agent> {
     entry: &'static Entry<A>,
     input: Box<dyn Prepared<A>>,
-    /// If it needs approval: why, and the arguments in the form to store.
-    approval: Option<(Why, Box<str>)>,
+    approval: Option<Box<Approval>>,
     new_source: bool,
+}
+
+/// What a call that needs approval keeps from its admission.
+struct Approval {
+    why: Why,
+    sent: Value,
+    /// The arguments in the form to store.
+    replay: String,
 }
 
 /// An `Ending` is boxed here and in `admit`, so that a call that goes well moves little about.
@@ -81,6 +88,7 @@ pub(super) struct Question {
     pub preview: Option<String>,
     pub replay: String,
     pub declaration: Digest,
+    pub call: Digest,
 }
 
 impl<'a, A: Agent> Call<'a, A> {
@@ -131,8 +139,12 @@ impl<'a, A: Agent> Call<'a, A> {
 
         let why = why_ask(entry, &arrival);
         self.running = turn.lease.is_some() && why.is_none();
-        let replay = |why| (why, node.to_json(entry.info.decl.input).to_string().into());
-        let approval = why.map(replay);
+        let approval = why.map(|why| {
+            // Of the texts that pass the check, only an empty one is not JSON.
+            let sent = serde_json::from_str(arguments.unwrap_or_default()).unwrap_or_default();
+            let replay = node.to_json(entry.info.decl.input).to_string();
+            Box::new(Approval { why, sent, replay })
+        });
         let input = self.prepare(entry, node)?;
         Ok(Admitted { entry, input, approval, new_source })
     }
@@ -213,7 +225,7 @@ impl<'a, A: Agent> Call<'a, A> {
         &mut self,
         entry: &Entry<A>,
         input: Box<dyn Prepared<A>>,
-        approval: Option<(Why, Box<str>)>,
+        approval: Option<Box<Approval>>,
         new_source: bool,
     ) -> Step {
         let session = self.session;
@@ -229,8 +241,9 @@ impl<'a, A: Agent> Call<'a, A> {
                 }
             }
         }
-        if let Some((why, replay)) = approval {
-            let question = Box::pin(self.question(entry, &*input, &info, why, replay)).await;
+        if let Some(approval) = approval {
+            let question = self.question(entry, &*input, &info, &mut deadline, *approval);
+            let question = Box::pin(question).await;
             return question.map_or_else(|ending| Step::Ended(ending.into()), Step::Ask);
         }
         if new_source && let Err(ending) = Box::pin(self.expose(entry)).await {
@@ -281,15 +294,14 @@ impl<'a, A: Agent> Call<'a, A> {
         entry: &Entry<A>,
         input: &dyn Prepared<A>,
         info: &CallInfo,
-        why: Why,
-        replay: Box<str>,
+        deadline: &mut Deadline,
+        Approval { why, sent, replay }: Approval,
     ) -> Result<Box<Question>, Ending> {
         let unavailable = || Ending::of(Reason::ApprovalUnavailable);
         if A::GRANT.autonomous {
             return Err(unavailable().because("the agent is autonomous"));
         }
         let faulted = |fault| unavailable().because(format_args!("the preview {fault}"));
-        let mut deadline = Deadline::new(self.session.timeout(Some(entry)));
         let preview = deadline.run(&self.span, || input.preview(&self.session.agent, info)).await;
         let preview = match preview.map_err(faulted)? {
             Ok(preview) => preview,
@@ -300,8 +312,10 @@ impl<'a, A: Agent> Call<'a, A> {
         let describe = || (input.arguments(), Digest::of_declaration(entry.info));
         let (arguments, declaration) = catch(describe).map_err(faulted)?;
         let destinations = input::destinations(entry.info.decl.input, &arguments);
-        let replay = replay.into();
-        Ok(Box::new(Question { why, arguments, destinations, preview, replay, declaration }))
+        let mut chosen = arguments.clone();
+        input::remove_computed(entry.info.decl.input, &mut chosen, &sent);
+        let call = Digest::of_call(entry.info.name(), &chosen);
+        Ok(Box::new(Question { why, arguments, destinations, preview, replay, declaration, call }))
     }
 
     async fn expose(&self, entry: &Entry<A>) -> Result<(), Ending> {

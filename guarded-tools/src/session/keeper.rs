@@ -1,15 +1,16 @@
 //! Applies each change to a session's [`State`] atomically, in memory or in a store.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use futures_timer::Delay;
 
 use super::contain::Deadline;
+use super::record;
 use super::span::CallSpan;
 use super::state::State;
-use super::{random, record};
 use crate::store::{DynStore, MAX_ID_BYTES};
+use crate::sys::{lock, random};
 use crate::text::shorten;
 use crate::tool::Run;
 use crate::{Error, ErrorKind, SessionRecord, StoreError};
@@ -172,9 +173,4 @@ async fn in_time<T: Send>(work: impl Future<Output = Result<T, Error>> + Send) -
 
 fn down(error: StoreError) -> Error {
     Error::new(ErrorKind::StoreUnavailable, "the session's store is unavailable").caused_by(error)
-}
-
-#[inline]
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -68,6 +68,8 @@ pub(super) struct Asked {
     /// JSON text that validates to the request's arguments again.
     pub replay: String,
     pub declaration: Digest,
+    /// What a decline remembers.
+    pub call: Digest,
 }
 
 /// The right to write to a turn. It ends with the next claim.
@@ -110,6 +112,14 @@ impl Ledger {
     pub fn waiting(&self) -> impl Iterator<Item = ApprovalRequest> {
         let slots = self.open.iter().flat_map(|turn| &turn.slots);
         slots.filter_map(Slot::request)
+    }
+
+    /// The request with this id, if it waits.
+    pub fn asked(&self, id: &str) -> Option<&Asked> {
+        self.open.iter().flat_map(|turn| &turn.slots).find_map(|slot| match &slot.stage {
+            Stage::Asked(asked) if asked.request.id == id => Some(asked),
+            _ => None,
+        })
     }
 
     pub fn is_full(&self) -> bool {

@@ -25,6 +25,8 @@ mod turn;
 
 use std::fmt;
 
+#[cfg(feature = "mcp")]
+pub(crate) use approval::Prompt;
 pub use approval::{ApprovalRequest, Decision, Destination, Why};
 pub use builder::SessionBuilder;
 pub(crate) use builder::Settings;
@@ -156,7 +158,8 @@ impl<A: Agent> Session<A> {
     }
 
     /// Marks text that the host adds to the conversation, such as a customer's message or a page,
-    /// and returns what to give the model. From now on, every sink needs approval.
+    /// and returns what to give the model. From now on, every sink needs approval, unless the
+    /// agent accepts its risk.
     ///
     /// # Errors
     ///
@@ -211,10 +214,4 @@ impl<A: Agent> fmt::Debug for Session<A> {
             .field("id", &self.keeper.id())
             .finish_non_exhaustive()
     }
-}
-
-pub(crate) fn random() -> u128 {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).expect("the operating system has no source of randomness");
-    u128::from_le_bytes(bytes)
 }

@@ -10,9 +10,8 @@ use super::ending::Ending;
 use super::keeper::{Keeper, Stored};
 use super::ledger::Claim;
 use super::{ApprovalRequest, Decision, Outcome, Session};
-use crate::input::{self, Shape, TAG};
 use crate::store::DynStore;
-use crate::{Agent, Error, ErrorKind, Reason};
+use crate::{Agent, Error, ErrorKind, Reason, input};
 
 /// What a repeated call turns out to be.
 pub(crate) enum Retry {
@@ -41,7 +40,7 @@ impl<A: Agent> Session<A> {
             return Retry::Unknown;
         };
         match recorded.approval {
-            Some(request) if request.tool() == tool && self.repeats(&request, arguments) => {
+            Some(request) if request.tool() == tool && self.repeats(&request, &arguments) => {
                 Retry::Waiting(request)
             }
             Some(request) => Retry::Refused(
@@ -79,48 +78,23 @@ impl<A: Agent> Session<A> {
         Call::new(self, 0, "", tool).finish(ending)
     }
 
-    fn repeats(&self, request: &ApprovalRequest, mut sent: Value) -> bool {
+    fn repeats(&self, request: &ApprovalRequest, sent: &Value) -> bool {
         let Some(entry) = self.entry(request.tool()) else { return false };
         let shape = entry.info.decl.input;
-        keep_computed_defaults(shape, &mut sent, request.arguments());
         let validated = catch(|| {
             let node = input::check(shape, &sent.to_string()).ok()?;
             Some((entry.prepare)(node).arguments())
         });
-        validated.ok().flatten().as_ref() == Some(request.arguments())
+        let Ok(Some(mut now)) = validated else { return false };
+        let mut shown = request.arguments().clone();
+        input::remove_computed(shape, &mut now, sent);
+        input::remove_computed(shape, &mut shown, sent);
+        now == shown
     }
 }
 
 fn unknown() -> Ending {
     Ending::of(Reason::ApprovalExpired).because("the session has no such approval request")
-}
-
-/// A default such as `now()` differs each time, so an absent field takes the value that was shown.
-fn keep_computed_defaults(shape: &Shape, sent: &mut Value, shown: &Value) {
-    let (fields, sent) = match (shape, sent) {
-        (Shape::Optional(inner), sent) => return keep_computed_defaults(inner, sent, shown),
-        (Shape::Newtype(inner), sent) => return keep_computed_defaults(inner.shape, sent, shown),
-        (Shape::List(inner), Value::Array(items)) => {
-            for (index, item) in items.iter_mut().enumerate() {
-                keep_computed_defaults(inner, item, &shown[index]);
-            }
-            return;
-        }
-        (Shape::Object(object), Value::Object(sent)) => (object.fields, sent),
-        (Shape::Tagged(of), Value::Object(sent)) => {
-            let position = shown[TAG].as_str().and_then(|name| of.position(name));
-            (position.map_or(&[][..], |position| of.variants[position].fields), sent)
-        }
-        _ => return,
-    };
-    for field in fields {
-        let shown = &shown[field.name];
-        if let Some(value) = sent.get_mut(field.name).filter(|value| !value.is_null()) {
-            keep_computed_defaults(field.shape, value, shown);
-        } else if field.rules.default.as_ref().is_some_and(|default| !default.constant) {
-            sent.insert(field.name.to_owned(), shown.clone());
-        }
-    }
 }
 
 /// Whether a request still waits in a stored session, which another replica may have settled.

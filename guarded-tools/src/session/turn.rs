@@ -7,15 +7,13 @@ use std::sync::Arc;
 use super::approval::Request;
 use super::call::{Call, Progress, Question, Step};
 use super::contain::{Deadline, Fault, join_into};
-use super::digest::Digest;
 use super::ending::Ending;
 use super::event::Details;
 use super::ledger::{Asked, Claim, Lease, Slot, Stage, Won};
 use super::span::CallSpan;
 use super::state::{Arrival, State};
-use super::{
-    ApprovalRequest, Decision, EventKind, Outcome, Session, ToolCall, Turn, clock, random,
-};
+use super::{ApprovalRequest, Decision, EventKind, Outcome, Session, ToolCall, Turn, clock};
+use crate::sys::random;
 use crate::{Agent, Error, ErrorKind, Reason};
 
 /// How many neighbouring non-sinks run at once.
@@ -90,15 +88,15 @@ async fn claim<A: Agent>(
     decision: &Decision,
 ) -> Result<Claim, Error> {
     let claim = |state: &mut State| {
-        let request = state.ledger.waiting().find(|request| request.id() == id);
-        let Some(request) = request else { return state.ledger.recall(id) };
+        let Some(asked) = state.ledger.asked(id) else { return state.ledger.recall(id) };
+        let (request, call) = (Arc::clone(&asked.request), asked.call);
         if decision.refusal == Some(Reason::UserDeclined) && session.settings.remember_declines {
-            state.decline(Digest::of_call(request.tool(), request.arguments()));
+            state.decline(call);
         }
         let ending =
-            decision.ending().or_else(|| state.allows(request.tool()).err().map(Ending::of));
+            decision.ending().or_else(|| state.allows(&request.tool).err().map(Ending::of));
         let stage = ending.map_or(Stage::Running, Stage::Ended);
-        state.ledger.claim(id, stage, session.busy_until(request.tool()))
+        state.ledger.claim(id, stage, session.busy_until(&request.tool))
     };
     session.with_ledger(claim).await
 }
@@ -260,11 +258,10 @@ impl<'a, A: Agent> Driver<'a, A> {
         let arrival = self.progress.arrival.expect("a call that asks has been admitted");
         let lease = self.progress.lease.unwrap_or(Lease::first(&arrival));
         let tool = &self.calls[index].tool;
-        let digest = Digest::of_call(tool, &question.arguments);
         let id = format!("{:032x}", random());
 
         let record = |state: &mut State| {
-            if state.was_declined(digest) {
+            if state.was_declined(question.call) {
                 return Err(Ending::of(Reason::UserDeclined));
             }
             if state.ledger.is_full() {
@@ -286,8 +283,12 @@ impl<'a, A: Agent> Driver<'a, A> {
             if self.progress.lease.is_none() {
                 state.ledger.insert(arrival, self.slots(&arrival));
             }
-            let (replay, declaration) = (question.replay.clone(), question.declaration);
-            let asked = Asked { request: Arc::clone(&request), replay, declaration };
+            let asked = Asked {
+                request: Arc::clone(&request),
+                replay: question.replay.clone(),
+                declaration: question.declaration,
+                call: question.call,
+            };
             state.ledger.ask(lease, index, asked).map_err(Ending::of)?;
             Ok(ApprovalRequest(request))
         };
@@ -356,11 +357,9 @@ impl<'a, A: Agent> Driver<'a, A> {
         if unsaved.is_empty() {
             return;
         }
-        if self.halted.is_none() {
-            let saved = keeper.update(|state| state.ledger.end(lease, &unsaved)).await;
-            self.halted = saved.err().map(Ending::unsaved);
-        }
-        if self.halted.is_some() {
+        // Also when halted: the cause may be the observer, or an outage that is over.
+        if let Err(error) = keeper.update(|state| state.ledger.end(lease, &unsaved)).await {
+            self.halted.get_or_insert_with(|| Ending::unsaved(error));
             keeper.update_soon(move |state| state.ledger.end(lease, &unsaved));
         }
         self.saved = self.outcomes.len();

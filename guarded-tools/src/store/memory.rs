@@ -1,9 +1,10 @@
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{SessionRecord, Store, StoreError};
+use crate::sys::lock;
 
 /// A [`Store`] that lasts as long as the process. Clones share their sessions.
 #[derive(Clone, Default)]
@@ -19,15 +20,11 @@ impl MemoryStore {
     pub fn new() -> Self {
         Self::default()
     }
-
-    fn sessions(&self) -> MutexGuard<'_, HashMap<String, Saved>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Store for MemoryStore {
     async fn load(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
-        Ok(self.sessions().get(id).map(|saved| saved.record.clone()))
+        Ok(lock(&self.0).get(id).map(|saved| saved.record.clone()))
     }
 
     async fn save(
@@ -36,7 +33,7 @@ impl Store for MemoryStore {
         record: &SessionRecord,
         expected: Option<i64>,
     ) -> Result<bool, StoreError> {
-        let mut sessions = self.sessions();
+        let mut sessions = lock(&self.0);
         let matches = sessions.get(id).map(|saved| saved.record.version()) == expected;
         if matches {
             sessions.insert(id.to_owned(), Saved { record: record.clone(), at: Instant::now() });
@@ -45,16 +42,16 @@ impl Store for MemoryStore {
     }
 
     async fn delete(&self, id: &str) -> Result<bool, StoreError> {
-        Ok(self.sessions().remove(id).is_some())
+        Ok(lock(&self.0).remove(id).is_some())
     }
 
     async fn purge(&self, idle: Duration) -> Result<u64, StoreError> {
-        Ok(self.sessions().extract_if(|_, saved| saved.at.elapsed() >= idle).count() as u64)
+        Ok(lock(&self.0).extract_if(|_, saved| saved.at.elapsed() >= idle).count() as u64)
     }
 }
 
 impl fmt::Debug for MemoryStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MemoryStore").field("sessions", &self.sessions().len()).finish()
+        f.debug_struct("MemoryStore").field("sessions", &lock(&self.0).len()).finish()
     }
 }

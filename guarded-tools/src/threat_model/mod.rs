@@ -75,7 +75,7 @@ impl ThreatModel {
         markdown::render(&self.0)
     }
 
-    /// The same as JSON, with `version`, `agent`, `tools`, `chains` and `findings`.
+    /// The same as JSON, with `format`, `version`, `agent`, `tools`, `chains`, `findings` and `rules`.
     ///
     /// The same declarations always give the same text.
     pub fn to_json(&self) -> String {

@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 
 use super::Capability;
 use crate::policy::{Authority, CapabilityDecl, DataScope};
+use crate::sys::random;
 
 /// Facts about the running call. Any tool may take `#[context] call: &CallInfo`.
 #[derive(Clone, Debug)]
@@ -14,6 +15,11 @@ pub struct CallInfo {
 }
 
 impl CallInfo {
+    /// For calling a tool's function directly, as a test does. Each has an id of its own.
+    pub fn unique() -> Self {
+        Self::new(random(), 0, 0)
+    }
+
     #[inline]
     pub(crate) fn new(nonce: u128, turn: u64, index: usize) -> Self {
         Self { nonce, turn, index, id: OnceLock::new() }

@@ -45,6 +45,32 @@ impl Output<()> {
     }
 }
 
+impl<T, E> Output<Result<T, E>> {
+    pub fn __text(self) -> Result<String, Failure>
+    where
+        E: Buried,
+    {
+        unreachable!("no type is `Buried`")
+    }
+}
+
+impl<T, E> Output<Option<Result<T, E>>> {
+    pub fn __text(self) -> Result<String, Failure>
+    where
+        E: Buried,
+    {
+        unreachable!("no type is `Buried`")
+    }
+}
+
+/// Has no impls. serde would send such an error to the model, as the output of a call that is done.
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return a `Result` inside a `Result` or an `Option`",
+    label = "the inner error, a `{Self}`, would reach the model as a success",
+    note = "return one `Result<T, E>`; `?` and `transpose()` bring the inner error out"
+)]
+pub trait Buried {}
+
 pub trait AsJson<T> {
     fn __text(self) -> Result<String, Failure>
     where

@@ -96,7 +96,7 @@ fn inbox() -> &'static str {
 }
 
 #[tool(permissions = "write", irreversible = false, external_data = false)]
-fn note(#[context] desk: &Desk, text: String) -> String {
+fn note(#[context] desk: &Desk, #[arg(destination)] text: String) -> String {
     desk.did(format_args!("noted {text}"))
 }
 

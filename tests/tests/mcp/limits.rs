@@ -12,7 +12,10 @@ async fn a_reversible_sink_asks_from_the_first_call() {
         let world = World::default();
         let mut client = mode.connect(&world, world.server()).await;
         let asked = client.ask("note", json!({ "text": "a" })).await;
-        assert!(asked.form["message"].as_str().unwrap().contains("external data"));
+        let message = asked.form["message"].as_str().unwrap();
+        assert!(message.contains("external data"));
+        // The server never hears the user, so it cannot say what they did not name.
+        assert!(message.contains("Destination `text`: a"), "{message}");
         assert!(world.log().is_empty());
     }
 }

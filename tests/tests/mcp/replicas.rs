@@ -84,7 +84,7 @@ async fn a_request_answered_elsewhere_frees_its_place() {
 
 #[tokio::test]
 async fn a_purged_caller_still_counts_as_exposed() {
-    for mode in MODES {
+    for mode in MODES.into_iter().filter(|mode| mode.http) {
         let (world, store) = (World::default(), MemoryStore::new());
         let mut client = mode.connect(&world, world.server().store(store.clone())).await;
         done(&client.call("whoami", json!({})).await);
@@ -148,7 +148,7 @@ impl Store for Flaky {
 
 #[tokio::test]
 async fn nothing_runs_while_the_store_is_down() {
-    for mode in MODES {
+    for mode in MODES.into_iter().filter(|mode| mode.http) {
         let (world, store) = (World::default(), Arc::new(Flaky::default()));
         let mut client = mode.connect(&world, world.server().store(Arc::clone(&store))).await;
         let asked = client.ask("refund", json!({ "cents": 40 })).await;
@@ -166,5 +166,31 @@ async fn nothing_runs_while_the_store_is_down() {
         if mode.revision == STATELESS {
             assert_eq!(done(&client.answer(&asked, "accept").await), "ada refunded 40 EUR");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_request_keeps_its_place_through_an_outage() {
+    let (world, store) = (World::default(), Arc::new(Flaky::default()));
+    let service = world.service(world.server().store(Arc::clone(&store)).max_waiting(1));
+    let mut ada = Client::http(&service, "ada", STATELESS).await;
+    let asked = ada.ask("refund", json!({ "cents": 40 })).await;
+    store.down.store(true, SeqCst);
+    ada.answer(&asked, "accept").await;
+    store.down.store(false, SeqCst);
+
+    let second = ada.call("refund", json!({ "cents": 41 })).await;
+    assert_eq!(refusal(&second)["reason"], "approval_unavailable");
+    assert!(world.log().is_empty());
+}
+
+#[tokio::test]
+async fn a_stdio_connection_leaves_no_record() {
+    for mode in MODES.into_iter().filter(|mode| !mode.http) {
+        let (world, store) = (World::default(), MemoryStore::new());
+        let mut client = mode.connect(&world, world.server().store(store.clone())).await;
+        let asked = client.ask("refund", json!({ "cents": 40 })).await;
+        done(&client.answer(&asked, "accept").await);
+        assert_eq!(store.purge(Duration::ZERO).await.unwrap(), 0);
     }
 }

@@ -345,3 +345,55 @@ fn an_approver_that_answers_second_runs_nothing_again() {
     assert_eq!(block_on(waiting), turn);
     assert_eq!(world.ran(), ["pay bob 5", "write x"]);
 }
+
+#[test]
+fn a_computed_default_neither_expires_a_request_nor_gets_round_a_decline() {
+    static CLOCK: AtomicU32 = AtomicU32::new(0);
+    static RUNS: AtomicU32 = AtomicU32::new(0);
+
+    fn in_minutes(minutes: u32) -> u32 {
+        CLOCK.fetch_add(1, SeqCst) + minutes
+    }
+    #[guarded_tools::input]
+    struct Ticket(u32);
+    impl Default for Ticket {
+        fn default() -> Self {
+            Self(in_minutes(0))
+        }
+    }
+    #[tool(permissions = "send", irreversible = true, external_data = false)]
+    fn remind(#[arg(default = in_minutes(30))] at: u32, #[arg(default)] ticket: Ticket) -> u32 {
+        RUNS.fetch_add(1, SeqCst);
+        at + ticket.0
+    }
+    #[agent(permissions = "send", irreversible = true, tools(remind))]
+    struct Diary;
+
+    let session = Session::new(Diary);
+    assert!(!session.tools()[0].input_schema().to_string().contains("default"));
+    let call = |arguments| block_on(session.call("remind", arguments));
+    session.decide(call("").approval().unwrap(), Decision::decline());
+    assert_eq!(call(r#"{"at":null}"#).reason(), Some(Reason::UserDeclined));
+    assert_eq!(RUNS.load(SeqCst), 0);
+
+    let another_time = call(r#"{"at":5}"#);
+    assert_eq!(reasons(&session.approve(another_time.approval().unwrap())), ["done"]);
+}
+
+#[test]
+fn a_request_serializes_with_a_key_for_each_getter() {
+    let request = office().1.ask("pay", "bob");
+    let expires = request.expires_at().duration_since(std::time::UNIX_EPOCH).unwrap();
+    let expected = json!({
+        "id": request.id(),
+        "tool": "pay",
+        "why": "irreversible",
+        "sources": [],
+        "preview": "Pay 5 EUR to bob",
+        "destinations": [{ "path": "text", "value": "bob", "named_by_user": false }],
+        "arguments": { "text": "bob", "euros": 5 },
+        "idempotency_key": request.idempotency_key(),
+        "expires_at_ms": expires.as_millis(),
+    });
+    assert_eq!(json!(request), expected);
+}

@@ -114,3 +114,17 @@ fn a_start_that_the_observer_cannot_record_does_not_happen() {
 
     assert_eq!(fails_on(EventKind::Ended).run("write", "a").status(), Status::Done);
 }
+
+#[test]
+fn block_on_keeps_a_wake_up_that_the_tool_has_parked_over() {
+    let mut woken = false;
+    let polls_again = std::future::poll_fn(|cx| {
+        if std::mem::replace(&mut woken, true) {
+            return std::task::Poll::Ready(true);
+        }
+        cx.waker().wake_by_ref();
+        std::thread::park_timeout(std::time::Duration::ZERO);
+        std::task::Poll::Pending
+    });
+    assert!(guarded_tools::block_on(polls_again));
+}

@@ -7,8 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use guarded_tools::{
-    Decision, ErrorKind, MemoryStore, Reason, Session, SessionRecord, Status, Store, StoreError,
-    agent, block_on, tool,
+    Decision, ErrorKind, EventKind, MemoryStore, Reason, Session, SessionRecord, Status, Store,
+    StoreError, agent, block_on, tool,
 };
 use serde_json::Value;
 
@@ -219,6 +219,17 @@ fn an_end_that_could_not_be_saved_is_saved_later() {
     session.hear("Thanks.");
     assert_eq!(setup.open().approve(request), turn);
     assert_eq!(setup.world.ran(), ["pay bob 5"]);
+}
+
+#[test]
+fn a_start_that_the_observer_stops_is_saved_as_refused() {
+    let setup = Setup::new();
+    let request = setup.open().ask("pay", "bob");
+    let builder = setup.world.builder().observer(|e| assert_ne!(e.kind(), EventKind::Started));
+    let turn = block_on(builder.open(setup.store.clone(), "s")).unwrap().approve(&request);
+    assert_eq!(reasons(&turn), ["store_unavailable"]);
+    assert_eq!(setup.open().approve(&request), turn);
+    assert!(setup.world.ran().is_empty());
 }
 
 #[test]

@@ -83,6 +83,15 @@ fn a_version_1_request_can_be_approved() {
 }
 
 #[test]
+fn a_version_1_request_can_be_declined_for_good() {
+    let desk = Desk::holding(VERSION_1);
+    let pending = block_on(desk.open().pending()).unwrap();
+    block_on(desk.open().resolve(pending[0].id(), Decision::decline())).unwrap();
+    assert_eq!(ends(&desk.turn(&[("pay", r#"{"to":"ada"}"#)])), ["user_declined"]);
+    assert!(!desk.ran().iter().any(|call| call.starts_with("pay")));
+}
+
+#[test]
 fn a_version_1_decision_stands() {
     let desk = Desk::holding(VERSION_1);
     for (turn, end) in [("settled/0", "user_declined"), ("open/1", "outcome_unknown")] {

@@ -44,12 +44,13 @@ pub enum Order {
 }
 
 #[input]
-#[derive(Default)]
 pub struct Page {
     size: u16,
     after: u64,
     ratio: f64,
 }
+
+const NO_PAGE: Page = Page { after: 0, size: 0, ratio: 0.0 };
 
 fn is_polite(text: &str) -> Result<(), &'static str> {
     Ok(())
@@ -72,7 +73,7 @@ pub async fn find_orders(
     #[context] orders: &Orders,
     query: String,
     #[arg(default = "newest")] order: Order,
-    #[arg(default)] page: Page,
+    #[arg(default = NO_PAGE)] page: Page,
     #[arg(default = today())] day: u32,
     #[arg(min = -0.5, max = 0.1)] score: Option<f32>,
     #[arg(parse)] client: Option<IpAddr>,

@@ -1,0 +1,13 @@
+use guarded_tools::{agent, input, tool};
+
+#[input]
+#[serde(transparent)]
+struct Filter(String);
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(_filter: Filter) {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}
