@@ -42,7 +42,7 @@ impl Contract {
     pub fn emit(&self, errors: &Errors) -> TokenStream {
         let ident = &self.ident;
         let fields = self.objects().iter().enumerate().map(|(i, object)| object.fields(i, errors));
-        let (shape, build) = (self.shape(), self.build());
+        let (shape, build, gather) = (self.shape(), self.build(), self.gather());
         let to_json = self.each(|object, values| self.to_json(object, values));
         let clone = self.each(|object, values| {
             let (path, members, vias) = (self.path(object), object.members(), object.vias());
@@ -58,6 +58,7 @@ impl Contract {
                 const SHAPE: &'static __gt::Shape = &#shape;
                 fn build(__node: __gt::Node) -> Self { #build }
                 fn to_json(&self) -> __gt::Value { #to_json }
+                #gather
             }
 
             #basics
@@ -145,6 +146,28 @@ impl Contract {
             let (__variant, __values) = &mut __node.into_object();
             match __variant { #(#arms)* }
         }
+    }
+
+    fn gather(&self) -> Option<TokenStream> {
+        let Body::Struct(object) = &self.body else { return None };
+        let (members, vias, positions) = (object.members(), object.vias(), 0..object.args.len());
+        let values: Vec<_> = positions.clone().map(|i| glue::local("value", i)).collect();
+        let fields: Vec<_> = positions.clone().map(|i| field_id(0, i)).collect();
+        Some(glue! {
+            #[inline]
+            fn gather<'de, __A: __gt::MapAccess<'de>>(
+                __from: &mut __gt::Gathering<__A>,
+            ) -> __gt::Option<Self> {
+                #(let mut #values = __gt::None;)*
+                loop {
+                    match __from.key() {
+                        #(__gt::Some(#positions) => #values = #vias::value(__from, &#fields),)*
+                        _ => break,
+                    }
+                }
+                __gt::Some(Self { #(#members: __from.finish(#values, &#fields, #vias::build)?,)* })
+            }
+        })
     }
 
     fn to_json(&self, object: &Object, values: &[Ident]) -> TokenStream {

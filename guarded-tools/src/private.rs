@@ -13,12 +13,13 @@ pub use std::time::Duration;
 pub use std::{concat, module_path, unreachable};
 
 pub use schemars::{JsonSchema, Schema, SchemaGenerator};
+pub use serde::de::MapAccess;
 pub use serde::{Deserialize, Deserializer};
 pub use serde_json::Value;
 
 pub use crate::input::{
-    Arg, ArgOf, Bound, Checked, Fallback, Field, Node, Object, Parsed, Pattern, Reaches, Rules,
-    Shape, Variants, Widens, deserialize, fit, object_json, schema,
+    Arg, ArgOf, Bound, Checked, Fallback, Field, Gathering, Node, Object, Parsed, Pattern, Reaches,
+    Rules, Shape, Variants, Widens, deserialize, fit, object_json, schema,
 };
 pub use crate::policy::{Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};

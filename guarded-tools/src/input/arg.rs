@@ -3,13 +3,16 @@
 use std::any::type_name;
 use std::fmt::{Debug, Display};
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::str::FromStr;
 
+use serde::de::{Deserializer, MapAccess};
 use serde_json::Value;
 
+use super::direct::Place;
 use super::node::entries_json;
 use super::rules::rounded;
-use super::{Checked, Node, Parser, Shape};
+use super::{Checked, Field, Gathering, Node, Parser, Shape};
 
 /// Implemented here for the built-in types, and by `#[input]`.
 pub trait Arg: Clone + Debug + Send + Sync + 'static {
@@ -19,6 +22,17 @@ pub trait Arg: Clone + Debug + Send + Sync + 'static {
     fn build(node: Node) -> Self;
 
     fn to_json(&self) -> Value;
+
+    /// For [`direct`](super::direct).
+    #[inline(always)]
+    fn read<'de, D: Deserializer<'de>>(from: D, place: Place) -> Result<Self, D::Error> {
+        place.plain(from)
+    }
+
+    /// A struct's part in [`read`](Self::read).
+    fn gather<'de, A: MapAccess<'de>>(_: &mut Gathering<A>) -> Option<Self> {
+        None
+    }
 }
 
 /// [`Arg`] for a field with `parse`. `Way` is inferred, and counts the containers around the type.
@@ -32,6 +46,10 @@ pub trait Parsed<Way>: Clone + Debug + Send + Sync + 'static {
     fn build(node: Node) -> Self;
 
     fn to_json(&self) -> Value;
+
+    fn value<'de, A: MapAccess<'de>>(from: &mut Gathering<A>, of: &'static Field) -> Option<Self> {
+        from.checked_value(of, Self::build)
+    }
 
     fn copy(&self) -> Self {
         self.clone()
@@ -53,14 +71,15 @@ macro_rules! scalars {
 
             #[inline]
             fn build(node: Node) -> Self {
-                match node {
+                // It owns nothing, and dropping it would cost a call for each value.
+                match *ManuallyDrop::new(node) {
                     $(Node::$variant($value) => $build,)+
-                    other => other.mismatch(),
+                    ref other => other.mismatch(),
                 }
             }
 
             fn to_json(&self) -> Value {
-                self.clone().into()
+                (*self).into()
             }
         }
     )*};
@@ -80,7 +99,22 @@ integers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 scalars! {
     bool: Shape::Bool, Bool(value) => value;
     f64: Shape::Float { single: false }, Float(value) => value;
-    String: Shape::Text, Text(value) => value;
+}
+
+impl Arg for String {
+    const SHAPE: &'static Shape = &Shape::Text;
+
+    #[inline]
+    fn build(node: Node) -> Self {
+        match node {
+            Node::Text(value) => value,
+            other => other.mismatch(),
+        }
+    }
+
+    fn to_json(&self) -> Value {
+        self.as_str().into()
+    }
 }
 
 impl Arg for f32 {
@@ -113,7 +147,7 @@ impl<T: FromStr + Display + Clone + Debug + Send + Sync + 'static> Parsed<Itself
 }
 
 macro_rules! containers {
-    ([$($way:ident)?] $outer:path, $inner:path) => {
+    ([$($way:ident)?] $outer:path, $inner:path $(, $optional:ident, $list:ident)?) => {
         #[diagnostic::do_not_recommend]
         impl<T: $inner, $($way)?> $outer for Option<T> {
             const SHAPE: &'static Shape = &Shape::Optional(T::SHAPE);
@@ -129,6 +163,11 @@ macro_rules! containers {
             fn to_json(&self) -> Value {
                 self.as_ref().map_or(Value::Null, T::to_json)
             }
+
+            $(#[inline(always)]
+            fn read<'de, D: Deserializer<'de>>(from: D, place: Place) -> Result<Self, D::Error> {
+                place.$optional(from)
+            })?
         }
 
         #[diagnostic::do_not_recommend]
@@ -145,11 +184,15 @@ macro_rules! containers {
             fn to_json(&self) -> Value {
                 self.iter().map(T::to_json).collect()
             }
+
+            $(fn read<'de, D: Deserializer<'de>>(from: D, place: Place) -> Result<Self, D::Error> {
+                place.$list(from)
+            })?
         }
     };
 }
 
-containers!([] Arg, Arg);
+containers!([] Arg, Arg, optional, list);
 containers!([Way] Parsed<Inside<Way>>, Parsed<Way>);
 
 /// The JSON of a struct, or of the variant `tag`.

@@ -1,8 +1,9 @@
 use std::fmt::Debug;
 
+use serde::de::MapAccess;
 use serde_json::Value;
 
-use super::{Arg, Node, Shape};
+use super::{Arg, Field, Gathering, Node, Shape};
 
 /// [`Arg`], with an error that names the tool or the input type that has the field.
 ///
@@ -14,10 +15,12 @@ use super::{Arg, Node, Shape};
             `#[input]`",
     note = "mark a `FromStr` type with `#[arg(parse)]`, and a capability with `#[context]`"
 )]
-pub trait ArgOf<Owner> {
+pub trait ArgOf<Owner>: Sized {
     const SHAPE: &'static Shape;
 
     fn build(node: Node) -> Self;
+
+    fn value<'de, A: MapAccess<'de>>(from: &mut Gathering<A>, of: &'static Field) -> Option<Self>;
 
     fn to_json(this: &Self) -> Value;
 
@@ -32,6 +35,11 @@ impl<T: Arg, Owner> ArgOf<Owner> for T {
 
     fn build(node: Node) -> Self {
         <T as Arg>::build(node)
+    }
+
+    #[inline(always)]
+    fn value<'de, A: MapAccess<'de>>(from: &mut Gathering<A>, of: &'static Field) -> Option<Self> {
+        from.value(of)
     }
 
     fn to_json(this: &Self) -> Value {

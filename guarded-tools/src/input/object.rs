@@ -215,7 +215,7 @@ impl Filling<'_, '_> {
 
 /// `==`, without a call to `memcmp` for the lengths that most keys have.
 #[inline]
-fn same_key(a: &str, b: &str) -> bool {
+pub(super) fn same_key(a: &str, b: &str) -> bool {
     fn ends<const N: usize>(text: &str) -> [Option<&[u8; N]>; 2] {
         [text.as_bytes().first_chunk(), text.as_bytes().last_chunk()]
     }
@@ -228,7 +228,7 @@ fn same_key(a: &str, b: &str) -> bool {
 }
 
 /// Settles a field that was left out, `null` or refused.
-fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
+pub(super) fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
     let unset = matches!(mem::take(node), Node::Unset);
     let path = Path::Key(read.path, field.name);
     if let Some(default) = &field.rules.default {
@@ -241,7 +241,7 @@ fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
     }
 }
 
-struct Member<'r, 'a>(&'r mut Read<'a>, &'static Field);
+pub(super) struct Member<'r, 'a>(pub &'r mut Read<'a>, pub &'static Field);
 
 impl<'de> DeserializeSeed<'de> for Member<'_, '_> {
     type Value = ();

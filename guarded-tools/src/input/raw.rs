@@ -12,7 +12,7 @@ use serde::de::{
 use super::problem::{Path, Refusal};
 use crate::Reason;
 
-const MAX_DEPTH: u8 = 32;
+pub(super) const MAX_DEPTH: u8 = 32;
 
 /// How serde_json's error starts for a number that no `f64` holds.
 pub(super) const NUMBER_OUT_OF_RANGE: &str = "number out of range";

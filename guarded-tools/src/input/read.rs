@@ -62,7 +62,7 @@ pub(super) struct Read<'a> {
 }
 
 impl<'a> Read<'a> {
-    fn root(shape: &'static Shape, node: &'a mut Node, refusal: &'a mut Refusal) -> Self {
+    pub fn root(shape: &'static Shape, node: &'a mut Node, refusal: &'a mut Refusal) -> Self {
         let (rules, path) = (&Rules::NONE, &Path::Root);
         Self { node, shape, rules, nullable: false, in_list: false, path, depth: 0, refusal }
     }
@@ -141,8 +141,7 @@ impl<'a> Read<'a> {
         mut seq: A,
     ) -> Result<(), A::Error> {
         let (found, depth) = (self.refusal.found, self.depth + 1);
-        let Rules { min_items, max_items, .. } = self.own_rules();
-        let (min, max) = (min_items.unwrap_or(0), max_items.unwrap_or(usize::MAX));
+        let allowed = self.own_rules().items();
         let mut items = Vec::new();
         let mut count = 0;
         loop {
@@ -161,11 +160,11 @@ impl<'a> Read<'a> {
                 break;
             }
             count += 1;
-            if count > max || self.refusal.found != found {
+            if count > *allowed.end() || self.refusal.found != found {
                 items.pop();
             }
         }
-        let fits = (min..=max).contains(&count);
+        let fits = allowed.contains(&count);
         self.settle(if fits { Ok(Node::List(items)) } else { Err(Reason::InvalidLength) })
     }
 }

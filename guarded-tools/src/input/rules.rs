@@ -1,5 +1,6 @@
 //! What `#[arg(…)]` says.
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use regex_lite::Regex;
@@ -63,6 +64,12 @@ impl Rules {
         check: None,
         destination: false,
     };
+
+    /// How many items a list may have.
+    #[inline]
+    pub(super) fn items(&self) -> RangeInclusive<usize> {
+        self.min_items.unwrap_or(0)..=self.max_items.unwrap_or(usize::MAX)
+    }
 
     /// The default to show in a schema.
     pub(crate) fn constant_default(&self) -> Option<Value> {

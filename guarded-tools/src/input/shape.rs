@@ -64,6 +64,7 @@ pub struct Field {
 
 impl Shape {
     /// Whether `null` is a value of this shape.
+    #[inline]
     pub const fn is_optional(&self) -> bool {
         match self {
             Self::Optional(_) => true,
@@ -78,6 +79,7 @@ impl Shape {
     }
 
     /// What is inside any `Option`s: the shape that `min_items` and `max_items` apply to.
+    #[inline]
     pub(crate) const fn present(&self) -> &Self {
         match self {
             Self::Optional(inner) => inner.present(),
@@ -147,6 +149,7 @@ impl Variants {
 }
 
 impl Field {
+    #[inline]
     pub(crate) const fn is_required(&self) -> bool {
         self.rules.default.is_none() && !self.shape.is_optional()
     }

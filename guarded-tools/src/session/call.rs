@@ -113,65 +113,82 @@ impl<'a, A: Agent> Call<'a, A> {
         arguments: Option<&str>,
     ) -> Result<Admitted<A>, Box<Ending>> {
         let (session, index) = (self.session, self.subject.index);
-        self.subject.arrival = turn.arrival;
         if turn.arrival.is_some_and(|arrival| !arrival.within_steps(index)) {
             return Err(Ending::of(Reason::StepLimit).into());
         }
         let limit = session.settings.max_input_bytes;
-        let checked = match (self.entry, arguments.filter(|text| text.len() <= limit)) {
+        let text = arguments.filter(|text| text.len() <= limit);
+        let checked = match (self.entry, text) {
             (None, _) => Err(Ending::of(Reason::UnknownTool).into()),
             (Some(_), None) => Err(Ending::too_large(limit).into()),
-            (Some(entry), Some(text)) => self.check(entry, text),
+            (Some(entry), Some(text)) => self.read(entry, text),
         };
         let refused = checked.as_ref().err().and_then(|ending| ending.reason);
 
-        let mut arrived = None;
-        let mut decide = |state: &mut State| {
-            let arrive = || state.arrive(session.nonce, turn.calls, session.settings.max_steps);
-            let arrival = arrived.insert(turn.arrival.unwrap_or_else(arrive));
-            self.judge(state, arrival, turn.lease, refused)
-        };
-        let verdict = session.keeper.update(&mut decide).await.map_err(Ending::unsaved)?;
-        let arrival = arrived.expect("a change that was saved has run");
-        (turn.arrival, self.subject.arrival) = (arrived, arrived);
-        let (entry, new_source) = verdict.map_err(Ending::of)?;
-        let node = checked?;
-
-        let why = why_ask(entry, &arrival);
-        self.running = turn.lease.is_some() && why.is_none();
-        let approval = why.map(|why| {
-            // Of the texts that pass the check, only an empty one is not JSON.
-            let sent = serde_json::from_str(arguments.unwrap_or_default()).unwrap_or_default();
-            let replay = node.to_json(entry.info.decl.input).to_string();
-            Box::new(Approval { why, sent, replay })
+        let is_first = turn.arrival.is_none();
+        let mut verdict = Err(Reason::StoreUnavailable);
+        let saved = session.keeper.update(|state| {
+            if is_first {
+                let max_steps = session.settings.max_steps;
+                turn.arrival = Some(state.arrive(session.nonce, turn.calls, max_steps));
+            }
+            verdict = self.judge(state, turn, refused);
         });
-        let input = self.prepare(entry, node)?;
-        Ok(Admitted { entry, input, approval, new_source })
+        if let Err(error) = saved.await {
+            turn.arrival.take_if(|_| is_first);
+            return Err(Ending::unsaved(error).into());
+        }
+        self.subject.arrival = turn.arrival;
+        let new_source = verdict.map_err(Ending::of)?;
+        let input = checked?;
+        let (Some(entry), Some(arrival)) = (self.entry, &turn.arrival) else {
+            unreachable!("a call that has been judged has a tool and has arrived")
+        };
+
+        if let Some(why) = why_ask(entry, arrival) {
+            return self.for_approval(entry, why, text.unwrap_or_default(), new_source);
+        }
+        self.running = turn.lease.is_some();
+        Ok(Admitted { entry, input, approval: None, new_source })
     }
 
-    /// Gives the tool, and whether it is a source that the session has yet to record.
-    #[inline]
+    /// Reads the arguments again, since only the checker gives them in a form that can be stored.
+    fn for_approval(
+        &mut self,
+        entry: &'static Entry<A>,
+        why: Why,
+        arguments: &str,
+        new_source: bool,
+    ) -> Result<Admitted<A>, Box<Ending>> {
+        let node = self.check(entry, arguments)?;
+        // Of the texts that pass the check, only an empty one is not JSON.
+        let sent = serde_json::from_str(arguments).unwrap_or_default();
+        let replay = node.to_json(entry.info.decl.input).to_string();
+        let approval = Some(Box::new(Approval { why, sent, replay }));
+        Ok(Admitted { entry, input: self.prepare(entry, node)?, approval, new_source })
+    }
+
+    /// Gives whether the tool is a source that the session has yet to record.
+    #[inline(always)]
     fn judge(
         &self,
         state: &mut State,
-        arrival: &Arrival,
-        lease: Option<Lease>,
+        turn: &Progress,
         refused: Option<Reason>,
-    ) -> Result<(&'static Entry<A>, bool), Reason> {
+    ) -> Result<bool, Reason> {
         let Subject { tool, index, .. } = self.subject;
-        if !arrival.within_steps(index) {
-            return Err(Reason::StepLimit);
-        }
+        let arrival = turn.arrival.as_ref().filter(|arrival| arrival.within_steps(index));
+        let arrival = arrival.ok_or(Reason::StepLimit)?;
         let entry = self.entry.ok_or(Reason::UnknownTool)?;
         state.allows(tool)?;
         if refused == Some(Reason::ForbiddenField) && self.session.settings.hand_off {
             state.forbidden_field(tool, arrival)?;
         }
-        if let Some(lease) = lease {
+        if let Some(lease) = turn.lease {
             let runs = refused.is_none() && why_ask(entry, arrival).is_none();
             state.ledger.take(lease, index, runs, self.session.busy_until(tool))?;
         }
-        Ok((entry, entry.info.external_data() && state.is_new_source(tool)))
+        Ok(entry.info.external_data() && state.is_new_source(tool))
     }
 
     /// Admits a call that a human has approved, if it is still the call that they saw.
@@ -186,8 +203,7 @@ impl<'a, A: Agent> Call<'a, A> {
         if catch(|| Digest::of_declaration(entry.info)).ok() != Some(asked.declaration) {
             return Err(changed().into());
         }
-        let node = self.check(entry, &asked.replay)?;
-        let input = self.prepare(entry, node)?;
+        let input = self.read(entry, &asked.replay)?;
         if catch(|| input.arguments()).ok().as_ref() != Some(&asked.request.arguments) {
             return Err(changed().into());
         }
@@ -196,6 +212,14 @@ impl<'a, A: Agent> Call<'a, A> {
     }
 
     #[inline]
+    fn read(&mut self, entry: &Entry<A>, text: &str) -> Result<Box<dyn Prepared<A>>, Box<Ending>> {
+        match catch(|| (entry.direct)(text)) {
+            Ok(Some(input)) => Ok(input),
+            Ok(None) => self.check(entry, text).and_then(|node| self.prepare(entry, node)),
+            Err(fault) => Err(Ending::fault("a check of the input", &fault, false).into()),
+        }
+    }
+
     fn check(&mut self, entry: &Entry<A>, arguments: &str) -> Result<Node, Box<Ending>> {
         match catch(|| input::check(entry.info.decl.input, arguments)) {
             Ok(Ok(node)) => Ok(node),
@@ -208,7 +232,6 @@ impl<'a, A: Agent> Call<'a, A> {
         }
     }
 
-    #[inline]
     fn prepare(&self, entry: &Entry<A>, node: Node) -> Result<Box<dyn Prepared<A>>, Box<Ending>> {
         catch(|| (entry.prepare)(node))
             .map_err(|fault| Ending::fault("building the input", &fault, false).into())
@@ -233,13 +256,14 @@ impl<'a, A: Agent> Call<'a, A> {
         let info = arrival.call_info(self.subject.index);
         let mut deadline = Deadline::new(session.timeout(Some(entry)));
 
-        match catch(|| self.span.in_scope(|| input.authorize(&session.agent, &info))) {
-            Ok(Run::Now(Ok(true))) => {}
-            verdict => {
-                if let Err(ending) = self.authorized(entry, &mut deadline, verdict).await {
-                    return Step::Ended(ending.into());
-                }
-            }
+        let unless_yes = || match self.span.in_scope(|| input.authorize(&session.agent, &info)) {
+            Run::Now(Ok(true)) => None,
+            verdict => Some(verdict),
+        };
+        if let Some(verdict) = catch(unless_yes).transpose()
+            && let Err(ending) = self.authorized(entry, &mut deadline, verdict).await
+        {
+            return Step::Ended(ending.into());
         }
         if let Some(approval) = approval {
             let question = self.question(entry, &*input, &info, &mut deadline, *approval);

@@ -52,7 +52,8 @@ impl<A> Toolset<A> {
     }
 }
 
-/// Multiplies and folds, a word at a time. A model only looks names up and never adds one, so it cannot flood the table.
+/// Multiplies and folds, a word at a time. A model only looks names up and never adds one, so it
+/// cannot flood the table.
 pub(super) struct NameHasher(pub u64);
 
 impl NameHasher {
@@ -91,6 +92,10 @@ impl Hasher for NameHasher {
     fn write(&mut self, bytes: &[u8]) {
         self.add(bytes);
     }
+
+    /// Only the mark that ends a string comes here, and a name is hashed alone.
+    #[inline]
+    fn write_u8(&mut self, _: u8) {}
 
     #[inline]
     fn finish(&self) -> u64 {

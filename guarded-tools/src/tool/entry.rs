@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::context::{Context, Supplies};
 use super::{Agent, CallInfo, Failure, Nil, ToolDecl, ToolInfo, check};
-use crate::input::{Arg, Node};
+use crate::input::{self, Arg, Node};
 
 /// Work that is done already, or a future. Sync functions pay for no allocation.
 pub enum Run<'a, T> {
@@ -126,6 +126,8 @@ pub struct Entry<A> {
     pub(crate) waiver: Option<&'static str>,
     /// Takes what `input::check` made of the arguments.
     pub(crate) prepare: fn(Node) -> Box<dyn Prepared<A>>,
+    /// Both in one step, for arguments that leave no doubt.
+    pub(crate) direct: fn(&str) -> Option<Box<dyn Prepared<A>>>,
 }
 
 impl<A: Agent> Entry<A> {
@@ -141,6 +143,9 @@ impl<A: Agent> Entry<A> {
             is_sink: T::DECL.is_sink(),
             waiver: if T::DECL.authority.irreversible { None } else { waiver },
             prepare: prepare::<A, T, C, Ways>,
+            direct: |text| {
+                Some(input::direct(text, |input| Typed::<T, C, Ways>(input, PhantomData))?)
+            },
         }
     }
 }

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 /// Shorter than a scheduler's time slice, so that most batches run undisturbed.
 const BATCH: Duration = Duration::from_micros(500);
 const ROUNDS: usize = 1001;
+/// Large inputs get fewer rounds.
+const MOST: Duration = Duration::from_secs(10);
 
 pub type Job<'a> = Box<dyn FnMut() + 'a>;
 
@@ -45,7 +47,9 @@ pub fn interleave<'a>(jobs: impl IntoIterator<Item = Job<'a>>) -> Vec<Timing> {
     let time =
         |(runs, job): &mut (u32, Job)| batch(job, *runs).as_nanos() as f64 / f64::from(*runs);
     let rounds = if is_smoke_run() { 1 } else { ROUNDS };
-    Timing::of(&(0..rounds).map(|_| jobs.iter_mut().map(time).collect()).collect::<Vec<_>>())
+    let start = Instant::now();
+    let rounds = (0..rounds).take_while(|&round| round == 0 || start.elapsed() < MOST);
+    Timing::of(&rounds.map(|_| jobs.iter_mut().map(time).collect()).collect::<Vec<_>>())
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {

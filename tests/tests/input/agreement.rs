@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use crate::fixture::call;
+use crate::fixture::{ListsInput, NumbersInput, OrderInput, TextsInput, call};
 use crate::schema::schema;
 
 const CASES: usize = 3000;
@@ -139,6 +139,38 @@ fn generated_values_get_the_same_verdict() {
         }
         let both_verdicts_are_common = CASES / 20..CASES - CASES / 20;
         assert!(both_verdicts_are_common.contains(&valid), "{tool}: {valid} valid");
+    }
+}
+
+/// A session reads valid arguments straight into their types, and `Deserialize` never does.
+#[test]
+fn both_readers_give_the_same_verdict_and_values() {
+    fn checker_takes(tool: &str, text: &str) -> bool {
+        match tool {
+            "order" => serde_json::from_str::<OrderInput>(text).is_ok(),
+            "numbers" => serde_json::from_str::<NumbersInput>(text).is_ok(),
+            "lists" => serde_json::from_str::<ListsInput>(text).is_ok(),
+            _ => serde_json::from_str::<TextsInput>(text).is_ok(),
+        }
+    }
+    let mut generator = Generator { rng: Rng::with_seed(11), numbers: numbers() };
+    for tool in ["order", "numbers", "lists", "texts"] {
+        let schema = schema(tool);
+        for _ in 0..CASES {
+            let mut text = generator.value(&schema).to_string();
+            let keys = ["count", "priority", "items", "byte", "tags", "isOn", "title", "steps"];
+            let entry = format!(r#""{}":null,"#, generator.pick(&keys));
+            let braces: Vec<_> = text.match_indices("{\"").map(|(at, _)| at + 1).collect();
+            if !braces.is_empty() && generator.rng.bool() {
+                text.insert_str(generator.pick(&braces), &entry);
+            }
+            let received = call(tool, &text).1;
+            assert_eq!(received.is_some(), checker_takes(tool, &text), "{tool} {text}");
+            if let ("order", Some(received)) = (tool, received) {
+                let checked: OrderInput = serde_json::from_str(&text).unwrap();
+                assert_eq!(received, json!(checked.order), "{text}");
+            }
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod agreement;
+mod extremes;
 mod fixture;
 mod problems;
 mod refused;

@@ -117,14 +117,15 @@ fn a_start_that_the_observer_cannot_record_does_not_happen() {
 
 #[test]
 fn block_on_keeps_a_wake_up_that_the_tool_has_parked_over() {
-    let mut woken = false;
-    let polls_again = std::future::poll_fn(|cx| {
-        if std::mem::replace(&mut woken, true) {
-            return std::task::Poll::Ready(true);
+    let mut polls = 0;
+    let polled_again = std::future::poll_fn(|cx| {
+        polls += 1;
+        if polls == 3 {
+            return std::task::Poll::Ready(polls);
         }
         cx.waker().wake_by_ref();
         std::thread::park_timeout(std::time::Duration::ZERO);
         std::task::Poll::Pending
     });
-    assert!(guarded_tools::block_on(polls_again));
+    assert_eq!(guarded_tools::block_on(polled_again), 3);
 }

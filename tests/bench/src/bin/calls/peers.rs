@@ -1,6 +1,7 @@
 //! Each peer on its fastest ordinary path, with all set-up done before the clock starts.
 
 use std::convert::Infallible;
+use std::marker::PhantomData;
 
 use guarded_tools_bench::guarded::Receipt;
 use guarded_tools_bench::timing::ready;
@@ -76,7 +77,7 @@ pub fn rmcp<T: Tool>() -> impl Contender {
     }
 }
 
-struct RigTool<T>(fn(T));
+struct RigTool<T>(PhantomData<T>);
 
 impl<T: Tool + JsonSchema + Send + Sync> PortableTool for RigTool<T> {
     const NAME: &str = T::NAME;
@@ -98,7 +99,7 @@ impl<T: Tool + JsonSchema + Send + Sync> PortableTool for RigTool<T> {
 }
 
 pub fn rig<T: Tool + JsonSchema + Send + Sync>() -> impl Contender {
-    let tools = ToolSet::from_tools(vec![RigTool::<T>(drop)]);
+    let tools = ToolSet::from_tools(vec![RigTool::<T>(PhantomData)]);
     let mut context = ToolContext::new();
     move |arguments: &str| {
         let result = ready(tools.execute(T::NAME, arguments, &mut context));
