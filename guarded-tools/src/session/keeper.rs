@@ -47,7 +47,6 @@ impl Keeper {
     }
 
     /// With a store, `change` runs again after each conflict, so it must touch only the state.
-    #[inline]
     pub async fn update<T: Send>(
         &self,
         mut change: impl FnMut(&mut State) -> T + Send,
@@ -71,6 +70,7 @@ impl Keeper {
     }
 
     /// Does nothing to a stored session.
+    #[inline]
     pub fn update_local<T>(&self, change: impl FnOnce(&mut State) -> T) -> Option<T> {
         match self {
             Self::Local(state) => Some(change(&mut lock(state))),

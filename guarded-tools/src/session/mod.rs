@@ -1,8 +1,9 @@
 //! The run-time guard.
 //!
 //! `state` and `ledger` make the decisions, with no I/O, and a `keeper` holds them in memory or in
-//! a store. `call` takes one call through the guard, and `turn` puts a turn's calls in order.
+//! a store. `admit` and `call` take one call through the guard, and `turn` puts a turn's calls in order.
 
+mod admit;
 mod approval;
 mod builder;
 mod call;
@@ -37,7 +38,8 @@ pub use outcome::{Outcome, ToolCall, Turn};
 #[cfg(feature = "mcp")]
 pub(crate) use retry::{Retry, waits_in};
 
-use self::call::{Call, Progress, Step};
+use self::admit::Progress;
+use self::call::{Call, Step};
 use self::ending::Ending;
 use self::keeper::Keeper;
 use self::turn::Sent;

@@ -4,8 +4,9 @@ use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use super::admit::Progress;
 use super::approval::Request;
-use super::call::{Call, Progress, Question, Step};
+use super::call::{Call, Question, Step};
 use super::contain::{Deadline, Fault, join_into};
 use super::ending::Ending;
 use super::event::Details;
