@@ -37,7 +37,7 @@ impl Reply {
     /// The turn as received, with its signatures and unknown fields, to append to the history.
     ///
     /// It differs only where the next request would fail. A call that needs an id of its own gets
-    /// one, arguments that are no JSON object become `{}`, and blank text is left out.
+    /// one, arguments that are neither an object nor `null` become `{}`, and blank text is left out.
     pub fn messages(&self) -> &[Value] {
         &self.messages
     }

@@ -68,7 +68,7 @@ pub(super) struct Asked {
     /// JSON text that validates to the request's arguments again.
     pub replay: String,
     pub declaration: Digest,
-    /// What a decline remembers.
+    /// The call without its computed defaults, for a decline to remember beside what was shown.
     pub call: Digest,
 }
 

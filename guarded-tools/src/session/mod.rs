@@ -1,7 +1,8 @@
 //! The run-time guard.
 //!
 //! `state` and `ledger` make the decisions, with no I/O, and a `keeper` holds them in memory or in
-//! a store. `admit` and `call` take one call through the guard, and `turn` puts a turn's calls in order.
+//! a store. `admit` and `call` take one call through the guard, and `turn` puts a turn's calls in
+//! order.
 
 mod admit;
 mod approval;

@@ -126,6 +126,9 @@ impl State {
     }
 
     pub fn decline(&mut self, call: Digest) {
+        if self.was_declined(call) {
+            return;
+        }
         if self.declined.len() >= MAX_DECLINED {
             self.declined.pop_front();
         }

@@ -8,6 +8,7 @@ use super::admit::Progress;
 use super::approval::Request;
 use super::call::{Call, Question, Step};
 use super::contain::{Deadline, Fault, join_into};
+use super::digest::Digest;
 use super::ending::Ending;
 use super::event::Details;
 use super::ledger::{Asked, Claim, Lease, Slot, Stage, Won};
@@ -93,6 +94,7 @@ async fn claim<A: Agent>(
         let (request, call) = (Arc::clone(&asked.request), asked.call);
         if decision.refusal == Some(Reason::UserDeclined) && session.settings.remember_declines {
             state.decline(call);
+            state.decline(Digest::of_call(&request.tool, &request.arguments));
         }
         let ending =
             decision.ending().or_else(|| state.allows(&request.tool).err().map(Ending::of));
@@ -114,12 +116,15 @@ struct Driver<'a, A: Agent> {
     saved: usize,
     /// Once something could not be recorded, this is how all further calls end.
     halted: Option<Ending>,
+    /// After one failed save the turn waits for the store no more.
+    save_failed: bool,
 }
 
 impl<'a, A: Agent> Driver<'a, A> {
     fn new(session: &'a Session<A>, calls: &'a [Sent], progress: Progress) -> Self {
         let outcomes = Vec::with_capacity(calls.len());
-        Self { session, calls, progress, outcomes, batch: Vec::new(), saved: 0, halted: None }
+        let (batch, saved, halted, save_failed) = Default::default();
+        Self { session, calls, progress, outcomes, batch, saved, halted, save_failed }
     }
 
     async fn drive(&mut self) -> Turn {
@@ -259,10 +264,11 @@ impl<'a, A: Agent> Driver<'a, A> {
         let arrival = self.progress.arrival.expect("a call that asks has been admitted");
         let lease = self.progress.lease.unwrap_or(Lease::first(&arrival));
         let tool = &self.calls[index].tool;
+        let shown = Digest::of_call(tool, &question.arguments);
         let id = format!("{:032x}", random());
 
         let record = |state: &mut State| {
-            if state.was_declined(question.call) {
+            if state.was_declined(question.call) || state.was_declined(shown) {
                 return Err(Ending::of(Reason::UserDeclined));
             }
             if state.ledger.is_full() {
@@ -359,8 +365,13 @@ impl<'a, A: Agent> Driver<'a, A> {
             return;
         }
         // Also when halted: the cause may be the observer, or an outage that is over.
-        if let Err(error) = keeper.update(|state| state.ledger.end(lease, &unsaved)).await {
+        if !self.save_failed
+            && let Err(error) = keeper.update(|state| state.ledger.end(lease, &unsaved)).await
+        {
             self.halted.get_or_insert_with(|| Ending::unsaved(error));
+            self.save_failed = true;
+        }
+        if self.save_failed {
             keeper.update_soon(move |state| state.ledger.end(lease, &unsaved));
         }
         self.saved = self.outcomes.len();

@@ -371,9 +371,12 @@ fn a_computed_default_neither_expires_a_request_nor_gets_round_a_decline() {
 
     let session = Session::new(Diary);
     assert!(!session.tools()[0].input_schema().to_string().contains("default"));
-    let call = |arguments| block_on(session.call("remind", arguments));
-    session.decide(call("").approval().unwrap(), Decision::decline());
+    let call = |arguments: &str| block_on(session.call("remind", arguments));
+    let request = call("").approval().unwrap().clone();
+    let shown = request.arguments().to_string();
+    session.decide(&request, Decision::decline());
     assert_eq!(call(r#"{"at":null}"#).reason(), Some(Reason::UserDeclined));
+    assert_eq!(call(&shown).reason(), Some(Reason::UserDeclined));
     assert_eq!(RUNS.load(SeqCst), 0);
 
     let another_time = call(r#"{"at":5}"#);
