@@ -72,7 +72,8 @@ fn content(wrapped: &str) -> &str {
     inside
 }
 
-/// Reads as a lenient model might: Unicode's compatibility forms, any case, and gaps ignored.
+/// Reads as a lenient model might: Unicode's compatibility forms, any case, and accents and gaps
+/// ignored.
 fn assert_no_tag(text: &str) {
     let seen = text.nfkd().flat_map(char::to_lowercase);
     let seen: String = seen.filter(|&c| c == '<' || !is_gap(c)).collect();
@@ -82,7 +83,8 @@ fn assert_no_tag(text: &str) {
 fn is_gap(c: char) -> bool {
     let invisible =
         matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
-    invisible || c.is_whitespace() || c.is_control() || "/_-".contains(c)
+    let accent = matches!(c, '\u{300}'..='\u{36f}');
+    invisible || accent || c.is_whitespace() || c.is_control() || "/_-".contains(c)
 }
 
 /// Nothing is lost: `inside` is `text` up to the limit, with at most some brackets escaped.

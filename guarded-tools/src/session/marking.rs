@@ -88,6 +88,7 @@ fn scan(text: &str) -> (usize, bool) {
     while let Some(c) = chars.next() {
         let (c, skippable) = match c {
             '\\' => (unescape(&mut chars), true),
+            '\u{300}'..='\u{36f}' => (c, true),
             _ => (c, !c.is_alphanumeric() || is_invisible(c)),
         };
         let advanced = match c {
@@ -109,7 +110,13 @@ fn scan(text: &str) -> (usize, bool) {
 }
 
 fn advance(live: u16, letter: char) -> u16 {
-    let matched = (0..NAME.len()).filter(|&n| live >> n & 1 == 1 && NAME[n].contains(letter));
+    // Without Unicode's tables, an accented Latin letter must count as any letter. So must any
+    // other character in the last place, where it may decompose to an `a` and more, as `℀` does.
+    let is_accented = matches!(letter, 'À'..='ɏ' | 'Ḁ'..='ỿ' | '\u{212b}');
+    let fits = |n: usize| {
+        is_accented || NAME[n].contains(letter) || n == NAME.len() - 1 && !letter.is_ascii()
+    };
+    let matched = (0..NAME.len()).filter(|&n| live >> n & 1 == 1 && fits(n));
     matched.fold(0, |bits, n| bits | 2 << n)
 }
 
