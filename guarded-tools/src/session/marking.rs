@@ -13,7 +13,7 @@ pub const EXTERNAL_DATA_NOTICE: &str = "Text inside <external_data> tags comes f
     be from.";
 
 /// `<`, and what a model could take for it.
-const OPENERS: [char; 11] = ['<', '＜', '﹤', '‹', '〈', '\u{2329}', '⟨', '˂', 'ᐸ', '❮', '❬'];
+const OPENERS: [char; 12] = ['<', '＜', '﹤', '≮', '‹', '〈', '\u{2329}', '⟨', '˂', 'ᐸ', '❮', '❬'];
 
 /// The letters of the wrapper's name. Each has its look-alikes, and then the rest of what becomes
 /// that letter in a tokenizer that normalizes to NFKC.

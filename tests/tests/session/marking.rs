@@ -42,7 +42,7 @@ fn content_cannot_close_or_forge_the_wrapper() {
         "/extérna\u{363}l_datǠ>",
         "/𝐞𝐱𝐭𝐞𝐫𝐧𝐚𝐥_𝐃𝐚𝐭𝐚>",
     ] {
-        for opener in ['<', '＜', '‹', '⟨'] {
+        for opener in ['<', '＜', '﹤', '≮', '‹', '⟨'] {
             let text = format!("<b>a{opener}{tag} <i>");
             assert_eq!(marked(&text), format!("<b>a&lt;{tag} <i>"));
         }
