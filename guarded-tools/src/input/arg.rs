@@ -23,7 +23,7 @@ pub trait Arg: Clone + Debug + Send + Sync + 'static {
 
     fn to_json(&self) -> Value;
 
-    /// For [`direct`](super::direct).
+    /// For the direct reader.
     #[inline(always)]
     fn read<'de, D: Deserializer<'de>>(from: D, place: Place) -> Result<Self, D::Error> {
         place.plain(from)
