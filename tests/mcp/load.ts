@@ -10,7 +10,9 @@ import { REVISIONS, newClient, reason, start, text } from "./common.ts";
 const CLIENTS = 100;
 // A caller's session keeps its last 16 requests, so the first wave fills it.
 const ROUNDS_IN_WAVE = 17;
-const WAVES = 5;
+const WAVES = 12;
+// In these the allocator reaches its high-water mark.
+const WARM_UP_WAVES = 4;
 const MAX_BYTES_PER_CALL = 256;
 
 const { url, server } = await start(process.argv[2]);
@@ -63,8 +65,10 @@ console.log(
     `MiB resident after each wave: ${resident.map((size) => size.toFixed(1)).join(", ")}`,
 );
 
-// rmcp keeps each reply for 10 s, so a faster wave needs more memory. A leak grows in every wave.
-const leastGrowth = Math.min(...resident.slice(1).map((size, wave) => size - resident[wave]));
-const perCall = (leastGrowth * 2 ** 20) / (CLIENTS * ROUNDS_IN_WAVE);
+// rmcp keeps each reply for 10 s, so a faster wave needs more memory. A leak moves the median.
+const warm = resident.slice(WARM_UP_WAVES);
+const growth = warm.slice(1).map((size, wave) => size - warm[wave]);
+const median = growth.sort((a, b) => a - b)[Math.floor(growth.length / 2)];
+const perCall = (median * 2 ** 20) / (CLIENTS * ROUNDS_IN_WAVE);
 assert.ok(perCall <= MAX_BYTES_PER_CALL, `memory grows by ${perCall} bytes for each call`);
 process.exit();
