@@ -25,7 +25,7 @@ pub fn time(nanos: f64) -> String {
 pub fn size(bytes: usize) -> String {
     match bytes {
         ..1_000 => format!("{bytes} B"),
-        ..1_000_000 => format!("{:.1} KB", bytes as f64 / 1e3),
+        1_000..1_000_000 => format!("{:.1} KB", bytes as f64 / 1e3),
         _ => format!("{:.1} MB", bytes as f64 / 1e6),
     }
 }
