@@ -1,7 +1,6 @@
 // 100 official clients at once, half on each revision: node load.ts PATH_TO_FIXTURE
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 
@@ -11,15 +10,15 @@ const CLIENTS = 100;
 // A caller's session keeps its last 16 requests, so the first wave fills it.
 const ROUNDS_IN_WAVE = 17;
 const WAVES = 12;
-// In these the allocator reaches its high-water mark.
+// In these the records and rmcp's cache of replies fill up.
 const WARM_UP_WAVES = 4;
 const MAX_BYTES_PER_CALL = 256;
 
-const { url, server } = await start(process.argv[2]);
+const { url } = await start(process.argv[2]);
 
-function residentMiB(): number {
-  const status = readFileSync(`/proc/${server.pid}/status`, "utf8");
-  return Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1024;
+async function heapMiB(): Promise<number> {
+  const response = await fetch(new URL("/heap", url));
+  return Number(await response.text()) / 2 ** 20;
 }
 
 /** Every payment has its own amount, so a question or a reply that strays is noticed. */
@@ -55,18 +54,18 @@ async function connect(index: number): Promise<(from: number, to: number) => Pro
 
 const clients = await Promise.all(Array.from({ length: CLIENTS }, (_, index) => connect(index)));
 
-const resident: number[] = [];
+const heap: number[] = [];
 for (let wave = 0; wave < WAVES; wave++) {
   await Promise.all(clients.map((run) => run(wave * ROUNDS_IN_WAVE, (wave + 1) * ROUNDS_IN_WAVE)));
-  resident.push(residentMiB());
+  heap.push(await heapMiB());
 }
 console.log(
   `${CLIENTS} clients, ${CLIENTS * ROUNDS_IN_WAVE * WAVES} approvals, none lost or crossed; ` +
-    `MiB resident after each wave: ${resident.map((size) => size.toFixed(1)).join(", ")}`,
+    `MiB of heap after each wave: ${heap.map((size) => size.toFixed(1)).join(", ")}`,
 );
 
 // rmcp keeps each reply for 10 s, so a faster wave needs more memory. A leak moves the median.
-const warm = resident.slice(WARM_UP_WAVES);
+const warm = heap.slice(WARM_UP_WAVES);
 const growth = warm.slice(1).map((size, wave) => size - warm[wave]);
 const median = growth.sort((a, b) => a - b)[Math.floor(growth.length / 2)];
 const perCall = (median * 2 ** 20) / (CLIENTS * ROUNDS_IN_WAVE);

@@ -90,6 +90,10 @@ fn test_input_required_result_tampered_state() {}
 )]
 struct Fixture(Payer, Statement);
 
+/// Resident memory would count what the allocator keeps, which creeps up for minutes.
+#[global_allocator]
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
 #[tokio::main]
 async fn main() -> std::io::Result<()> {
     let totals = Arc::default();
@@ -101,5 +105,7 @@ async fn main() -> std::io::Result<()> {
     });
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
     eprintln!("Serving http://{}/mcp", listener.local_addr()?);
-    axum::serve(listener, axum::Router::new().route_service("/mcp", service)).await
+    let heap = axum::routing::get(async || HEAP.current_usage().to_string());
+    let app = axum::Router::new().route_service("/mcp", service).route("/heap", heap);
+    axum::serve(listener, app).await
 }
