@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use super::clock;
@@ -30,6 +30,7 @@ pub(super) struct Request {
     pub sources: Vec<String>,
     #[serde(deserialize_with = "Option::deserialize")]
     pub preview: Option<String>,
+    #[serde(deserialize_with = "stored_destinations")]
     pub destinations: Vec<Destination>,
     pub arguments: Value,
     pub idempotency_key: String,
@@ -48,12 +49,24 @@ pub enum Why {
 }
 
 /// The value of a `destination` argument: who receives data or money, or what is fetched.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Destination {
     pub(super) path: String,
     pub(super) value: String,
     pub(super) named_by_user: bool,
+}
+
+/// In place of a public `Deserialize`, with which anyone could make a destination that is "named".
+fn stored_destinations<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Destination>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Stored {
+        path: String,
+        value: String,
+        named_by_user: bool,
+    }
+    let public = |Stored { path, value, named_by_user }| Destination { path, value, named_by_user };
+    Ok(Vec::deserialize(from)?.into_iter().map(public).collect())
 }
 
 impl ApprovalRequest {
