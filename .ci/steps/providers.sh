@@ -40,7 +40,7 @@ edition = "2024"
 
 [[test]]
 name = "provider"
-path = "$root/tests/tests/provider/main.rs"
+path = "$root/tests/behaviour/provider/main.rs"
 
 [dependencies]
 guarded-tools = { path = "$root/guarded-tools", default-features = false }

@@ -1,6 +1,6 @@
 //! Prints what each provider would be sent, for the SDKs to judge. `.ci/steps/providers.sh` runs it.
 
-#[path = "../tests/provider/tools.rs"]
+#[path = "../behaviour/provider/tools.rs"]
 mod tools;
 
 use std::error::Error;
@@ -45,8 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         });
         if provider != Provider::Mcp {
             let folder = env!("CARGO_MANIFEST_DIR");
-            let response =
-                fs::read_to_string(format!("{folder}/tests/provider/fixtures/{name}.json"))?;
+            let response = fs::read_to_string(format!("{folder}/provider/fixtures/{name}.json"))?;
             export[name]["response"] = serde_json::from_str(&response)?;
             export[name]["echo"] = provider.parse(&response)?.messages().into();
         }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 /// Runs cargo at the workspace's root, and returns its standard output.
 fn cargo(args: &str) -> String {
-    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
     let output = Command::new(env!("CARGO")).args(args.split(' ')).current_dir(root).output();
     let output = output.unwrap();
     let out = String::from_utf8_lossy(&output.stdout);

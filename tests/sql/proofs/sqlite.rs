@@ -60,7 +60,7 @@ crate::prove!(Sqlite::with_wal);
 
 #[test]
 fn replicas_that_start_at_once_create_the_file() {
-    crate::proofs::replicas_that_start_at_once_create_the_table(Sqlite::new);
+    crate::approvals::replicas_that_start_at_once_create_the_table(Sqlite::new);
 }
 
 #[tokio::test]

@@ -1,9 +1,10 @@
 //! Each proof runs on SQLite and, through `.ci/steps/postgres.sh`, on PostgreSQL.
 
+mod approvals;
 mod database;
 #[cfg(feature = "postgres")]
 mod postgres;
-mod proofs;
+
 mod replica;
 mod sqlite;
 
@@ -16,7 +17,7 @@ macro_rules! prove {
         #[test]
         $($attribute)*
         fn $name() {
-            crate::proofs::$name($new);
+            crate::approvals::$name($new);
         }
     };
     ($new:expr $(, #[$attribute:meta])?) => {

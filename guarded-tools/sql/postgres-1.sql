@@ -1,0 +1,6 @@
+CREATE TABLE guarded_tools_sessions (
+    id text PRIMARY KEY,
+    version bigint NOT NULL,
+    saved_at timestamptz NOT NULL,
+    record text NOT NULL
+);

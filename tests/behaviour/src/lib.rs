@@ -1,0 +1,14 @@
+//! Runs the examples in the README and the manual. `tests/sql` runs those of the page on stores.
+
+#![cfg(doctest)]
+
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/attributes.md")]
+#[doc = include_str!("../../../docs/providers.md")]
+#[doc = include_str!("../../../docs/sessions.md")]
+#[doc = include_str!("../../../docs/testing.md")]
+struct Manual;
+
+#[cfg(feature = "mcp")]
+#[doc = include_str!("../../../docs/mcp.md")]
+struct Mcp;
