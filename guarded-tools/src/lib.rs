@@ -54,11 +54,13 @@
 
 mod attributes;
 mod block_on;
+mod digest;
 mod error;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod input;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+mod media;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod policy;
 mod provider;
@@ -78,6 +80,7 @@ pub mod __private;
 pub use attributes::{agent, capability, input, tool};
 pub use block_on::block_on;
 pub use error::{Error, ErrorKind};
+pub use media::Media;
 pub use policy::{DataScope, Permission, Verb};
 pub use provider::{Provider, Reply};
 pub use reason::{Reason, Status};

@@ -5,6 +5,7 @@ mod arg;
 mod arg_of;
 mod computed;
 mod dialect;
+mod digest;
 mod direct;
 pub mod fit;
 mod node;

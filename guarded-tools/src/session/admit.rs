@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use super::call::Call;
 use super::contain::catch;
-use super::digest::Digest;
 use super::ending::Ending;
 use super::event::Subject;
 use super::ledger::{Asked, Lease};
 use super::state::{Arrival, State};
 use super::{Session, Why};
+use crate::digest::Digest;
 use crate::input::{self, Node};
 use crate::tool::{Entry, Prepared};
 use crate::{Agent, Reason};

@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::admit::{Admitted, Approval};
 use super::contain::{Deadline, Fault, catch};
-use super::digest::Digest;
 use super::ending::Ending;
 use super::event::{Details, Subject};
 use super::keeper::STORE_TIMEOUT;
 use super::span::CallSpan;
 use super::{EventKind, Outcome, Session, Why, clock, marking};
+use crate::digest::Digest;
 use crate::tool::{Entry, Failure, Prepared, Run};
 use crate::{Agent, CallInfo, Reason, input};
 

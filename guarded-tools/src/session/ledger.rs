@@ -10,11 +10,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::approval::Request;
-use super::digest::Digest;
 use super::ending::Ending;
 use super::state::Arrival;
 use super::{ApprovalRequest, Outcome, Turn};
 use crate::Reason;
+use crate::digest::Digest;
 
 const MAX_WAITING: usize = 16;
 const MAX_SETTLED: usize = 64;

@@ -10,7 +10,6 @@ mod builder;
 mod call;
 mod clock;
 mod contain;
-mod digest;
 mod ending;
 mod event;
 mod keeper;
@@ -18,7 +17,7 @@ mod ledger;
 mod marking;
 mod naming;
 mod outcome;
-mod record;
+pub(crate) mod record;
 #[cfg(feature = "mcp")]
 mod retry;
 mod span;

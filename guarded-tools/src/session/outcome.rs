@@ -79,6 +79,11 @@ impl Outcome {
         &self.ending.text
     }
 
+    /// The images and other media that the tool returned.
+    pub fn media(&self) -> &[crate::Media] {
+        &[]
+    }
+
     /// The request that this call waits on. A call that is pending behind another has none.
     pub fn approval(&self) -> Option<&ApprovalRequest> {
         self.approval.as_ref()

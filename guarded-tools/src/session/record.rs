@@ -65,7 +65,7 @@ fn damaged() -> Error {
 }
 
 /// A `u128` as text, since not every JSON reader keeps so large a number.
-pub(super) mod hex {
+pub(crate) mod hex {
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serializer};
 

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::digest::Digest;
 use super::ledger::Ledger;
 use super::naming::UserText;
 use super::record::hex;
+use crate::digest::Digest;
 use crate::{CallInfo, Reason};
 
 /// Sources past this many go unnamed. The session is exposed from the first.

@@ -8,13 +8,13 @@ use super::admit::Progress;
 use super::approval::Request;
 use super::call::{Call, Question, Step};
 use super::contain::{Deadline, Fault, join_into};
-use super::digest::Digest;
 use super::ending::Ending;
 use super::event::Details;
 use super::ledger::{Asked, Claim, Lease, Slot, Stage, Won};
 use super::span::CallSpan;
 use super::state::{Arrival, State};
 use super::{ApprovalRequest, Decision, EventKind, Outcome, Session, ToolCall, Turn, clock};
+use crate::digest::Digest;
 use crate::sys::random;
 use crate::{Agent, Error, ErrorKind, Reason};
 

@@ -4,6 +4,7 @@ mod agent;
 mod call_info;
 pub mod check;
 mod context;
+mod digest;
 mod entry;
 mod error;
 mod info;

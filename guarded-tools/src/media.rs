@@ -1,0 +1,85 @@
+//! Results that are not text.
+
+use std::fmt;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+/// An image, a document or other bytes that a tool returns, alone or in a `Vec`.
+///
+/// ```
+/// use guarded_tools::{Media, tool};
+///
+/// /// Draw the week's sales.
+/// #[tool(permissions = "read:sales", irreversible = false, external_data = false)]
+/// fn sales_chart() -> Media {
+///     let png = b"\x89PNG\r\n\x1a\n";
+///     Media::new("image/png", png).name("sales.png").caption("Sales by day")
+/// }
+/// ```
+///
+/// It is not `Serialize`, so that it never reaches a model as a list of numbers.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Media {
+    mime_type: String,
+    bytes: Arc<Vec<u8>>,
+    name: Option<String>,
+    caption: Option<String>,
+}
+
+impl Media {
+    /// `mime_type` is such as `image/png` or `application/pdf`.
+    pub fn new(mime_type: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        let mime_type = mime_type.into().trim().to_ascii_lowercase();
+        Self { mime_type, bytes: Arc::new(bytes.into()), name: None, caption: None }
+    }
+
+    /// A file name, for the providers that take one.
+    #[must_use]
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Text that the model gets with the bytes.
+    #[must_use]
+    pub fn caption(self, caption: impl Into<String>) -> Self {
+        Self { caption: Some(caption.into()), ..self }
+    }
+
+    /// The type, in lower case.
+    pub fn mime_type(&self) -> &str {
+        &self.mime_type
+    }
+
+    /// The content.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// What [`name`](Self::name) set. It is not marked as external data, even if a source made it.
+    pub fn file_name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// What [`caption`](Self::caption) set. It is not marked as external data, even if a source
+    /// made it: the model gets it through [`Outcome::text`](crate::Outcome::text).
+    pub fn caption_text(&self) -> Option<&str> {
+        self.caption.as_deref()
+    }
+
+    pub(crate) fn base64(&self) -> String {
+        BASE64_STANDARD.encode(self.bytes())
+    }
+}
+
+impl fmt::Debug for Media {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Media")
+            .field("mime_type", &self.mime_type)
+            .field("bytes", &self.bytes.len())
+            .field("name", &self.name)
+            .field("caption", &self.caption)
+            .finish()
+    }
+}

@@ -1,0 +1,37 @@
+//! The digest of a declaration. An unchanged declaration keeps it in every release, so a new key
+//! adds to it only where it is used.
+
+use super::{ToolDecl, ToolInfo};
+use crate::digest::Digest;
+use crate::policy::Authority;
+
+impl Digest {
+    /// Descriptions count: "in cents" can become "in euros" with no other change.
+    pub fn of_declaration(tool: ToolInfo) -> Self {
+        let ToolDecl {
+            name,
+            description,
+            notes: _,
+            authority,
+            data_scope: _,
+            timeout,
+            capabilities,
+            input,
+            has_authorize,
+            has_preview,
+        } = tool.decl;
+        let mut digest = Self::START;
+        digest.add(name).add(description).add(tool.data_scope().as_str()).authority(authority);
+        digest.maybe(timeout.map(|limit| limit.as_nanos())).add(has_authorize).add(has_preview);
+        digest.add(capabilities.len());
+        for capability in *capabilities {
+            digest.add(capability.name).authority(&capability.authority);
+        }
+        digest.shape(input);
+        digest
+    }
+
+    fn authority(&mut self, authority: &Authority) {
+        self.add(authority.irreversible).add(authority.external_data).list(authority.permissions);
+    }
+}
