@@ -1,5 +1,49 @@
-//! `cargo guarded-tools`. Exit status 0 is clean, 1 a finding, and 2 could not run.
+//! `cargo guarded-tools`: the command line of the guarded-tools library.
 
-#![forbid(unsafe_code)]
+mod check;
 
-fn main() {}
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Cargo passes the subcommand's name as the first argument.
+#[derive(Parser)]
+#[command(name = "cargo", bin_name = "cargo")]
+enum Cargo {
+    /// Works with the tools that the guarded-tools library declares
+    #[command(
+        version,
+        subcommand,
+        after_help = "Exit status: 0 is clean, 1 a finding, 2 could not run."
+    )]
+    GuardedTools(Command),
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report each tool that reaches files, the network, processes or the environment without a capability
+    Check(check::Options),
+}
+
+/// What a command that ran to its end found. An `Err` in its place means that it could not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Verdict {
+    Clean,
+    Finding,
+}
+
+fn main() -> ExitCode {
+    // clap exits with status 2 on a bad command line.
+    let Cargo::GuardedTools(command) = Cargo::parse();
+    let verdict = match command {
+        Command::Check(options) => check::run(&options),
+    };
+    match verdict {
+        Ok(Verdict::Clean) => ExitCode::SUCCESS,
+        Ok(Verdict::Finding) => ExitCode::from(1),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
