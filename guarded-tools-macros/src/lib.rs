@@ -9,6 +9,7 @@
 mod glue;
 
 mod agent;
+mod ambient;
 mod arg;
 mod authority;
 mod capability;

@@ -1,7 +1,8 @@
 //! Questions about what the user wrote.
 
-use proc_macro2::{Ident, TokenTree};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::parse::Parse;
 use syn::{Expr, ExprLit, Lit, LitStr, Type};
 
 /// Looks through parentheses and the invisible groups that `macro_rules!` leaves.
@@ -61,4 +62,29 @@ pub fn type_inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
         syn::GenericArgument::Type(inner) => Some(inner),
         _ => None,
     }
+}
+
+/// `tokens` with `ty` for each `Self`. Errors still point at the `Self`.
+pub fn replace_self(tokens: TokenStream, ty: &TokenStream) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Ident(word) if word == "Self" => {
+            let located = |mut part: TokenTree| {
+                part.set_span(part.span().located_at(word.span()));
+                part
+            };
+            ty.clone().into_iter().map(located).collect()
+        }
+        TokenTree::Group(group) => {
+            let mut replaced = Group::new(group.delimiter(), replace_self(group.stream(), ty));
+            replaced.set_span(group.span());
+            replaced.into_token_stream()
+        }
+        other => other.into_token_stream(),
+    };
+    if has_word(&tokens, "Self") { tokens.into_iter().map(replace).collect() } else { tokens }
+}
+
+/// [`replace_self`] for parsed syntax.
+pub fn without_self<T: Parse + ToTokens + Clone>(syntax: &T, ty: &TokenStream) -> T {
+    syn::parse2(replace_self(syntax.to_token_stream(), ty)).unwrap_or_else(|_| syntax.clone())
 }

@@ -1,5 +1,6 @@
 //! All that expansions call. Not public API: it changes in any release.
 
+pub use std::any::Any;
 pub use std::borrow::Cow;
 pub use std::clone::Clone;
 pub use std::convert::From;
@@ -21,11 +22,11 @@ pub use crate::input::{
     Arg, ArgOf, Bound, Checked, Fallback, Field, Gathering, Node, Object, Parsed, Pattern, Reaches,
     Rules, Shape, Variants, Widens, deserialize, fit, object_json, schema,
 };
-pub use crate::policy::{Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
+pub use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
 pub use crate::tool::{
-    Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Refs, Run,
-    Tool, ToolDecl, Toolset, check,
+    Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Produced,
+    Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, waiver,
 };
 
 /// What a tool's function, its `authorize` or its `preview` gives.
@@ -35,4 +36,5 @@ pub type Ran<'a, T> = Run<'a, Result<T, Failure>>;
 pub mod dispatch {
     pub use crate::tool::returns::{AsJson as _, Boxed as _, Displayed as _};
     pub use crate::tool::returns::{Immediate as _, Plain as _};
+    pub use crate::tool::waiver::Meets as _;
 }

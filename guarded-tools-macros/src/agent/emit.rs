@@ -1,8 +1,9 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::spanned::Spanned;
-use syn::{ItemStruct, Path, Type};
+use syn::{ItemStruct, Type};
 
-use super::{Agent, Held, Listed};
+use super::listed::{Listed, ToolRef};
+use super::{Agent, Held};
 use crate::docs::Doc;
 use crate::{glue, names};
 
@@ -11,7 +12,7 @@ pub fn agent(agent: &Agent) -> TokenStream {
     let aliases = agent.tools().map(|(_, _, alias)| alias);
     let imports = agent
         .tools()
-        .map(|(_, Listed { cfg, path, .. }, alias)| glue!(#(#cfg)* use #path as #alias;));
+        .map(|(_, Listed { cfg, tool: path, .. }, alias)| glue!(#(#cfg)* use #path as #alias;));
     let accessors = agent.held.iter().map(|Held { cfg, member, ty }| {
         glue! {
             #(#cfg)*
@@ -39,7 +40,7 @@ impl Agent<'_> {
     /// Each entry of `tools(…)`, between its position and the name that it is imported under.
     fn tools(&self) -> impl Iterator<Item = (usize, &Listed, Ident)> {
         let tools = self.tools.iter().enumerate();
-        tools.map(|(position, tool)| (position, tool, alias("Tool", position, &tool.path)))
+        tools.map(|(position, tool)| (position, tool, alias("Tool", position, &tool.tool)))
     }
 
     /// The declaration of the capability in a field of type `ty`.
@@ -49,18 +50,18 @@ impl Agent<'_> {
     }
 
     fn registration(&self) -> TokenStream {
-        let Self { item, authority, autonomous, .. } = self;
-        let (ident, name, doc) = (&item.ident, names::literal(&item.ident), Doc::of(&item.attrs));
+        let Self { item, name, authority, autonomous, .. } = self;
+        let (ident, doc) = (&item.ident, Doc::of(&item.attrs));
         let held = self.held.iter().map(|Held { cfg, ty, .. }| {
             let capability = self.capability(ty);
             glue!(#(#cfg)* #capability)
         });
-        let entries = self.tools().map(|(position, Listed { cfg, path, waiver }, _)| {
-            let reason = glue::option(waiver.as_ref().and_then(|waiver| waiver.reason.as_ref()));
-            let tool = alias("Listed", position, path);
-            glue!(at path => #(#cfg)* __gt::Entry::new::<#tool, _, _>(#reason))
-        });
+        let entries = self.tools().map(|(position, listed, _)| entry(position, listed));
+        let conditions =
+            self.tools().filter_map(|(position, listed, _)| condition(position, listed));
         glue! {
+            #(#conditions)*
+
             impl __gt::Agent for #ident {
                 const GRANT: &'static __gt::Grant = &__gt::Grant {
                     name: #name,
@@ -81,8 +82,8 @@ impl Agent<'_> {
 
     fn survey(&self) -> TokenStream {
         let (ident, count) = (&self.item.ident, self.tools.len());
-        let listed = self.tools().map(|(position, Listed { cfg, path, waiver }, alias)| {
-            let (written, waived) = (names::written(path), waiver.is_some());
+        let listed = self.tools().map(|(position, Listed { cfg, tool, waiver, .. }, alias)| {
+            let (written, waived) = (tool.written(), waiver.is_some());
             glue! {
                 #(#cfg)*
                 __gt::check::Listed {
@@ -108,25 +109,64 @@ impl Agent<'_> {
             glue!(#(#cfg)* #check)
         });
         let agent = glue!(<#ident as __gt::Agent>);
-        let listed = self.tools().map(|(position, Listed { cfg, path, .. }, tool)| {
+        let listed = self.tools().map(|(position, Listed { cfg, tool: path, .. }, tool)| {
             let decl = glue!(<#tool as __gt::Declared>::DECL);
             let check =
                 glue::panic_on(path, &glue!(__SURVEY.listed(#position, #decl, #agent::HELD)));
             let checked = alias("Listed", position, path);
             glue!(#(#cfg)* type #checked = __gt::check::After<{ #check true }, #tool>;)
         });
-        let waived = self.tools().filter_map(|(_, Listed { cfg, waiver, .. }, tool)| {
-            let mistake =
-                glue!(__gt::check::waived(#agent::GRANT, <#tool as __gt::Declared>::DECL));
-            let check = glue::report(&waiver.as_ref()?.tool, &mistake);
-            Some(glue!(#(#cfg)* #check))
+        let exceptions = self.tools().flat_map(|(_, Listed { cfg, waiver, permits, .. }, tool)| {
+            [(waiver, glue!(waived)), (permits, glue!(permitted))].map(|(exception, rule)| {
+                let at = &exception.as_ref()?.tool;
+                let decl = glue!(<#tool as __gt::Declared>::DECL);
+                let check = glue::report(at, &glue!(__gt::check::#rule(#agent::GRANT, #decl)));
+                Some(glue!(#(#cfg)* #check))
+            })
         });
-        held.chain(listed).chain(waived).collect()
+        held.chain(listed).chain(exceptions.flatten()).collect()
     }
 }
 
+/// The library's `Entry` for one tool.
+fn entry(position: usize, Listed { cfg, tool, waiver, permits }: &Listed) -> TokenStream {
+    let checked = alias("Listed", position, tool);
+    let reason = glue::option(waiver.as_ref().and_then(|waiver| waiver.reason.as_ref()));
+    let made = match waiver.as_ref().and_then(|waiver| waiver.condition.as_ref()) {
+        Some(function) => {
+            let (condition, written) =
+                (glue::local("Condition", position), names::written(function));
+            glue!(at tool => conditional::<#checked, #condition, _, _>(#reason, __gt::Some(#written)))
+        }
+        None => glue!(at tool => new::<#checked, _, _>(#reason)),
+    };
+    let permits = permits.iter().filter_map(|permits| permits.reason.as_ref());
+    glue!(at tool => #(#cfg)* __gt::Entry::#made #(.allowing_permits(#permits))*)
+}
+
+/// The type that stands for the condition of a tool's waiver.
+fn condition(position: usize, Listed { cfg, tool, waiver, .. }: &Listed) -> Option<TokenStream> {
+    let function = waiver.as_ref()?.condition.as_ref()?;
+    let (condition, checked) =
+        (glue::local("Condition", position), alias("Listed", position, tool));
+    let subject = glue!(at tool => __gt::waiver::subject::<#checked, _>(__input));
+    let verdict = glue!(at function => #subject.__meets(#function));
+    Some(glue! {
+        #(#cfg)*
+        struct #condition;
+
+        #(#cfg)*
+        impl __gt::waiver::Condition for #condition {
+            fn holds(__input: &dyn __gt::Any) -> __gt::bool {
+                use __gt::dispatch::*;
+                #verdict
+            }
+        }
+    })
+}
+
 /// A type's name of our own, whose errors point at `path`.
-fn alias(stem: &str, position: usize, path: &Path) -> Ident {
+fn alias(stem: &str, position: usize, path: &ToolRef) -> Ident {
     let mut alias = glue::local(stem, position);
     alias.set_span(alias.span().located_at(path.span()));
     alias

@@ -1,13 +1,15 @@
 //! `#[agent]`
 
 mod emit;
-mod waiver;
+mod exception;
+mod listed;
 
 use proc_macro2::TokenStream;
-use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, ItemStruct, Member, Path, Type};
+use quote::ToTokens;
+use syn::{Attribute, ItemStruct, LitStr, Member, Type};
 
-use self::waiver::Waiver;
+use self::exception::Kind;
+use self::listed::Listed;
 use crate::authority::Authority;
 use crate::errors::{self, Errors};
 use crate::options::Options;
@@ -19,12 +21,15 @@ const KEYS: &[&str] = &[
     "irreversible",
     "external_data",
     "accept_risk",
+    "allow_permits",
     "autonomous",
+    "name",
     "crate",
 ];
 
 struct Agent<'a> {
     item: &'a ItemStruct,
+    name: LitStr,
     authority: Authority,
     autonomous: bool,
     held: Vec<Held<'a>>,
@@ -38,37 +43,40 @@ struct Held<'a> {
     ty: &'a Type,
 }
 
-/// An entry of `tools(…)`.
-struct Listed {
-    cfg: Vec<Attribute>,
-    path: Path,
-    waiver: Option<Waiver>,
-}
-
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let Ok(item) = syn::parse2::<ItemStruct>(tokens.clone()) else {
+    let Ok(mut item) = syn::parse2::<ItemStruct>(tokens.clone()) else {
         let message = "`#[agent]` goes on a struct whose fields are capabilities";
         return errors::misplaced(tokens, message);
     };
     let mut errors = Errors::about("agent", &item.ident);
+    // The expansion repeats conditions and the fields' types where `Self` is another type.
+    let own = item.ident.to_token_stream();
+    let options = syntax::replace_self(options, &own);
+    for field in &mut item.fields {
+        field.ty = syntax::without_self(&field.ty, &own);
+    }
     let options = Options::parse(options, KEYS, &mut errors);
     let authority = Authority::parse(&options, &mut errors);
     let authority = if authority.is_sound { authority } else { Authority::unlimited() };
     let krate = options.krate(&mut errors);
     let autonomous = options.get("autonomous").is_some_and(|entry| entry.flag(&mut errors));
+    let name = options.get("name").and_then(|entry| entry.string(&mut errors));
+    let name = name.filter(|name| check_name(name, &mut errors));
+    let name = name.unwrap_or_else(|| names::literal(&item.ident));
 
     let tools = options.required("tools", "`tools(first, second)`", &mut errors);
     let mut tools = tools.and_then(|entry| entry.list("(first, second)", &mut errors));
     let before_waivers = errors.count();
-    if let (Some(tools), Some(entry)) = (&mut tools, options.get("accept_risk")) {
-        waiver::attach(entry, tools, &mut errors);
+    if let Some(tools) = &mut tools {
+        Kind::Waiver.attach(&options, tools, &mut errors);
+        Kind::Permits.attach(&options, tools, &mut errors);
     }
     // Whether a human is needed cannot be judged from a faulty grant or waiver.
     let autonomous = autonomous && authority.is_sound && errors.count() == before_waivers;
 
     let generated = if item.generics.params.is_empty() {
         let (held, tools) = (held(&item, &mut errors), tools.unwrap_or_default());
-        emit::agent(&Agent { item: &item, authority, autonomous, held, tools })
+        emit::agent(&Agent { item: &item, name, authority, autonomous, held, tools })
     } else {
         let message = "the compiler checks one fixed set of capabilities, so an agent cannot be \
                        generic; hold an `Arc<dyn Trait>` of a `#[capability]` trait";
@@ -100,13 +108,16 @@ fn held<'a>(item: &'a ItemStruct, errors: &mut Errors) -> Vec<Held<'a>> {
     held
 }
 
-impl Parse for Listed {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let cfg = input.call(Attribute::parse_outer)?;
-        if let Some(other) = cfg.iter().find(|attr| !attr.path().is_ident("cfg")) {
-            let message = "only `#[cfg(…)]` can stand before a tool";
-            return Err(syn::Error::new_spanned(other, message));
-        }
-        Ok(Self { cfg, path: input.parse()?, waiver: None })
+/// `:` parts the keys that an MCP server stores, and a log has a line for each event.
+fn check_name(name: &LitStr, errors: &mut Errors) -> bool {
+    let text = name.value();
+    let is_plain = !text.is_empty()
+        && text.trim() == text
+        && !text.contains(|c: char| c == ':' || c.is_control());
+    if !is_plain {
+        let message = "records and events carry this name; write one line of text, with no `:` \
+                       and no space at either end";
+        errors.at(name, message);
     }
+    is_plain
 }

@@ -84,7 +84,7 @@ fn declared(
     marker: &Ident,
     input: &Ident,
 ) -> TokenStream {
-    let Declaration { name, authority, .. } = declaration;
+    let Declaration { name, authority, ambient, .. } = declaration;
     let doc = Doc::of(&function.attrs);
     let description = match &declaration.description {
         Some(description) => description.to_token_stream(),
@@ -118,6 +118,8 @@ fn declared(
                 input: <#input as __gt::Arg>::SHAPE,
                 has_authorize: #has_authorize,
                 has_preview: #has_preview,
+                ambient: #ambient,
+                toolset: __gt::None,
             };
         }
         #(#checks)*
@@ -168,7 +170,7 @@ fn runs(
         impl __gt::Tool<#list> for #marker {
             type Input = #input;
 
-            fn run<'__a>(#context, __input: #input) -> __gt::Ran<'__a, __gt::String> {
+            fn run<'__a>(#context, __input: #input) -> __gt::Ran<'__a, __gt::Produced> {
                 #body
             }
 
@@ -202,7 +204,7 @@ fn body(function: &Function, parameters: &Parameters, handles: &[Ident]) -> Toke
         ReturnType::Type(_, ty) => ty.to_token_stream(),
         ReturnType::Default => ident.to_token_stream(),
     };
-    let text = glue!(at output => __gt::Output(__value).__text());
+    let text = glue!(at output => __gt::Output(__value).__produced());
     if function.sig.asyncness.is_some() {
         let settled = settle(&output, &glue!(#call.await), &text);
         glue!(at ident => __gt::Run::later(async move { #settled }))
@@ -233,7 +235,7 @@ fn stand_in(marker: &Ident) -> TokenStream {
             type Input = __gt::bool;
 
             fn run<'__a>(_: __gt::Refs<'__a, __gt::Nil>, _: __gt::bool)
-                -> __gt::Ran<'__a, __gt::String>
+                -> __gt::Ran<'__a, __gt::Produced>
             {
                 __gt::unreachable!()
             }

@@ -10,6 +10,7 @@ use syn::{LitStr, Member, Path};
 
 use self::function::Function;
 use self::signature::Parameters;
+use crate::ambient::Ambient;
 use crate::arg::Arg;
 use crate::authority::{self, Authority};
 use crate::errors::{self, Errors};
@@ -28,6 +29,7 @@ const KEYS: &[&str] = &[
     "at_least_one",
     "authorize",
     "preview",
+    "ambient",
     "crate",
 ];
 
@@ -43,6 +45,7 @@ struct Declaration {
     at_least_one: Vec<(usize, Ident)>,
     authorize: Option<Path>,
     preview: Option<Path>,
+    ambient: Ambient,
 }
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -104,6 +107,7 @@ impl Declaration {
             at_least_one: at_least_one.unwrap_or_default(),
             authorize,
             preview,
+            ambient: Ambient::parse(options, errors),
         }
     }
 }

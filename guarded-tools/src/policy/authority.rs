@@ -41,6 +41,7 @@ pub struct CapabilityDecl {
 /// What `#[agent]` says of the agent itself.
 #[derive(Debug)]
 pub struct Grant {
+    /// The name in records, events and threat models: `name = "…"`, else the struct's.
     pub name: &'static str,
     pub doc: &'static str,
     pub authority: Authority,

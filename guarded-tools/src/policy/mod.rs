@@ -2,10 +2,12 @@
 //!
 //! All of it is `const`, so that the compiler can evaluate it in the user's crate.
 
+mod ambient;
 mod authority;
 mod message;
 mod permission;
 
+pub use ambient::Ambient;
 pub use authority::{Authority, CapabilityDecl, DataScope, Grant};
 pub use message::Message;
 pub use permission::{Permission, Verb, permission};

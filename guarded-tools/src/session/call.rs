@@ -104,7 +104,7 @@ impl<'a, A: Agent> Call<'a, A> {
             return Step::Ended(ending.into());
         }
         match deadline.run(&self.span, || input.run(&session.agent, &info)).await {
-            Ok(Ok(output)) => Step::Done(self.for_model(entry, output)),
+            Ok(Ok(output)) => Step::Done(self.for_model(entry, output.text)),
             Ok(Err(failure)) => Step::Ended(self.failed(entry, Reason::ToolFailed, failure).into()),
             Err(fault) => Step::Ended(Ending::fault("the tool", &fault, entry.is_sink).into()),
         }

@@ -10,8 +10,23 @@ pub struct CallInfo {
     nonce: u128,
     turn: u64,
     index: usize,
+    parent: Parent,
     // Most tools never ask, so the text is made on demand.
     id: OnceLock<String>,
+}
+
+/// What a sub-agent's session inherits from the call that starts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Parent {
+    /// Whether the call's turn had seen external data.
+    pub exposed: bool,
+    /// How many sessions stand above the call's own.
+    pub depth: u8,
+}
+
+impl Parent {
+    /// Nothing is known of the history, so it may have held external data.
+    const UNKNOWN: Self = Self { exposed: true, depth: 0 };
 }
 
 impl CallInfo {
@@ -22,7 +37,15 @@ impl CallInfo {
 
     #[inline]
     pub(crate) fn new(nonce: u128, turn: u64, index: usize) -> Self {
-        Self { nonce, turn, index, id: OnceLock::new() }
+        Self { nonce, turn, index, parent: Parent::UNKNOWN, id: OnceLock::new() }
+    }
+
+    pub(crate) fn within(self, parent: Parent) -> Self {
+        Self { parent, ..self }
+    }
+
+    pub(crate) fn parent(&self) -> Parent {
+        self.parent
     }
 
     /// An idempotency key: unique to this call, and the same before and after a wait for approval.

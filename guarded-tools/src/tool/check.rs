@@ -235,10 +235,10 @@ const fn needs_no_human(
 
 /// `accept_risk` waives an approval that exists and that may be waived.
 pub const fn waived(agent: &Grant, tool: &ToolDecl) -> Option<Message> {
-    let why = if tool.name.is_empty() || same(tool.name, NOT_A_TOOL) {
+    let why = if is_stand_in(tool) {
         return None;
     } else if tool.authority.irreversible {
-        "`: it is irreversible, and nothing waives its approval"
+        "`: it is irreversible, so only a human's approval or permit lets it run"
     } else if !tool.is_sink() {
         "`: it only reads and has no `destination`, so it never needs approval"
     } else {
@@ -246,6 +246,23 @@ pub const fn waived(agent: &Grant, tool: &ToolDecl) -> Option<Message> {
     };
     let cannot = Message::new(&["agent `", agent.name, "` cannot accept the risk of tool `"]);
     Some(cannot.and(&[tool.name, why, "; remove it from `accept_risk(…)`"]))
+}
+
+/// `allow_permits` names a tool that would otherwise take no permit.
+pub const fn permitted(agent: &Grant, tool: &ToolDecl) -> Option<Message> {
+    if is_stand_in(tool) || tool.authority.irreversible {
+        return None;
+    }
+    let needless = Message::new(&["agent `", agent.name, "` need not allow permits for tool `"]);
+    Some(needless.and(&[
+        tool.name,
+        "`: it is reversible, so it takes them anyway; remove it from `allow_permits(…)`",
+    ]))
+}
+
+/// Whether another error already says what is wrong with this tool.
+const fn is_stand_in(tool: &ToolDecl) -> bool {
+    tool.name.is_empty() || same(tool.name, NOT_A_TOOL)
 }
 
 /// The rules that hand-written impls could otherwise skip.

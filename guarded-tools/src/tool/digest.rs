@@ -19,6 +19,8 @@ impl Digest {
             input,
             has_authorize,
             has_preview,
+            ambient,
+            toolset,
         } = tool.decl;
         let mut digest = Self::START;
         digest.add(name).add(description).add(tool.data_scope().as_str()).authority(authority);
@@ -28,6 +30,12 @@ impl Digest {
             digest.add(capability.name).authority(&capability.authority);
         }
         digest.shape(input);
+        if !ambient.is_empty() {
+            digest.add("ambient").list(ambient);
+        }
+        if let Some(toolset) = toolset {
+            digest.add("toolset").add(toolset.name);
+        }
         digest
     }
 

@@ -6,7 +6,8 @@ use std::pin::Pin;
 use serde_json::Value;
 
 use super::context::{Context, Supplies};
-use super::{Agent, CallInfo, Failure, Nil, ToolDecl, ToolInfo, check};
+use super::waiver::{Always, Condition};
+use super::{Agent, CallInfo, Failure, Nil, Produced, ToolDecl, ToolInfo, check};
 use crate::input::{self, Arg, Node};
 
 /// Work that is done already, or a future. Sync functions pay for no allocation.
@@ -39,7 +40,7 @@ pub trait Declared: 'static {
 pub trait Tool<C: Context>: Declared {
     type Input: Arg;
 
-    fn run<'a>(context: C::Refs<'a>, input: Self::Input) -> Run<'a, Result<String, Failure>>;
+    fn run<'a>(context: C::Refs<'a>, input: Self::Input) -> Run<'a, Result<Produced, Failure>>;
 
     fn authorize<'a>(_: C::Refs<'a>, _: &'a Self::Input) -> Run<'a, Result<bool, Failure>> {
         Run::Now(Ok(true))
@@ -60,7 +61,7 @@ impl Declared for NotATool {
 impl Tool<Nil> for NotATool {
     type Input = bool;
 
-    fn run<'a>((): (), _: bool) -> Run<'a, Result<String, Failure>> {
+    fn run<'a>((): (), _: bool) -> Run<'a, Result<Produced, Failure>> {
         unreachable!("an agent that lists a plain function does not compile")
     }
 }
@@ -69,6 +70,9 @@ impl Tool<Nil> for NotATool {
 pub(crate) trait Prepared<A>: Send + Sync {
     /// The input as the function will get it.
     fn arguments(&self) -> Value;
+
+    /// Whether the input meets the condition of the tool's waiver. True if there is no condition.
+    fn meets_waiver(&self) -> bool;
 
     fn authorize<'a>(&'a self, agent: &'a A, call: &'a CallInfo) -> Run<'a, Result<bool, Failure>>;
 
@@ -82,19 +86,24 @@ pub(crate) trait Prepared<A>: Send + Sync {
         self: Box<Self>,
         agent: &'a A,
         call: &'a CallInfo,
-    ) -> Run<'a, Result<String, Failure>>;
+    ) -> Run<'a, Result<Produced, Failure>>;
 }
 
-struct Typed<T: Tool<C>, C: Context, Ways>(T::Input, PhantomData<fn() -> (C, Ways)>);
+struct Typed<T: Tool<C>, C: Context, Ways, W>(T::Input, PhantomData<fn(C, Ways) -> W>);
 
-impl<A, T, C, Ways> Prepared<A> for Typed<T, C, Ways>
+impl<A, T, C, Ways, W> Prepared<A> for Typed<T, C, Ways, W>
 where
     A: Supplies<C, T, Ways>,
     T: Tool<C>,
     C: Context,
+    W: Condition,
 {
     fn arguments(&self) -> Value {
         self.0.to_json()
+    }
+
+    fn meets_waiver(&self) -> bool {
+        W::holds(&self.0)
     }
 
     fn authorize<'a>(&'a self, agent: &'a A, call: &'a CallInfo) -> Run<'a, Result<bool, Failure>> {
@@ -113,17 +122,21 @@ where
         self: Box<Self>,
         agent: &'a A,
         call: &'a CallInfo,
-    ) -> Run<'a, Result<String, Failure>> {
+    ) -> Run<'a, Result<Produced, Failure>> {
         T::run(agent.supply(call), self.0)
     }
 }
 
-/// One tool in agent `A`'s set. [`Entry::new`] is the only way to make one.
+/// One tool in agent `A`'s set. Only its constructors can make one.
 pub struct Entry<A> {
     pub(crate) info: ToolInfo,
     pub(crate) is_sink: bool,
     /// The agent's `accept_risk` reason. Never set for an irreversible tool.
     pub(crate) waiver: Option<&'static str>,
+    /// The function that limits the waiver, as it is written. [`Prepared::meets_waiver`] calls it.
+    pub(crate) waiver_condition: Option<&'static str>,
+    /// The agent's `allow_permits` reason. Set only for an irreversible tool.
+    pub(crate) allow_permits: Option<&'static str>,
     /// Takes what `input::check` made of the arguments.
     pub(crate) prepare: fn(Node) -> Box<dyn Prepared<A>>,
     /// Both in one step, for arguments that leave no doubt.
@@ -138,27 +151,51 @@ impl<A: Agent> Entry<A> {
         C: Context,
         Ways: 'static,
     {
+        Self::conditional::<T, Always, C, Ways>(waiver, None)
+    }
+
+    /// An entry whose waiver covers only the calls that meet `W`, which is written as `condition`.
+    pub const fn conditional<T, W, C, Ways>(
+        waiver: Option<&'static str>,
+        condition: Option<&'static str>,
+    ) -> Self
+    where
+        A: Supplies<C, T, Ways>,
+        T: Tool<C>,
+        W: Condition,
+        C: Context,
+        Ways: 'static,
+    {
+        let is_waived = waiver.is_some() && !T::DECL.authority.irreversible;
         Self {
             info: ToolInfo { decl: T::DECL },
             is_sink: T::DECL.is_sink(),
-            waiver: if T::DECL.authority.irreversible { None } else { waiver },
-            prepare: prepare::<A, T, C, Ways>,
+            waiver: if is_waived { waiver } else { None },
+            waiver_condition: if is_waived { condition } else { None },
+            allow_permits: None,
+            prepare: prepare::<A, T, C, Ways, W>,
             direct: |text| {
-                Some(input::direct(text, |input| Typed::<T, C, Ways>(input, PhantomData))?)
+                Some(input::direct(text, |input| Typed::<T, C, Ways, W>(input, PhantomData))?)
             },
         }
     }
+
+    pub const fn allowing_permits(self, reason: &'static str) -> Self {
+        let is_irreversible = self.info.decl.authority.irreversible;
+        Self { allow_permits: if is_irreversible { Some(reason) } else { None }, ..self }
+    }
 }
 
-fn prepare<A, T, C, Ways>(input: Node) -> Box<dyn Prepared<A>>
+fn prepare<A, T, C, Ways, W>(input: Node) -> Box<dyn Prepared<A>>
 where
     A: Agent + Supplies<C, T, Ways>,
     T: Tool<C>,
     C: Context,
     Ways: 'static,
+    W: Condition,
 {
     // The backstop against hand-written impls. Being generic it fails only a build, so `#[agent]`
     // makes the same checks where `cargo check` sees them.
     const { check::enforce(check::backstop(A::GRANT, A::HELD, T::DECL)) };
-    Box::new(Typed::<T, C, Ways>(T::Input::build(input), PhantomData))
+    Box::new(Typed::<T, C, Ways, W>(T::Input::build(input), PhantomData))
 }

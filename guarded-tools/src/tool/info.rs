@@ -4,7 +4,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::input::{self, Shape};
-use crate::policy::{Authority, CapabilityDecl, DataScope, Permission, Verb, const_for};
+use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Permission, Verb, const_for};
 
 /// What `#[tool]` says.
 #[derive(Debug)]
@@ -20,6 +20,20 @@ pub struct ToolDecl {
     pub input: &'static Shape,
     pub has_authorize: bool,
     pub has_preview: bool,
+    /// The tool's own kinds and its toolset's, each once, in the order of the enum.
+    pub ambient: &'static [Ambient],
+    /// Set if the tool is a method.
+    pub toolset: Option<&'static ToolsetDecl>,
+}
+
+/// What `#[toolset]` says.
+#[derive(Debug)]
+pub struct ToolsetDecl {
+    /// The name of the type.
+    pub name: &'static str,
+    pub ambient: &'static [Ambient],
+    /// Whether its methods forward to another party's MCP server.
+    pub imported: bool,
 }
 
 impl ToolDecl {
@@ -35,6 +49,8 @@ impl ToolDecl {
         input: &Shape::Bool,
         has_authorize: false,
         has_preview: false,
+        ambient: &[],
+        toolset: None,
     };
 
     /// Whether external data could do harm by steering this tool.

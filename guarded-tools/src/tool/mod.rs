@@ -9,11 +9,14 @@ mod entry;
 mod error;
 mod info;
 pub mod returns;
+pub mod waiver;
 
 pub use agent::{Agent, Toolset};
 pub use call_info::CallInfo;
+pub(crate) use call_info::Parent;
 pub use context::{Capability, CapabilityOf, Cons, Has, Nil, Refs};
 pub(crate) use entry::Prepared;
 pub use entry::{Declared, Entry, NotATool, Run, Tool};
 pub use error::{Failure, ToolError};
-pub use info::{ToolDecl, ToolInfo};
+pub use info::{ToolDecl, ToolInfo, ToolsetDecl};
+pub use returns::Produced;

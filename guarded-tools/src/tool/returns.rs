@@ -1,4 +1,4 @@
-//! Turns what a user's function returns into text, a verdict or a [`Failure`].
+//! Turns what a user's function returns into a result, a verdict or a [`Failure`].
 //!
 //! Each wrapper has an inherent method for the special types and a trait method of the same name
 //! for the rest. Method lookup prefers the inherent one and, unlike a macro, sees through aliases.
@@ -10,6 +10,21 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::{Failure, Run};
+use crate::Media;
+
+/// What a tool gave, before any limit or marking.
+#[derive(Debug)]
+pub struct Produced {
+    /// Empty if the tool returned only media.
+    pub text: String,
+    pub media: Vec<Media>,
+}
+
+impl From<String> for Produced {
+    fn from(text: String) -> Self {
+        Self { text, media: Vec::new() }
+    }
+}
 
 /// `Result<T, E>`, or a plain `T`.
 pub struct Returned<T>(pub T);
@@ -34,19 +49,31 @@ impl<T> Plain<T> for Returned<T> {
 pub struct Output<T>(pub T);
 
 impl Output<String> {
-    pub fn __text(self) -> Result<String, Failure> {
-        Ok(self.0)
+    pub fn __produced(self) -> Result<Produced, Failure> {
+        Ok(self.0.into())
+    }
+}
+
+impl Output<Media> {
+    pub fn __produced(self) -> Result<Produced, Failure> {
+        Output(vec![self.0]).__produced()
+    }
+}
+
+impl Output<Vec<Media>> {
+    pub fn __produced(self) -> Result<Produced, Failure> {
+        Ok(Produced { text: String::new(), media: self.0 })
     }
 }
 
 impl Output<()> {
-    pub fn __text(self) -> Result<String, Failure> {
-        Ok("ok".to_owned())
+    pub fn __produced(self) -> Result<Produced, Failure> {
+        Ok("ok".to_owned().into())
     }
 }
 
 impl<T, E> Output<Result<T, E>> {
-    pub fn __text(self) -> Result<String, Failure>
+    pub fn __produced(self) -> Result<Produced, Failure>
     where
         E: Buried,
     {
@@ -55,7 +82,7 @@ impl<T, E> Output<Result<T, E>> {
 }
 
 impl<T, E> Output<Option<Result<T, E>>> {
-    pub fn __text(self) -> Result<String, Failure>
+    pub fn __produced(self) -> Result<Produced, Failure>
     where
         E: Buried,
     {
@@ -72,17 +99,17 @@ impl<T, E> Output<Option<Result<T, E>>> {
 pub trait Buried {}
 
 pub trait AsJson<T> {
-    fn __text(self) -> Result<String, Failure>
+    fn __produced(self) -> Result<Produced, Failure>
     where
         T: Sendable;
 }
 
 impl<T> AsJson<T> for Output<T> {
-    fn __text(self) -> Result<String, Failure>
+    fn __produced(self) -> Result<Produced, Failure>
     where
         T: Sendable,
     {
-        self.0.json().and_then(unquoted).map_err(|error| {
+        self.0.json().and_then(unquoted).map(Produced::from).map_err(|error| {
             Failure::hidden(format_args!("the tool ran, but its output is not JSON: {error}"))
         })
     }
@@ -92,7 +119,8 @@ impl<T> AsJson<T> for Output<T> {
 #[diagnostic::on_unimplemented(
     message = "a tool cannot return `{Self}`, which has no JSON form",
     label = "does not implement `Serialize`",
-    note = "return a string, `()`, a type that derives `serde::Serialize`, or a `Result` of one"
+    note = "return a string, `()`, a type that derives `serde::Serialize`, or a `Result` of one",
+    note = "`Media` goes alone or in a `Vec`, inside no other type; its `caption` carries text"
 )]
 pub trait Sendable {
     fn json(&self) -> serde_json::Result<String>;
