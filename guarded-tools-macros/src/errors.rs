@@ -9,17 +9,23 @@ use syn::ext::IdentExt;
 pub struct Errors {
     kind: &'static str,
     name: Ident,
+    subject: Ident,
     found: Vec<syn::Error>,
 }
 
 impl Errors {
     pub fn about(kind: &'static str, name: &Ident) -> Self {
-        Self { kind, name: name.clone(), found: Vec::new() }
+        Self { kind, name: name.clone(), subject: name.clone(), found: Vec::new() }
     }
 
-    /// The name of the item.
+    /// For an item that does not share its name with a type.
+    pub fn with_subject(self, subject: &Ident) -> Self {
+        Self { subject: subject.clone(), ..self }
+    }
+
+    /// The type that stands for the item.
     pub fn subject(&self) -> &Ident {
-        &self.name
+        &self.subject
     }
 
     /// `message`, with the item that it is about.

@@ -21,12 +21,18 @@ mod names;
 mod options;
 mod syntax;
 mod tool;
+mod toolset;
 
 use proc_macro::TokenStream;
 
 #[proc_macro_attribute]
 pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     tool::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn toolset(options: TokenStream, item: TokenStream) -> TokenStream {
+    toolset::expand(options.into(), item.into()).into()
 }
 
 #[proc_macro_attribute]

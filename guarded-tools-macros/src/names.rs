@@ -29,6 +29,11 @@ pub fn input_of(tool: &Ident) -> Ident {
     invented(&format!("{prefix}{pascal}Input"), tool)
 }
 
+/// The constant that holds a method's key, and that is as visible as the method.
+pub fn key_of(method: &Ident) -> Ident {
+    invented(&format!("__tool_{}", method.unraw()), method)
+}
+
 /// Whether every provider takes `name`. `extra` are the characters allowed beside `[A-Za-z0-9_]`.
 pub fn is_portable(name: &str, extra: &str) -> bool {
     name.len() <= MAX_LEN

@@ -72,6 +72,8 @@ pub struct Options {
     entries: Vec<(&'static str, Entry)>,
     /// False after a syntax error, when a key that seems to be missing may well be there.
     complete: bool,
+    /// Where to report a key that is missing.
+    span: Span,
 }
 
 impl Options {
@@ -82,7 +84,7 @@ impl Options {
     }
 
     pub fn new(written: Vec<Entry>, known: &[&'static str], errors: &mut Errors) -> Self {
-        let mut options = Self { entries: Vec::new(), complete: true };
+        let mut options = Self { entries: Vec::new(), complete: true, span: Span::call_site() };
         for entry in written {
             let key = entry.key.to_string();
             let Some(meant) = names::nearest(&key, known) else {
@@ -101,6 +103,11 @@ impl Options {
         options
     }
 
+    /// For an attribute other than the one that is being expanded.
+    pub fn at(self, span: Span) -> Self {
+        Self { span, ..self }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Entry> {
         self.entries.iter().find(|(name, _)| *name == key).map(|(_, entry)| entry)
     }
@@ -109,7 +116,7 @@ impl Options {
     pub fn required(&self, key: &str, how: &str, errors: &mut Errors) -> Option<&Entry> {
         let entry = self.get(key);
         if entry.is_none() && self.complete {
-            errors.at_span(Span::call_site(), format_args!("`{key}` is missing; add {how}"));
+            errors.at_span(self.span, format_args!("`{key}` is missing; add {how}"));
         }
         entry
     }
@@ -153,6 +160,12 @@ impl Entry {
 
     pub fn string(&self, errors: &mut Errors) -> Option<LitStr> {
         self.bare().and_then(syntax::string).cloned().or_else(|| self.expected(" = \"…\"", errors))
+    }
+
+    /// A string or a constant, which the type checker judges.
+    pub fn text(&self, errors: &mut Errors) -> Option<Expr> {
+        let fits = |expr: &&Expr| !matches!(expr, Expr::Lit(_)) || syntax::string(expr).is_some();
+        self.bare().filter(fits).cloned().or_else(|| self.expected(" = \"…\"", errors))
     }
 
     pub fn boolean(&self, errors: &mut Errors) -> Option<LitBool> {

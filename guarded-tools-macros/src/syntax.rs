@@ -88,3 +88,17 @@ pub fn replace_self(tokens: TokenStream, ty: &TokenStream) -> TokenStream {
 pub fn without_self<T: Parse + ToTokens + Clone>(syntax: &T, ty: &TokenStream) -> T {
     syn::parse2(replace_self(syntax.to_token_stream(), ty)).unwrap_or_else(|_| syntax.clone())
 }
+
+/// Whether a type names a lifetime other than `'static`.
+pub fn borrows(ty: impl ToTokens) -> bool {
+    let mut follows_tick = false;
+    ty.into_token_stream().into_iter().any(|token| {
+        let is_tick = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
+        let is_lifetime = std::mem::replace(&mut follows_tick, is_tick);
+        match token {
+            TokenTree::Group(group) => borrows(group.stream()),
+            TokenTree::Ident(name) => is_lifetime && name != "static",
+            _ => false,
+        }
+    })
+}

@@ -137,3 +137,52 @@ pub use guarded_tools_macros::input;
 /// assert!(serde_json::from_str::<RefundInput>(r#"{"order":17,"euros":4000}"#).is_err());
 /// ```
 pub use guarded_tools_macros::tool;
+/// Lets [`#[tool]`](crate::tool) stand on the `&self` methods of an inherent `impl` block.
+///
+/// An [`#[agent]`](crate::agent) holds the type in a field, as it is or in an `Arc`, and lists
+/// methods as `field.method`. Each is held to the grant by itself, so a viewer can hold the type
+/// and list only its readers. A method's input is `<Type><Method>Input`, and its `authorize` and
+/// `preview` get `&self` first.
+///
+/// What a method does with `self` is its author's word. The type cannot also be a
+/// [`#[capability]`](crate::capability), so no other tool can take it.
+///
+/// | Key | Meaning |
+/// |---|---|
+/// | `ambient = "…"` | adds these kinds to each method's own |
+/// | `imported = true` | the methods forward to another party's MCP server; for the threat model |
+/// | `crate = path` | where this crate is, if it is renamed |
+///
+/// ```
+/// use guarded_tools::{Agent, agent, tool, toolset};
+///
+/// struct Billing {
+///     limit: u32,
+/// }
+///
+/// #[toolset]
+/// impl Billing {
+///     /// Say how much one refund may be.
+///     #[tool(permissions = "read:billing", irreversible = false, external_data = false)]
+///     fn refund_limit(&self) -> u32 {
+///         self.limit
+///     }
+///
+///     /// Refund an order.
+///     #[tool(permissions = "pay:billing", irreversible = true, external_data = false,
+///            authorize = Self::may_refund)]
+///     async fn refund(&self, order: u32, #[arg(min = 1)] cents: u32) {}
+///
+///     fn may_refund(&self, input: &BillingRefundInput) -> bool {
+///         input.cents <= self.limit
+///     }
+/// }
+///
+/// #[agent(permissions = "read:billing", tools(billing.refund_limit))]
+/// struct Viewer {
+///     billing: Billing,
+/// }
+///
+/// assert_eq!(Viewer::tools().len(), 1);
+/// ```
+pub use guarded_tools_macros::toolset;

@@ -77,7 +77,7 @@ mod tool;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use attributes::{agent, capability, input, tool};
+pub use attributes::{agent, capability, input, tool, toolset};
 pub use block_on::block_on;
 pub use error::{Error, ErrorKind};
 pub use media::Media;

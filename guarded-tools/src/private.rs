@@ -7,7 +7,7 @@ pub use std::convert::From;
 pub use std::default::Default;
 pub use std::fmt::{Debug, Formatter, Result as FmtResult};
 pub use std::option::Option::{self, None, Some};
-pub use std::primitive::{bool, f64, i128, str};
+pub use std::primitive::{bool, f64, i128, str, u64};
 pub use std::result::Result::{self, Err, Ok};
 pub use std::string::String;
 pub use std::time::Duration;
@@ -26,14 +26,20 @@ pub use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Ve
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
 pub use crate::tool::{
     Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Produced,
-    Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, waiver,
+    Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, method, waiver,
 };
 
 /// What a tool's function, its `authorize` or its `preview` gives.
 pub type Ran<'a, T> = Run<'a, Result<T, Failure>>;
 
+/// For a glob import.
+pub mod attribute {
+    pub use crate::attributes::tool;
+}
+
 /// The fallback methods of the wrappers above, for a glob import.
 pub mod dispatch {
+    pub use crate::tool::method::NoCapability as _;
     pub use crate::tool::returns::{AsJson as _, Boxed as _, Displayed as _};
     pub use crate::tool::returns::{Immediate as _, Plain as _};
     pub use crate::tool::waiver::Meets as _;

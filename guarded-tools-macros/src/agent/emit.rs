@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use proc_macro2::{Ident, TokenStream};
 use syn::spanned::Spanned;
 use syn::{ItemStruct, Type};
@@ -10,10 +12,9 @@ use crate::{glue, names};
 pub fn agent(agent: &Agent) -> TokenStream {
     let ident = &agent.item.ident;
     let aliases = agent.tools().map(|(_, _, alias)| alias);
-    let imports = agent
-        .tools()
-        .map(|(_, Listed { cfg, tool: path, .. }, alias)| glue!(#(#cfg)* use #path as #alias;));
-    let accessors = agent.held.iter().map(|Held { cfg, member, ty }| {
+    let imports = agent.tools().map(|(_, listed, alias)| agent.import(listed, &alias));
+    let fallbacks = agent.fallbacks();
+    let accessors = agent.held.iter().map(|Held { cfg, member, ty, .. }| {
         glue! {
             #(#cfg)*
             impl __gt::Has<#ty> for #ident {
@@ -25,6 +26,8 @@ pub fn agent(agent: &Agent) -> TokenStream {
     glue! {
         // Importing a plain function leaves its alias as it is here. A tool's struct shadows it.
         #(type #aliases = __gt::NotATool;)*
+
+        #fallbacks
 
         const _: () = {
             #(#imports)*
@@ -43,6 +46,42 @@ impl Agent<'_> {
         tools.map(|(position, tool)| (position, tool, alias("Tool", position, &tool.tool)))
     }
 
+    /// Gives a listed tool's marker the name `alias`.
+    fn import(&self, Listed { cfg, tool, .. }: &Listed, alias: &Ident) -> TokenStream {
+        let ToolRef::Method { field, method, .. } = tool else {
+            return glue!(#(#cfg)* use #tool as #alias;);
+        };
+        let key = names::key_of(method);
+        // `cfg` can declare one field more than once.
+        let holders = self.held.iter().filter(|held| held.member == *field);
+        let aliases = holders.map(|Held { cfg: held_if, ty, .. }| {
+            glue! {at tool =>
+                #(#cfg)* #(#held_if)*
+                type #alias = <#ty as __gt::method::Method<{ <#ty>::#key }>>::Tool;
+            }
+        });
+        aliases.collect()
+    }
+
+    /// A key for each listed method, which lookup finds only if the type has none of its own.
+    fn fallbacks(&self) -> Option<TokenStream> {
+        let keys = self.tools.iter().filter_map(|listed| match &listed.tool {
+            ToolRef::Method { method, .. } => Some(names::key_of(method)),
+            ToolRef::Function(_) => None,
+        });
+        let keys = Vec::from_iter(keys.collect::<BTreeSet<Ident>>());
+        (!keys.is_empty()).then(|| {
+            glue! {
+                trait __NoMethod { #(const #keys: __gt::u64 = __gt::method::NO_METHOD;)* }
+                impl<__T: ?::core::marker::Sized> __NoMethod for __T {}
+            }
+        })
+    }
+
+    fn capabilities(&self) -> impl Iterator<Item = &Held<'_>> {
+        self.held.iter().filter(|held| !held.is_toolset)
+    }
+
     /// The declaration of the capability in a field of type `ty`.
     fn capability(&self, ty: &Type) -> TokenStream {
         let ident = &self.item.ident;
@@ -52,7 +91,7 @@ impl Agent<'_> {
     fn registration(&self) -> TokenStream {
         let Self { item, name, authority, autonomous, .. } = self;
         let (ident, doc) = (&item.ident, Doc::of(&item.attrs));
-        let held = self.held.iter().map(|Held { cfg, ty, .. }| {
+        let held = self.capabilities().map(|Held { cfg, ty, .. }| {
             let capability = self.capability(ty);
             glue!(#(#cfg)* #capability)
         });
@@ -103,7 +142,7 @@ impl Agent<'_> {
     /// One constant for each token, so that `cargo check` reports every mistake in its place.
     fn checks(&self) -> TokenStream {
         let ident = &self.item.ident;
-        let held = self.held.iter().map(|Held { cfg, ty, .. }| {
+        let held = self.capabilities().map(|Held { cfg, ty, .. }| {
             let capability = self.capability(ty);
             let check = glue::report(ty, &glue!(__SURVEY.held(#capability)));
             glue!(#(#cfg)* #check)

@@ -3,9 +3,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Member, Path, Token};
+use syn::{Attribute, Fields, Member, Path, Token};
 
 use super::exception::Exception;
+use super::without_arc;
+use crate::errors::Errors;
 use crate::names;
 
 /// An entry of `tools(…)`.
@@ -23,7 +25,45 @@ pub enum ToolRef {
     Method { field: Member, dot: Token![.], method: Ident },
 }
 
+/// Says whether each method is listed by a field that the agent has.
+pub fn check_fields(tools: &[Listed], fields: &Fields, errors: &mut Errors) -> bool {
+    let earlier = errors.count();
+    let members: Vec<String> = fields.members().map(names::written).collect();
+    let types: Vec<String> =
+        fields.iter().map(|field| names::written(without_arc(&field.ty))).collect();
+    for Listed { tool, .. } in tools {
+        let problem = match tool {
+            ToolRef::Method { field, .. } => unknown_field(&names::written(field), &members),
+            ToolRef::Function(path) => {
+                names::written(path).rsplit_once("::").and_then(|(owner, method)| {
+                    let field = &members[types.iter().position(|ty| ty == owner)?];
+                    Some(format!("a method is listed by its field; write `{field}.{method}`"))
+                })
+            }
+        };
+        if let Some(problem) = problem {
+            errors.at(tool, problem);
+        }
+    }
+    errors.count() == earlier
+}
+
+fn unknown_field(name: &str, members: &[String]) -> Option<String> {
+    let members: Vec<&str> = members.iter().map(String::as_str).collect();
+    (!members.contains(&name)).then(|| match names::nearest(name, &members) {
+        Some(meant) => format!("it has no field `{name}`; did you mean `{meant}`?"),
+        None => format!("it has no field `{name}`; add one that holds the `#[toolset]` type"),
+    })
+}
+
 impl ToolRef {
+    pub fn field(&self) -> Option<&Member> {
+        match self {
+            Self::Function(_) => None,
+            Self::Method { field, .. } => Some(field),
+        }
+    }
+
     pub fn written(&self) -> String {
         match self {
             Self::Function(path) => names::written(path),

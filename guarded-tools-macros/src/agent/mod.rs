@@ -40,7 +40,10 @@ struct Agent<'a> {
 struct Held<'a> {
     cfg: Vec<&'a Attribute>,
     member: Member,
+    /// For a toolset, without any `Arc`.
     ty: &'a Type,
+    /// Whether `tools(…)` lists a method of it. Any other field is a capability.
+    is_toolset: bool,
 }
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -74,26 +77,42 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     // Whether a human is needed cannot be judged from a faulty grant or waiver.
     let autonomous = autonomous && authority.is_sound && errors.count() == before_waivers;
 
-    let generated = if item.generics.params.is_empty() {
-        let (held, tools) = (held(&item, &mut errors), tools.unwrap_or_default());
+    let tools = tools.unwrap_or_default();
+    let generated = if check_concrete(&item, &mut errors)
+        && listed::check_fields(&tools, &item.fields, &mut errors)
+        && let Some(held) = held(&item, &tools, &mut errors)
+    {
         emit::agent(&Agent { item: &item, name, authority, autonomous, held, tools })
     } else {
-        let message = "the compiler checks one fixed set of capabilities, so an agent cannot be \
-                       generic; hold an `Arc<dyn Trait>` of a `#[capability]` trait";
-        errors.at(&item.generics, message);
         emit::stand_in(&item)
     };
     let allowed = glue::allowed(&item.attrs, &tokens);
     errors.finish(tokens, glue::scope(&krate, &allowed, &generated))
 }
 
-fn held<'a>(item: &'a ItemStruct, errors: &mut Errors) -> Vec<Held<'a>> {
-    let capability =
-        |ty: &Type| names::written(syntax::bare_type(syntax::type_inside(ty, "Arc").unwrap_or(ty)));
+fn check_concrete(item: &ItemStruct, errors: &mut Errors) -> bool {
+    let is_concrete = item.generics.params.is_empty();
+    if !is_concrete {
+        let message = "the compiler checks one fixed set of capabilities, so an agent cannot be \
+                       generic; hold an `Arc<dyn Trait>` of a `#[capability]` trait";
+        errors.at(&item.generics, message);
+    }
+    is_concrete
+}
+
+fn without_arc(ty: &Type) -> &Type {
+    syntax::bare_type(syntax::type_inside(ty, "Arc").unwrap_or(ty))
+}
+
+/// `None` if a field that `tools(…)` names has had to be left out.
+fn held<'a>(item: &'a ItemStruct, tools: &[Listed], errors: &mut Errors) -> Option<Vec<Held<'a>>> {
+    let capability = |ty: &Type| names::written(without_arc(ty));
+    let mut is_whole = true;
     let mut held: Vec<Held> = Vec::new();
     for (field, member) in item.fields.iter().zip(item.fields.members()) {
         let cfg: Vec<_> = field.attrs.iter().filter(|attr| attr.path().is_ident("cfg")).collect();
         let name = capability(&field.ty);
+        let is_toolset = tools.iter().any(|listed| listed.tool.field() == Some(&member));
         let is_same = |other: &Held| other.cfg.is_empty() && capability(other.ty) == name;
         if cfg.is_empty() && held.iter().any(is_same) {
             let message = format!(
@@ -101,11 +120,13 @@ fn held<'a>(item: &'a ItemStruct, errors: &mut Errors) -> Vec<Held<'a>> {
                  type of its own"
             );
             errors.at(&field.ty, message);
+            is_whole &= !is_toolset;
         } else {
-            held.push(Held { cfg, member, ty: &field.ty });
+            let ty = if is_toolset { without_arc(&field.ty) } else { &field.ty };
+            held.push(Held { cfg, member, ty, is_toolset });
         }
     }
-    held
+    is_whole.then_some(held)
 }
 
 /// `:` parts the keys that an MCP server stores, and a log has a line for each event.

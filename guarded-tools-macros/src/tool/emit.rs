@@ -1,32 +1,33 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Path, ReturnType, Visibility};
+use syn::{Expr, Path, ReturnType, Visibility};
 
+use super::home::Home;
 use super::signature::{Parameters, Passed, Source};
 use super::{Declaration, Function};
 use crate::arg::Arg;
 use crate::contract::{Body, Contract, Missing, Object};
 use crate::docs::Doc;
 use crate::errors::Errors;
-use crate::{glue, names};
+use crate::toolset::Toolset;
+use crate::{glue, names, syntax};
 
 pub fn tool(
     function: &Function,
+    home: &Home,
     declaration: Declaration,
     parameters: Parameters,
     errors: &Errors,
 ) -> TokenStream {
-    let (vis, ident) = (&function.vis, &function.sig.ident);
-    let (marker, input) = (marker(ident), names::input_of(ident));
-
-    let input_struct = input_struct(vis, ident, &input, &parameters.args);
+    let input = home.input.clone();
+    let input_struct = input_struct(&function.vis, &function.sig.ident, &input, &parameters.args);
     let registration = if declaration.authority.is_sound && parameters.complete {
-        let declared = declared(function, &declaration, &parameters, &marker, &input);
-        let runs = runs(function, &declaration, &parameters, &marker, &input);
+        let declared = declared(function, home, &declaration, &parameters, errors);
+        let runs = runs(function, home, &declaration, &parameters);
         glue!(#declared #runs)
     } else {
-        stand_in(&marker)
+        stand_in(&home.marker)
     };
     let object = Object {
         name: names::literal(&input),
@@ -37,28 +38,12 @@ pub fn tool(
     };
     let missing = Missing { clone: true, debug: true };
     let contract = Contract { ident: input, body: Body::Struct(object), missing }.emit(errors);
-    let attrs = &function.attrs;
-    let allowed = glue::allowed(attrs, glue!(#(#attrs)*));
-    let scope = glue::scope(&declaration.krate, &allowed, &glue!(#contract #registration));
-    glue! {
-        #[doc(hidden)]
-        #vis struct #marker {}
-        #allowed
-        #input_struct
-        #scope
-    }
+    home.place(function, &declaration.krate, Some(input_struct), &glue!(#contract #registration))
 }
 
 /// For a tool whose input struct cannot be declared.
-pub fn without_input(function: &Function, declaration: &Declaration) -> TokenStream {
-    let (vis, marker) = (&function.vis, marker(&function.sig.ident));
-    let scope = glue::scope(&declaration.krate, &TokenStream::new(), &stand_in(&marker));
-    glue!(#vis struct #marker {} #scope)
-}
-
-/// A braced struct lives among the types only, so one `use` brings it and the function.
-fn marker(function: &Ident) -> Ident {
-    names::invented(&function.to_string(), function)
+pub fn without_input(function: &Function, home: &Home, declaration: &Declaration) -> TokenStream {
+    home.place(function, &declaration.krate, None, &stand_in(&home.marker))
 }
 
 fn input_struct(vis: &Visibility, tool: &Ident, input: &Ident, args: &[Arg]) -> TokenStream {
@@ -79,10 +64,10 @@ fn input_struct(vis: &Visibility, tool: &Ident, input: &Ident, args: &[Arg]) -> 
 
 fn declared(
     function: &Function,
+    home @ Home { marker, input, .. }: &Home,
     declaration: &Declaration,
     parameters: &Parameters,
-    marker: &Ident,
-    input: &Ident,
+    errors: &Errors,
 ) -> TokenStream {
     let Declaration { name, authority, ambient, .. } = declaration;
     let doc = Doc::of(&function.attrs);
@@ -91,6 +76,12 @@ fn declared(
         None if doc.is_empty() => in_words(&name.value()).to_token_stream(),
         None => doc.to_token_stream(),
     };
+    let is_constant = |text: &&Expr| syntax::string(text).is_none();
+    let described = declaration.description.as_ref().filter(is_constant).map(|constant| {
+        let is_described = glue!(__gt::check::is_described(<#marker as __gt::Declared>::DECL));
+        glue::require(constant, &is_described, &errors.worded(super::BLANK_DESCRIPTION))
+    });
+    let toolset = glue::option(home.toolset.map(Toolset::decl));
     let notes = glue::option(declaration.notes.as_ref());
     let data_scope = glue::option(declaration.data_scope.as_ref());
     let timeout =
@@ -119,10 +110,11 @@ fn declared(
                 has_authorize: #has_authorize,
                 has_preview: #has_preview,
                 ambient: #ambient,
-                toolset: __gt::None,
+                toolset: #toolset,
             };
         }
         #(#checks)*
+        #described
     }
 }
 
@@ -138,19 +130,20 @@ fn in_words(name: &str) -> String {
 
 fn runs(
     function: &Function,
+    home @ Home { marker, input, .. }: &Home,
     declaration: &Declaration,
     parameters: &Parameters,
-    marker: &Ident,
-    input: &Ident,
 ) -> TokenStream {
-    let handles: Vec<Ident> =
-        (0..parameters.context.len()).map(|i| glue::local("context", i)).collect();
+    // `self` is the first of a method's handles.
+    let count = usize::from(home.toolset.is_some()) + parameters.context.len();
+    let handles: Vec<Ident> = (0..count).map(|i| glue::local("context", i)).collect();
     let list =
         parameters.context.iter().rfold(glue!(__gt::Nil), |rest, ty| glue!(__gt::Cons<#ty, #rest>));
+    let list = home.context(list);
     let pattern = handles.iter().rfold(glue!(()), |rest, handle| glue!((#handle, #rest)));
     let context = glue!(#pattern: __gt::Refs<'__a, #list>);
 
-    let body = body(function, parameters, &handles);
+    let body = body(function, home, parameters, &handles);
     let authorize = declaration.authorize.as_ref().map(|path| {
         let call = hook(path, &handles, &glue!(at path => __gt::Verdict::verdict));
         glue! {
@@ -186,9 +179,15 @@ fn hook(path: &Path, handles: &[Ident], convert: &TokenStream) -> TokenStream {
     glue!(at path => __gt::Hook(#path(#(#handles,)* __input)).__then(|__answer| #finish))
 }
 
-fn body(function: &Function, parameters: &Parameters, handles: &[Ident]) -> TokenStream {
+fn body(
+    function: &Function,
+    home: &Home,
+    parameters: &Parameters,
+    handles: &[Ident],
+) -> TokenStream {
+    let mut handles = handles.iter();
     let arguments = parameters.sources.iter().map(|source| match source {
-        Source::Context(i) => handles[*i].to_token_stream(),
+        Source::Agent => handles.next().to_token_stream(),
         Source::Arg(i, passed) => {
             let member = &parameters.args[*i].member;
             match passed {
@@ -198,8 +197,8 @@ fn body(function: &Function, parameters: &Parameters, handles: &[Ident]) -> Toke
             }
         }
     });
-    let ident = &function.sig.ident;
-    let call = glue!(#ident(#(#arguments),*));
+    let (ident, callee) = (&function.sig.ident, home.callee());
+    let call = glue!(#callee(#(#arguments),*));
     let output = match &function.sig.output {
         ReturnType::Type(_, ty) => ty.to_token_stream(),
         ReturnType::Default => ident.to_token_stream(),

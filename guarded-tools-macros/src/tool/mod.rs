@@ -2,19 +2,23 @@
 
 mod emit;
 mod function;
+mod home;
 mod signature;
 
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
-use syn::{LitStr, Member, Path};
+use syn::spanned::Spanned;
+use syn::{Attribute, Expr, LitStr, Member, Path};
 
-use self::function::Function;
+pub use self::function::Function;
+use self::home::Home;
 use self::signature::Parameters;
 use crate::ambient::Ambient;
 use crate::arg::Arg;
 use crate::authority::{self, Authority};
 use crate::errors::{self, Errors};
 use crate::options::{Entry, Options};
+use crate::toolset::Toolset;
 use crate::{names, syntax};
 
 const KEYS: &[&str] = &[
@@ -37,7 +41,7 @@ const KEYS: &[&str] = &[
 struct Declaration {
     krate: Path,
     name: LitStr,
-    description: Option<LitStr>,
+    description: Option<Expr>,
     notes: Option<LitStr>,
     authority: Authority,
     data_scope: Option<TokenStream>,
@@ -48,23 +52,61 @@ struct Declaration {
     ambient: Ambient,
 }
 
+const BLANK_DESCRIPTION: &str =
+    "some providers refuse an empty description; write one, or remove the key";
+
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let Ok(mut function) = syn::parse2::<Function>(tokens.clone()) else {
-        return errors::misplaced(tokens, "`#[tool]` goes on a free function");
+        return errors::misplaced(tokens, "`#[tool]` goes on a function");
     };
     let mut errors = Errors::about("tool", &function.sig.ident);
     let options = Options::parse(options, KEYS, &mut errors);
-    let parameters = Parameters::take(&mut function.sig, &mut errors);
-    let declaration = Declaration::check(&options, &function, &parameters, &mut errors);
-    let generated = if signature::is_method(&function.sig) {
-        // An `impl` block has no room for the items that we generate.
-        TokenStream::new()
-    } else if check_input_is_free(&function, &parameters, &mut errors) {
-        emit::tool(&function, declaration, parameters, &errors)
-    } else {
-        emit::without_input(&function, &declaration)
-    };
+    let home = Home::of(&function.sig.ident, None);
+    let parameters = Parameters::take(function.sig.clone(), &home, &mut errors);
+    let generated = generate(&function, &home, &options, parameters, &mut errors);
+    // An `impl` block has no room for the items that we generate.
+    let generated =
+        if signature::is_method(&function.sig) { TokenStream::new() } else { generated };
+    signature::strip(&mut function.sig);
     errors.finish(function, generated)
+}
+
+/// What goes after a toolset's block for the method that had the attribute `mark`.
+pub fn method(
+    options: TokenStream,
+    mark: &Attribute,
+    function: &mut Function,
+    toolset: &Toolset,
+) -> TokenStream {
+    let home = Home::of(&function.sig.ident, Some(toolset));
+    let mut errors = Errors::about("tool", &function.sig.ident).with_subject(&home.marker);
+    // Outside the block, `Self` is another type.
+    let options = syntax::replace_self(options, &toolset.ty);
+    let options = Options::parse(options, KEYS, &mut errors).at(mark.path().span());
+    let signature = syntax::without_self(&function.sig, &toolset.ty);
+    let parameters = Parameters::take(signature, &home, &mut errors);
+    let generated = generate(function, &home, &options, parameters, &mut errors);
+    signature::strip(&mut function.sig);
+    errors.finish(TokenStream::new(), generated)
+}
+
+fn generate(
+    function: &Function,
+    home: &Home,
+    options: &Options,
+    parameters: Parameters,
+    errors: &mut Errors,
+) -> TokenStream {
+    let mut declaration = Declaration::check(options, function, &parameters, errors);
+    if let Some(toolset) = home.toolset {
+        declaration.krate = toolset.krate.clone();
+        declaration.ambient = declaration.ambient.union(toolset.ambient);
+    }
+    if check_input_is_free(&home.input, &parameters, errors) {
+        emit::tool(function, home, declaration, parameters, errors)
+    } else {
+        emit::without_input(function, home, &declaration)
+    }
 }
 
 impl Declaration {
@@ -82,15 +124,10 @@ impl Declaration {
         authority.check_admits_irreversible(errors);
         authority.is_sound &= errors.count() == earlier;
 
-        let [name, description, notes] = ["name", "description", "notes"]
-            .map(|key| options.get(key).and_then(|entry| entry.string(errors)));
+        let [name, notes] =
+            ["name", "notes"].map(|key| options.get(key).and_then(|entry| entry.string(errors)));
         let own_name = || names::literal(&function.sig.ident);
         let name = Some(name.unwrap_or_else(own_name)).filter(|name| check_name(name, errors));
-        if let Some(blank) = description.as_ref().filter(|text| text.value().trim().is_empty()) {
-            let message =
-                "some providers refuse an empty description; write one, or remove the key";
-            errors.at(blank, message);
-        }
         let [authorize, preview] = ["authorize", "preview"]
             .map(|key| options.get(key).and_then(|entry| entry.path(errors)));
         let data_scope = options.get("data_scope");
@@ -99,7 +136,7 @@ impl Declaration {
         Self {
             krate: options.krate(errors),
             name: name.unwrap_or_else(own_name),
-            description,
+            description: options.get("description").and_then(|entry| description(entry, errors)),
             notes,
             authority,
             data_scope: data_scope.and_then(|entry| authority::data_scope(entry, errors)),
@@ -113,9 +150,8 @@ impl Declaration {
 }
 
 /// `fn search(input: SearchInput)` is a habit from other libraries.
-fn check_input_is_free(function: &Function, parameters: &Parameters, errors: &mut Errors) -> bool {
-    let input = names::input_of(&function.sig.ident);
-    let clash = parameters.args.iter().find(|arg| syntax::mentions(&arg.ty, &input));
+fn check_input_is_free(input: &Ident, parameters: &Parameters, errors: &mut Errors) -> bool {
+    let clash = parameters.args.iter().find(|arg| syntax::mentions(&arg.ty, input));
     if let Some(arg) = clash {
         let message = format!(
             "`#[tool]` makes `{input}` from the parameters; take this type's fields as \
@@ -137,6 +173,14 @@ fn check_name(name: &LitStr, errors: &mut Errors) -> bool {
         errors.at(name, message);
     }
     is_portable
+}
+
+fn description(entry: &Entry, errors: &mut Errors) -> Option<Expr> {
+    let text = entry.text(errors)?;
+    if let Some(blank) = syntax::string(&text).filter(|text| text.value().trim().is_empty()) {
+        errors.at(blank, BLANK_DESCRIPTION);
+    }
+    Some(text)
 }
 
 fn timeout(entry: &Entry, function: &Function, errors: &mut Errors) -> Option<u64> {

@@ -1,12 +1,15 @@
 //! A tool's parameters: which come from the agent, and which from the model.
 
 use syn::{
-    Attribute, FnArg, Meta, Pat, PatType, ReturnType, Safety, Signature, Type, TypeReference,
+    Attribute, FnArg, Meta, Pat, PatType, Receiver, ReceiverKind, ReturnType, Safety, Signature,
+    Type, TypeReference,
 };
 
+use super::home::Home;
 use crate::arg::{self, Arg};
 use crate::errors::Errors;
-use crate::{names, syntax};
+use crate::names;
+use crate::syntax::{self, has_word};
 
 #[derive(Default)]
 pub struct Parameters {
@@ -20,7 +23,8 @@ pub struct Parameters {
 }
 
 pub enum Source {
-    Context(usize),
+    /// `self`, or the next of the capabilities.
+    Agent,
     Arg(usize, Passed),
 }
 
@@ -32,20 +36,18 @@ pub enum Passed {
 }
 
 impl Parameters {
-    /// Also strips the attributes that Rust does not allow on parameters.
-    pub fn take(signature: &mut Signature, errors: &mut Errors) -> Self {
-        let is_plain = check_plain(signature, errors);
-        let is_generic = !signature.generics.params.is_empty();
+    pub fn take(mut signature: Signature, home: &Home, errors: &mut Errors) -> Self {
+        let is_plain = check_receiver(&signature, home, errors) & check_plain(&signature, errors);
         let mut parameters = Self::default();
+        // The types of a generic function or block mean nothing outside it.
+        if is_generic(&signature) || home.toolset.is_some_and(|toolset| !toolset.is_sound) {
+            return parameters;
+        }
         for input in &mut signature.inputs {
-            let FnArg::Typed(parameter) = input else { continue };
-            if !is_generic {
-                parameters.add(parameter, errors);
+            match input {
+                FnArg::Receiver(_) => parameters.sources.push(Source::Agent),
+                FnArg::Typed(parameter) => parameters.add(parameter, errors),
             }
-            let ours = |attr: &Attribute| {
-                ["arg", "context", "doc"].iter().any(|name| attr.path().is_ident(name))
-            };
-            parameter.attrs.retain(|attr| !ours(attr));
         }
         arg::check_distinct(&parameters.args, errors);
         parameters.complete = is_plain && parameters.sources.len() == signature.inputs.len();
@@ -56,7 +58,7 @@ impl Parameters {
         if !arg::check_unconditional(&parameter.attrs, "parameter", errors) {
             return;
         }
-        if syntax::has_word(&parameter.ty, "impl") {
+        if has_word(&parameter.ty, "impl") {
             let message = "a tool has one schema, so it cannot take `impl Trait`; name the type";
             return errors.at(&parameter.ty, message);
         }
@@ -76,7 +78,7 @@ impl Parameters {
         }
         let capability = match syntax::bare_type(&parameter.ty) {
             Type::Reference(to) if is_lent(to) => {
-                self.sources.push(Source::Context(self.context.len()));
+                self.sources.push(Source::Agent);
                 return self.context.push(syntax::bare_type(&to.elem).clone());
             }
             Type::Reference(to) => &to.elem,
@@ -102,7 +104,7 @@ impl Parameters {
             (syn::parse_quote!(::std::string::String), Passed::Str)
         } else if syntax::type_inside(ty, "Option").is_some_and(is_str) {
             (syn::parse_quote!(::core::option::Option<::std::string::String>), Passed::OptionalStr)
-        } else if matches!(syntax::bare_type(ty), Type::Reference(_)) {
+        } else if matches!(syntax::bare_type(ty), Type::Reference(_)) || syntax::borrows(ty) {
             let message = "only `&str` can be borrowed from the model; take an owned type, or mark \
                            a capability with `#[context]`";
             return errors.at(ty, message);
@@ -119,33 +121,74 @@ impl Parameters {
 
 /// Whether the signature shows that the function is in an `impl` block.
 pub fn is_method(signature: &Signature) -> bool {
-    signature.receiver().is_some() || syntax::has_word(signature, "Self")
+    signature.receiver().is_some() || has_word(signature, "Self")
+}
+
+/// Removes the attributes that Rust does not allow on parameters.
+pub fn strip(signature: &mut Signature) {
+    let ours =
+        |attr: &Attribute| ["arg", "context", "doc"].iter().any(|name| attr.path().is_ident(name));
+    for input in &mut signature.inputs {
+        if let FnArg::Typed(parameter) = input {
+            parameter.attrs.retain(|attr| !ours(attr));
+        }
+    }
+}
+
+/// Says whether the function takes `&self` in a toolset, and has no `self` elsewhere.
+fn check_receiver(signature: &Signature, home: &Home, errors: &mut Errors) -> bool {
+    let receiver = signature.receiver();
+    let message = match (home.toolset, receiver) {
+        (None, _) if !is_method(signature) => return true,
+        (None, _) => {
+            "only a `&self` method in a toolset can be a tool; put `#[toolset]` on the `impl` block"
+        }
+        (Some(_), Some(receiver)) if is_shared(receiver) => return true,
+        (Some(_), Some(_)) => {
+            "calls run side by side on one value; take `&self`, and keep what changes in a `Mutex`"
+        }
+        (Some(_), None) => "a toolset's tool is a method; take `&self`, or make it a free function",
+    };
+    match receiver {
+        Some(receiver) => errors.at(receiver, message),
+        None => errors.at(&signature.ident, message),
+    }
+    false
+}
+
+fn is_shared(receiver: &Receiver) -> bool {
+    match &receiver.kind {
+        ReceiverKind::Reference(_, lifetime, None) => !has_word(lifetime, "static"),
+        ReceiverKind::Typed(_, ty) => {
+            matches!(syntax::bare_type(ty), Type::Reference(to) if is_lent(to))
+        }
+        _ => false,
+    }
+}
+
+/// Lifetimes do not count, as long as they can all end with the call.
+fn is_generic(Signature { generics, .. }: &Signature) -> bool {
+    generics.lifetimes().count() < generics.params.len()
+        || generics.lifetimes().next().is_some()
+            && (has_word(generics, "static") || has_word(&generics.where_clause, "static"))
 }
 
 /// Refuses all but a plain function, and says whether this is one.
 fn check_plain(signature: &Signature, errors: &mut Errors) -> bool {
     let earlier = errors.count();
-    if is_method(signature) {
-        let message =
-            "a method cannot be a tool; write a free function that takes `#[context] x: &Type`";
-        match signature.receiver() {
-            Some(receiver) => errors.at(receiver, message),
-            None => errors.at(&signature.ident, message),
-        }
-    }
     if let Safety::Unsafe(token) = &signature.safety {
         errors.at(token, "a model cannot uphold a safety contract; remove `unsafe`");
     }
     if let ReturnType::Type(_, output) = &signature.output
-        && syntax::has_word(output, "impl")
+        && has_word(output, "impl")
     {
         let message =
             "`impl Trait` can hide a `Result`, whose error is not for the model; name the type";
         errors.at(output, message);
     }
-    if !signature.generics.params.is_empty() {
-        let message = "a tool has one schema, so it cannot be generic; name the types, and leave \
-                       lifetimes out";
+    if is_generic(signature) {
+        let message = "a tool has one schema, so it cannot be generic; name the types, and let \
+                       each lifetime end with the call";
         errors.at(&signature.generics, message);
     }
     errors.count() == earlier
@@ -159,6 +202,5 @@ fn is_str(ty: &Type) -> bool {
 
 /// Whether a reference is shared and lasts for the call alone.
 fn is_lent(reference: &TypeReference) -> bool {
-    reference.mutability.is_none()
-        && reference.lifetime.as_ref().is_none_or(|lifetime| lifetime.ident == "_")
+    reference.mutability.is_none() && !has_word(&reference.lifetime, "static")
 }

@@ -31,6 +31,11 @@ pub const fn taken(tool: &Claim, capability: &CapabilityDecl) -> Option<Message>
     Some(gaps.and(&[" to `#[tool(…)]`, or take a narrower capability"]))
 }
 
+/// For a description that is a constant, whose text a macro cannot see.
+pub const fn is_described(tool: &ToolDecl) -> bool {
+    !tool.description.trim_ascii().is_empty()
+}
+
 /// The part of a [`ToolDecl`] that depends on no type, so that no type error can hide it.
 pub struct Claim {
     pub name: &'static str,
@@ -154,6 +159,12 @@ const fn is_a_tool(agent: &Grant, entry: &Listed) -> Option<Message> {
         return None;
     }
     let lists = Message::new(&["agent `", agent.name, "` lists `", entry.written, "`"]);
+    const_for!(byte in entry.written.as_bytes() => {
+        if *byte == b'.' {
+            return Some(lists.and(&[", but can see no such tool on the field's type; it must be a \
+                 `#[tool]` method, visible here, in an `impl` block with `#[toolset]`"]));
+        }
+    });
     Some(lists.and(&[", which is not a tool; put `#[tool(permissions = \"…\", irreversible = …, \
          external_data = …)]` on the function"]))
 }
@@ -288,6 +299,14 @@ const fn admits_irreversible(tool: &ToolDecl) -> Option<Message> {
         }
     });
     None
+}
+
+/// The threat model must know of each tool that is given a toolset's `self`.
+pub(super) const fn admits_receiver(tool: &ToolDecl) -> Option<Message> {
+    if tool.toolset.is_some() {
+        return None;
+    }
+    Some(Message::new(&["tool `", tool.name, "` takes `self`, but declares no toolset"]))
 }
 
 #[track_caller]

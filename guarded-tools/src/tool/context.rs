@@ -23,7 +23,8 @@ impl<C: Capability + ?Sized> Capability for Arc<C> {
     message = "`{Owner}` cannot be given `{Self}`, which is not a capability",
     label = "not declared with `#[capability]`",
     note = "put `#[capability(permissions = \"…\", external_data = …)]` on the type, or on a \
-            struct that wraps it"
+            struct that wraps it",
+    note = "a `#[toolset]` is no capability: an agent lists its methods as `tools(field.method)`"
 )]
 pub trait CapabilityOf<Owner> {
     const DECL: &'static CapabilityDecl;

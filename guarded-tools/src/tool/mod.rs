@@ -8,6 +8,7 @@ mod digest;
 mod entry;
 mod error;
 mod info;
+pub mod method;
 pub mod returns;
 pub mod waiver;
 

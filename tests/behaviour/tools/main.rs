@@ -3,3 +3,4 @@
 mod declarations;
 mod hooks;
 mod returns;
+mod toolsets;

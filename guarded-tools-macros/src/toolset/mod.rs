@@ -1,0 +1,139 @@
+//! `#[toolset]`
+
+mod block;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::{Attribute, Generics, ItemImpl, Meta, Path, PathArguments, Type};
+
+use self::block::{Block, Part};
+use crate::ambient::Ambient;
+use crate::errors::{self, Errors};
+use crate::options::Options;
+use crate::{glue, names, syntax, tool};
+
+const KEYS: &[&str] = &["ambient", "imported", "crate"];
+
+/// What the methods of one block share.
+pub struct Toolset {
+    pub ident: Ident,
+    /// Written so that it can start an expression too: `Billing::<Postgres>`.
+    pub ty: TokenStream,
+    pub generics: Generics,
+    pub krate: Path,
+    pub ambient: Ambient,
+    pub imported: bool,
+    /// The lints that the block allows.
+    pub allowed: TokenStream,
+    /// False if the block cannot have tools, for a mistake in its head.
+    pub is_sound: bool,
+}
+
+pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
+    let block = Block::parse(tokens.clone());
+    let Some(((ident, ty), mut block)) =
+        block.and_then(|block| Some((own_type(&block.head)?, block)))
+    else {
+        return errors::misplaced(
+            tokens,
+            "`#[toolset]` goes on the `impl` block of a struct or an enum",
+        );
+    };
+    let mut errors = Errors::about("toolset", &ident);
+    let options = Options::parse(options, KEYS, &mut errors);
+    let attrs = &block.head.attrs;
+    let toolset = Toolset {
+        ident,
+        ty,
+        generics: block.head.generics.clone(),
+        krate: options.krate(&mut errors),
+        ambient: Ambient::parse(&options, &mut errors),
+        imported: options.get("imported").is_some_and(|entry| entry.flag(&mut errors)),
+        allowed: glue::allowed(attrs, glue!(#(#attrs)*)),
+        is_sound: check_inherent(&block.head, &mut errors),
+    };
+
+    let mut generated = toolset.checks(&block, &errors);
+    for part in &mut block.parts {
+        match part {
+            Part::Tool(marks, function) => {
+                let options = tool_options(marks, &mut errors);
+                generated.extend(tool::method(options, &marks[0], function, &toolset));
+            }
+            Part::Stray(mark) => errors.at(mark, "`#[tool]` goes on a `&self` method"),
+            Part::Other(_) => {}
+        }
+    }
+    errors.finish(block, generated)
+}
+
+fn own_type(head: &ItemImpl) -> Option<(Ident, TokenStream)> {
+    let Type::Path(ty) = syntax::bare_type(&head.self_ty) else { return None };
+    let mut ty = ty.clone();
+    let last = ty.path.segments.last_mut()?;
+    if let PathArguments::AngleBracketed(arguments) = &mut last.arguments {
+        arguments.colon2_token.get_or_insert_default();
+    }
+    Some((last.ident.clone(), ty.into_token_stream()))
+}
+
+/// Refuses all but an inherent block for one type, and says whether this is one.
+fn check_inherent(head: &ItemImpl, errors: &mut Errors) -> bool {
+    let earlier = errors.count();
+    if let Some((.., name, _)) = &head.trait_ {
+        let message = "a trait's methods cannot be tools; call them from an `impl` block of the \
+                       type's own";
+        errors.at(name, message);
+    }
+    if !head.generics.params.is_empty() {
+        let message = "a tool has one schema and one body, so the block cannot be generic; name \
+                       the types, or give the struct an `Arc<dyn Trait>`";
+        errors.at(&head.generics, message);
+    }
+    errors.count() == earlier
+}
+
+fn tool_options(marks: &[Attribute], errors: &mut Errors) -> TokenStream {
+    for repeated in &marks[1..] {
+        errors.at(repeated, "a method is one tool; remove one `#[tool]`");
+    }
+    match &marks[0].meta {
+        Meta::List(list) => list.tokens.clone(),
+        _ => TokenStream::new(),
+    }
+}
+
+impl Toolset {
+    /// The library's `ToolsetDecl`.
+    pub fn decl(&self) -> TokenStream {
+        let Self { ambient, imported, .. } = self;
+        let name = names::literal(&self.ident);
+        glue!(&__gt::ToolsetDecl { name: #name, ambient: #ambient, imported: #imported })
+    }
+
+    fn checks(&self, block: &Block, errors: &Errors) -> TokenStream {
+        let ty = &self.ty;
+        let message = errors.worded(
+            "it is also a `#[capability]`, so any tool could take it and call every method; \
+             remove that attribute, or keep the capability in a field",
+        );
+        let is_capability = glue!(<__gt::method::Probe<#ty>>::IS_CAPABILITY);
+        let check = glue::require(&block.head.self_ty, &glue!((!#is_capability)), &message);
+        let check = self.is_sound.then(|| glue!(use __gt::dispatch::*; #check));
+        // The block's `#[tool]`s are gone, which would leave the user's import of it unused.
+        let is_imported =
+            |part: &Part| matches!(part, Part::Tool(marks, _) if marks[0].path().is_ident("tool"));
+        let import = block.parts.iter().any(is_imported).then(|| {
+            let krate = &self.krate;
+            glue! {
+                const _: () = {
+                    use self::*;
+                    use #krate::__private::attribute::*;
+                    use tool as _;
+                };
+            }
+        });
+        let scope = glue::scope(&self.krate, &self.allowed, &glue!(#check));
+        glue!(#scope #import)
+    }
+}
