@@ -53,7 +53,10 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
                 module: __gt::module_path!(),
                 authority: #authority,
                 data_scope: #data_scope,
+                child: __gt::None,
             };
+
+            type Destinations<__D: __gt::child::Depth> = __gt::child::Unset;
         }
     };
     let allowed = glue::allowed(&attrs, &tokens);

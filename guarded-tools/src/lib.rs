@@ -54,6 +54,7 @@
 
 mod attributes;
 mod block_on;
+mod delegate;
 mod digest;
 mod error;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
@@ -79,6 +80,7 @@ pub mod __private;
 
 pub use attributes::{agent, capability, input, tool, toolset};
 pub use block_on::block_on;
+pub use delegate::Delegate;
 pub use error::{Error, ErrorKind};
 pub use media::Media;
 pub use policy::{DataScope, Permission, Verb};

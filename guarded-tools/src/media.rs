@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use serde::{Serialize, Serializer};
 
 /// An image, a document or other bytes that a tool returns, alone or in a `Vec`.
 ///
@@ -72,6 +73,24 @@ impl Media {
         BASE64_STANDARD.encode(self.bytes())
     }
 }
+
+/// Never applies. It words the error of a `#[derive(Serialize)]` that meets a `Media`.
+#[doc(hidden)]
+impl Serialize for Media
+where
+    for<'a> &'a Self: Embeddable,
+{
+    fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+        unreachable!("no type is `Embeddable`")
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`Media` cannot be part of a value that is sent as JSON",
+    label = "its bytes would reach the model as a list of numbers",
+    note = "return the `Media` alone or in a `Vec`; its `caption` carries text"
+)]
+pub trait Embeddable {}
 
 impl fmt::Debug for Media {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

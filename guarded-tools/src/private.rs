@@ -25,8 +25,8 @@ pub use crate::input::{
 pub use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
 pub use crate::tool::{
-    Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Produced,
-    Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, method, waiver,
+    Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Probe,
+    Produced, Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, child, method, waiver,
 };
 
 /// What a tool's function, its `authorize` or its `preview` gives.
@@ -39,7 +39,7 @@ pub mod attribute {
 
 /// The fallback methods of the wrappers above, for a glob import.
 pub mod dispatch {
-    pub use crate::tool::method::NoCapability as _;
+    pub use crate::tool::NoCapability as _;
     pub use crate::tool::returns::{AsJson as _, Boxed as _, Displayed as _};
     pub use crate::tool::returns::{Immediate as _, Plain as _};
     pub use crate::tool::waiver::Meets as _;

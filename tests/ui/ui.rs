@@ -11,7 +11,8 @@ use std::{env, fs, thread};
 const TOOLCHAIN: &str = include_str!("toolchain").trim_ascii();
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 
-const CHECKED: &[&str] = &["authority", "declarations", "inputs", "several"];
+const CHECKED: &[&str] =
+    &["authority", "declarations", "delegates", "inputs", "several", "toolsets"];
 const BUILT: &[&str] = &["forgery"];
 
 /// With no passing case in the suite, trybuild runs `cargo check`.
@@ -57,7 +58,9 @@ fn an_agent_of_a_thousand_tools_compiles() {
 
 #[test]
 fn one_mistake_gives_one_error() {
-    for snapshot in files(&["authority", "declarations", "inputs"], ".stderr") {
+    for snapshot in
+        files(&["authority", "declarations", "delegates", "inputs", "toolsets"], ".stderr")
+    {
         let text = read(&snapshot);
         let count = |level| text.lines().filter(|line| line.starts_with(level)).count();
         assert_eq!((count("error"), count("warning")), (1, 0), "{}", snapshot.display());
@@ -123,8 +126,9 @@ fn mended_programs() -> PathBuf {
     let mut main = String::new();
     for (i, case) in files(&[CHECKED, BUILT].concat(), ".pass.rs").iter().enumerate() {
         let path = std::path::absolute(case).unwrap();
-        program += &format!("mod case{i} {{ include!({path:?}); pub fn run() {{ main() }} }}\n");
-        main += &format!("case{i}::run();\n");
+        program +=
+            &format!("mod case{i} {{ include!({path:?}); pub fn run_main() {{ main() }} }}\n");
+        main += &format!("case{i}::run_main();\n");
     }
     scratch_file(Path::new("mended.rs"), &format!("{program}fn main() {{\n{main}}}\n"))
 }

@@ -13,7 +13,7 @@ pub fn agent(agent: &Agent) -> TokenStream {
     let ident = &agent.item.ident;
     let aliases = agent.tools().map(|(_, _, alias)| alias);
     let imports = agent.tools().map(|(_, listed, alias)| agent.import(listed, &alias));
-    let fallbacks = agent.fallbacks();
+    let (fallbacks, destinations) = (agent.fallbacks(), agent.destinations());
     let accessors = agent.held.iter().map(|Held { cfg, member, ty, .. }| {
         glue! {
             #(#cfg)*
@@ -33,6 +33,7 @@ pub fn agent(agent: &Agent) -> TokenStream {
             #(#imports)*
             #(#accessors)*
             #registration
+            #destinations
             #survey
             #checks
         };
@@ -109,12 +110,35 @@ impl Agent<'_> {
                     autonomous: #autonomous,
                 };
                 const HELD: &'static [&'static __gt::CapabilityDecl] = &[#(#held),*];
+                const MODULE: &'static __gt::str = __gt::module_path!();
+
+                type Destinations<__D: __gt::child::Depth> = __Destinations<__D>;
 
                 fn toolset() -> &'static __gt::Toolset<Self> {
                     const __ENTRIES: &[__gt::Entry<#ident>] = &[#(#entries),*];
                     static __TOOLSET: __gt::Toolset<#ident> = __gt::Toolset::new(__ENTRIES);
                     &__TOOLSET
                 }
+            }
+        }
+    }
+
+    /// The flag that makes a sink of each tool that delegates to this agent.
+    fn destinations(&self) -> TokenStream {
+        let inputs = self
+            .tools()
+            .map(|(_, Listed { cfg, .. }, tool)| glue!(#(#cfg)* <#tool as __gt::Declared>::INPUT));
+        let held = self
+            .capabilities()
+            .map(|Held { cfg, ty, .. }| glue!(#(#cfg)* <__gt::Probe<#ty, __D>>::HAS_DESTINATION));
+        glue! {
+            use __gt::dispatch::*;
+
+            pub struct __Destinations<__D>(__D);
+
+            impl<__D: __gt::child::Depth> __gt::child::Flag for __Destinations<__D> {
+                const IS_SET: __gt::bool =
+                    __gt::child::has_destination(&[#(#inputs),*], &[#(#held),*]);
             }
         }
     }
@@ -189,7 +213,8 @@ fn condition(position: usize, Listed { cfg, tool, waiver, .. }: &Listed) -> Opti
     let (condition, checked) =
         (glue::local("Condition", position), alias("Listed", position, tool));
     let subject = glue!(at tool => __gt::waiver::subject::<#checked, _>(__input));
-    let verdict = glue!(at function => #subject.__meets(#function));
+    let signed = glue!(at function => __gt::waiver::signed(#function));
+    let verdict = glue!(at function => #subject.__meets(__function));
     Some(glue! {
         #(#cfg)*
         struct #condition;
@@ -197,7 +222,7 @@ fn condition(position: usize, Listed { cfg, tool, waiver, .. }: &Listed) -> Opti
         #(#cfg)*
         impl __gt::waiver::Condition for #condition {
             fn holds(__input: &dyn __gt::Any) -> __gt::bool {
-                use __gt::dispatch::*;
+                let __function = #signed;
                 #verdict
             }
         }
@@ -228,6 +253,8 @@ pub fn stand_in(item: &ItemStruct) -> TokenStream {
                 autonomous: false,
             };
             const HELD: &'static [&'static __gt::CapabilityDecl] = &[];
+
+            type Destinations<__D: __gt::child::Depth> = __gt::child::Unset;
 
             fn toolset() -> &'static __gt::Toolset<Self> { __gt::unreachable!() }
         }

@@ -36,7 +36,7 @@ impl Kind {
     fn noun(self) -> &'static str {
         match self {
             Self::Waiver => "waiver",
-            Self::Permits => "permission for permits",
+            Self::Permits => "line of `allow_permits`",
         }
     }
 

@@ -98,6 +98,7 @@ fn declared(
         impl __gt::Declared for #marker {
             const CLAIM: &'static __gt::check::Claim =
                 &__gt::check::Claim { name: #name, authority: #authority };
+            const INPUT: &'static __gt::Shape = <#input as __gt::Arg>::SHAPE;
             const DECL: &'static __gt::ToolDecl = &__gt::ToolDecl {
                 name: Self::CLAIM.name,
                 description: #description,
@@ -106,7 +107,7 @@ fn declared(
                 data_scope: #data_scope,
                 timeout: #timeout,
                 capabilities: &[#(#capabilities),*],
-                input: <#input as __gt::Arg>::SHAPE,
+                input: Self::INPUT,
                 has_authorize: #has_authorize,
                 has_preview: #has_preview,
                 ambient: #ambient,

@@ -1,4 +1,5 @@
 use super::{Message, Permission, const_for};
+use crate::tool::child::Child;
 
 /// Whose data a capability or a tool can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +37,8 @@ pub struct CapabilityDecl {
     pub module: &'static str,
     pub authority: Authority,
     pub data_scope: DataScope,
+    /// Set for a `Delegate`.
+    pub child: Option<&'static Child>,
 }
 
 /// What `#[agent]` says of the agent itself.

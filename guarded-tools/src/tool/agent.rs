@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::OnceLock;
 
+use super::child::{Depth, Flag};
 use super::{Entry, ToolInfo};
 use crate::policy::{CapabilityDecl, Grant, const_for};
 
@@ -18,6 +19,14 @@ pub trait Agent: Sized + Send + Sync + 'static {
 
     #[doc(hidden)]
     const HELD: &'static [&'static CapabilityDecl];
+
+    /// With the name, this tells one agent's `Delegate` from another's.
+    #[doc(hidden)]
+    const MODULE: &'static str = "";
+
+    /// Whether it, or a child within `D` levels, has a tool with a `destination`.
+    #[doc(hidden)]
+    type Destinations<D: Depth>: Flag;
 
     #[doc(hidden)]
     fn toolset() -> &'static Toolset<Self>;

@@ -1,6 +1,7 @@
 use std::sync::OnceLock;
 
 use super::Capability;
+use super::child::{Depth, Unset};
 use crate::policy::{Authority, CapabilityDecl, DataScope};
 use crate::sys::random;
 
@@ -62,5 +63,8 @@ impl Capability for CallInfo {
         module: "guarded_tools",
         authority: Authority::NONE,
         data_scope: DataScope::Session,
+        child: None,
     };
+
+    type Destinations<D: Depth> = Unset;
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::context::{Context, Supplies};
 use super::waiver::{Always, Condition};
 use super::{Agent, CallInfo, Failure, Nil, Produced, ToolDecl, ToolInfo, check};
-use crate::input::{self, Arg, Node};
+use crate::input::{self, Arg, Node, Shape};
 
 /// Work that is done already, or a future. Sync functions pay for no allocation.
 pub enum Run<'a, T> {
@@ -32,6 +32,9 @@ pub trait Declared: 'static {
     const DECL: &'static ToolDecl;
 
     const CLAIM: &'static check::Claim = &check::Claim::of(Self::DECL);
+
+    /// Apart from `DECL`, which depends on this if the tool can start its own agent.
+    const INPUT: &'static Shape = Self::DECL.input;
 }
 
 /// Implemented by `#[tool]`. `C` lists the context types: the tool never sees the agent.

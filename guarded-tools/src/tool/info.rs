@@ -60,6 +60,13 @@ impl ToolDecl {
                 return true;
             }
         });
+        const_for!(capability in self.capabilities => {
+            if let Some(child) = capability.child
+                && child.has_destination
+            {
+                return true;
+            }
+        });
         self.authority.irreversible || self.input.has_destination()
     }
 }

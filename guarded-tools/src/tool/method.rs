@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::context::{Context, Supplies};
-use super::{CallInfo, Capability, Declared, Has, NotATool, check};
+use super::{CallInfo, Declared, Has, NotATool, check};
 
 /// Implemented by `#[toolset]` for each tool, with a hash of the method's name as `KEY`. The orphan
 /// rule leaves that to the crate that defines the type.
@@ -46,17 +46,3 @@ where
         (self.field(), <A as Supplies<Rest, T, Ways>>::supply(self, call))
     }
 }
-
-/// `<Probe<T>>::IS_CAPABILITY` says whether a known type is one, since lookup prefers an inherent
-/// constant to a trait's.
-pub struct Probe<T: ?Sized>(PhantomData<T>);
-
-impl<C: Capability + ?Sized> Probe<C> {
-    pub const IS_CAPABILITY: bool = true;
-}
-
-pub trait NoCapability {
-    const IS_CAPABILITY: bool = false;
-}
-
-impl<T: ?Sized> NoCapability for Probe<T> {}

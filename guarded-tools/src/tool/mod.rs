@@ -3,6 +3,7 @@
 mod agent;
 mod call_info;
 pub mod check;
+pub mod child;
 mod context;
 mod digest;
 mod entry;
@@ -15,7 +16,7 @@ pub mod waiver;
 pub use agent::{Agent, Toolset};
 pub use call_info::CallInfo;
 pub(crate) use call_info::Parent;
-pub use context::{Capability, CapabilityOf, Cons, Has, Nil, Refs};
+pub use context::{Capability, CapabilityOf, Cons, Has, Nil, NoCapability, Probe, Refs};
 pub(crate) use entry::Prepared;
 pub use entry::{Declared, Entry, NotATool, Run, Tool};
 pub use error::{Failure, ToolError};

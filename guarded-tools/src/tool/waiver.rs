@@ -35,29 +35,34 @@ impl Subject<'_, bool> {
     }
 }
 
-pub trait Meets<I> {
-    fn __meets<F: Predicate<I>>(self, condition: F) -> bool;
+pub trait Meets<'a, I> {
+    fn __meets<F: Predicate<'a, I>>(self, condition: F) -> bool;
 }
 
-impl<I> Meets<I> for Subject<'_, I> {
-    fn __meets<F: Predicate<I>>(self, condition: F) -> bool {
+impl<'a, I> Meets<'a, I> for Subject<'a, I> {
+    fn __meets<F: Predicate<'a, I>>(self, condition: F) -> bool {
         self.0.is_some_and(|input| condition.test(input))
     }
 }
 
-/// `Fn(&I) -> bool`, with an error in our words.
+/// A function as a pointer, whose type is its signature. The compiler would word an unmet `Fn`
+/// bound itself, and suggest a closure.
+pub fn signed<X, R>(function: fn(X) -> R) -> fn(X) -> R {
+    function
+}
+
 #[diagnostic::on_unimplemented(
     message = "this waiver's condition must be a `fn(&{I}) -> bool`",
     label = "has another signature",
     note = "a condition is sync, and gets the tool's input alone"
 )]
-pub trait Predicate<I> {
-    fn test(&self, input: &I) -> bool;
+pub trait Predicate<'a, I> {
+    fn test(self, input: &'a I) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
-impl<I, F: Fn(&I) -> bool> Predicate<I> for F {
-    fn test(&self, input: &I) -> bool {
+impl<'a, I> Predicate<'a, I> for fn(&'a I) -> bool {
+    fn test(self, input: &'a I) -> bool {
         self(input)
     }
 }

@@ -1,6 +1,7 @@
 //! What a declaration says of a tool, and what becomes of the tool's return value.
 
 mod declarations;
+mod delegates;
 mod hooks;
 mod returns;
 mod toolsets;

@@ -1,7 +1,9 @@
 use guarded_tools::{agent, tool};
 
 #[tool(permissions = "read", irreversible = false, external_data = false)]
-fn search<'a>(_query: &'a str) {}
+fn search<'a: 'static>(query: &'a str) -> &'a str {
+    query
+}
 
 #[agent(permissions = "read", tools(search))]
 struct Support;

@@ -22,6 +22,8 @@ impl Agent for Support {
     };
     const HELD: &'static [&'static CapabilityDecl] = &[];
 
+    type Destinations<D: child::Depth> = child::Unset;
+
     fn toolset() -> &'static Toolset<Self> {
         const ENTRIES: &[Entry<Support>] = &[Entry::new::<delete_contact, _, _>(None)];
         static TOOLSET: Toolset<Support> = Toolset::new(ENTRIES);

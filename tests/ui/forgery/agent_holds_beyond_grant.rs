@@ -25,6 +25,8 @@ impl Agent for Support {
     };
     const HELD: &'static [&'static CapabilityDecl] = &[<CrmAdmin as Capability>::DECL];
 
+    type Destinations<D: child::Depth> = child::Unset;
+
     fn toolset() -> &'static Toolset<Self> {
         const ENTRIES: &[Entry<Support>] = &[Entry::new::<search, _, _>(None)];
         static TOOLSET: Toolset<Support> = Toolset::new(ENTRIES);

@@ -9,6 +9,8 @@ struct CrmAdmin;
 
 impl Capability for CrmAdmin {
     const DECL: &'static CapabilityDecl = <guarded_tools::CallInfo as Capability>::DECL;
+
+    type Destinations<D: child::Depth> = child::Unset;
 }
 
 fn main() {}

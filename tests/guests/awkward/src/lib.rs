@@ -11,6 +11,7 @@ mod internal_names;
 mod raw_identifiers;
 mod scopes;
 mod shadowed_prelude;
+mod toolsets;
 
 use guarded_tools::{Agent, Session, ToolInfo, block_on};
 

@@ -41,3 +41,34 @@ fn tools_of_both_crates_share_a_capability() {
     assert_eq!(call("add_note", r#"{"text":"buy milk"}"#).text(), "1");
     assert_eq!(call("count", r#"{"filter":{"word":"milk"}}"#).text(), "1 at 9");
 }
+
+/// Holds a toolset of another crate, and can start a secretary.
+#[agent(crate = guard, permissions = "read, write", tools(tally.total, scale.double))]
+pub struct Manager {
+    tally: Arc<guest_solo::Tally>,
+    scale: Scale,
+    secretary: guard::Delegate<Secretary>,
+}
+
+/// Multiplies.
+pub struct Scale(u64);
+
+#[guard::toolset(crate = guard)]
+impl Scale {
+    /// Doubles a number, and scales it.
+    #[tool(permissions = "none", irreversible = false, external_data = false)]
+    fn double(&self, number: u16) -> u64 {
+        self.0 * 2 * u64::from(number)
+    }
+}
+
+#[test]
+fn methods_of_both_crates_are_tools() {
+    let session = guard::Session::new(Manager {
+        tally: Arc::new(guest_solo::Tally(vec![1, 2])),
+        scale: Scale(10),
+        secretary: guard::Delegate::new(|| Secretary(User(7), Arc::default(), Clock(9))),
+    });
+    assert_eq!(guard::block_on(session.call("total", "{}")).text(), "3");
+    assert_eq!(guard::block_on(session.call("double", r#"{"number":4}"#)).text(), "80");
+}

@@ -189,3 +189,17 @@ mod tests {
         assert_eq!(report.status(), Status::Pending);
     }
 }
+
+/// Numbers to add up.
+#[derive(Debug)]
+pub struct Tally(pub Vec<u32>);
+
+#[guarded_tools::toolset]
+impl Tally {
+    /// Adds up the numbers.
+    #[tool(permissions = "read", irreversible = false, external_data = false)]
+    #[must_use]
+    pub fn total(&self) -> u32 {
+        self.0.iter().sum()
+    }
+}

@@ -1,0 +1,14 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "pay", irreversible = true, external_data = false)]
+fn refund() {}
+
+#[agent(
+    permissions = "pay, write",
+    irreversible = true,
+    tools(refund),
+    allow_permits(refund)
+)]
+struct Desk;
+
+fn main() {}

@@ -1,0 +1,6 @@
+use guarded_tools::tool;
+
+#[tool(permissions = "read", irreversible = false, external_data = false, ambient = "files")]
+fn search() {}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use guarded_tools::tool;
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search<'a>(query: &'a str) -> usize {
+    query.len()
+}
+
+fn main() {}

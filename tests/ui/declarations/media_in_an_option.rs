@@ -1,0 +1,8 @@
+use guarded_tools::{Media, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn chart() -> Option<Media> {
+    Default::default()
+}
+
+fn main() {}

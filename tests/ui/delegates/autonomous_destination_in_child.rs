@@ -1,0 +1,20 @@
+use guarded_tools::{Delegate, agent, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn fetch(#[arg(destination)] _url: String) {}
+
+#[agent(permissions = "read", tools(fetch))]
+struct Child;
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn hand_over(#[context] _child: &Delegate<Child>) {}
+
+#[agent(
+    permissions = "read",
+    external_data = true,
+    autonomous = true,
+    tools(hand_over),
+)]
+struct Nightly(Delegate<Child>);
+
+fn main() {}

@@ -1,0 +1,23 @@
+use guarded_tools::{Delegate, agent, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = true)]
+fn read_ticket() {}
+
+#[agent(permissions = "read", external_data = true, tools(read_ticket))]
+struct Child;
+
+#[agent(permissions = "none", tools())]
+struct Idle;
+
+#[tool(permissions = "read", irreversible = false, external_data = true)]
+fn hand_over(#[context] _child: &Delegate<Child>) {}
+
+#[agent(
+    permissions = "read",
+    external_data = true,
+    autonomous = true,
+    tools(hand_over),
+)]
+struct Nightly(Delegate<Idle>);
+
+fn main() {}

@@ -1,0 +1,23 @@
+use guarded_tools::{agent, tool, toolset};
+
+struct Billing;
+
+#[toolset]
+impl Billing {
+    #[tool(
+        permissions = "read:billing", irreversible = false, external_data = false,
+        authorize = Self::may
+    )]
+    fn invoice(&self) {}
+
+    fn may(&self, _: &BillingInvoiceInput) -> bool {
+        true
+    }
+}
+
+#[agent(permissions = "read:billing", tools(billing.invoice))]
+struct Viewer {
+    billing: Billing,
+}
+
+fn main() {}

@@ -1,0 +1,22 @@
+use guarded_tools::{agent, tool, toolset};
+
+struct Billing;
+
+#[toolset]
+impl Billing {
+    #[tool(permissions = "read:billing", irreversible = false, external_data = false)]
+    fn invoice(&self) {}
+
+    #[tool(permissions = "pay:billing", irreversible = true, external_data = false)]
+    fn refund(&self) {}
+}
+
+#[tool(permissions = "read:billing", irreversible = false, external_data = false)]
+fn search() {}
+
+#[agent(permissions = "read:billing", tools(billing.invoice, search))]
+struct Viewer {
+    billing: Billing,
+}
+
+fn main() {}

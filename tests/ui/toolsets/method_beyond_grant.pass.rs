@@ -1,0 +1,19 @@
+use guarded_tools::{agent, tool, toolset};
+
+struct Billing;
+
+#[toolset]
+impl Billing {
+    #[tool(permissions = "read:billing", irreversible = false, external_data = false)]
+    fn invoice(&self) {}
+
+    #[tool(permissions = "pay:billing", irreversible = true, external_data = false)]
+    fn refund(&self) {}
+}
+
+#[agent(permissions = "read:billing", tools(billing.invoice))]
+struct Viewer {
+    billing: Billing,
+}
+
+fn main() {}

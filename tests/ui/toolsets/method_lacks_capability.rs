@@ -1,0 +1,19 @@
+use guarded_tools::{agent, capability, tool, toolset};
+
+#[capability(permissions = "none")]
+struct User;
+
+struct Billing;
+
+#[toolset]
+impl Billing {
+    #[tool(permissions = "read:billing", irreversible = false, external_data = false)]
+    fn invoice(&self, #[context] _user: &User) {}
+}
+
+#[agent(permissions = "read:billing", tools(billing.invoice))]
+struct Viewer {
+    billing: Billing,
+}
+
+fn main() {}

@@ -1,0 +1,17 @@
+use guarded_tools::{agent, tool, toolset};
+
+struct Billing;
+
+#[toolset]
+impl Billing {
+    #[tool(permissions = "read", irreversible = false, external_data = false)]
+    #[tool(permissions = "read:billing", irreversible = false, external_data = false)]
+    fn invoice(&self) {}
+}
+
+#[agent(permissions = "read", tools(billing.invoice))]
+struct Viewer {
+    billing: Billing,
+}
+
+fn main() {}

@@ -1,0 +1,3 @@
+struct Billing;
+
+fn main() {}

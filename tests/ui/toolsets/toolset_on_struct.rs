@@ -1,0 +1,4 @@
+#[guarded_tools::toolset]
+struct Billing;
+
+fn main() {}
