@@ -19,8 +19,9 @@ pub use serde::{Deserialize, Deserializer};
 pub use serde_json::Value;
 
 pub use crate::input::{
-    Arg, ArgOf, Bound, Checked, Fallback, Field, Gathering, Node, Object, Parsed, Pattern, Reaches,
-    Rules, Shape, Variants, Widens, deserialize, fit, object_json, schema,
+    Arg, ArgOf, Bound, Checked, Comparable, Converted, Fallback, Field, Gathering, Node, Object,
+    Parsed, Pattern, Reaches, Rules, Shape, Spelling, TextBounds, Union, Variants, Widens,
+    deserialize, direct, fit, object_json, schema,
 };
 pub use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};

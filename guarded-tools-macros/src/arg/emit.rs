@@ -3,13 +3,17 @@ use syn::{Expr, ExprLit, Lit, UnOp};
 
 use super::{Arg, fit};
 use crate::errors::Errors;
-use crate::syntax;
+use crate::{glue, syntax};
 
 impl Arg {
     /// The field's type as the trait that describes, builds and prints it.
     pub fn via(&self) -> TokenStream {
         let Self { ty, owner, .. } = self;
-        let via = if self.rules.parse { glue!(Parsed<_>) } else { glue!(ArgOf<#owner>) };
+        let via = match &self.rules.from {
+            Some(mirror) => glue!(Converted<#mirror, _>),
+            None if self.rules.parse => glue!(Parsed<_>),
+            None => glue!(ArgOf<#owner>),
+        };
         glue!(<#ty as __gt::#via>)
     }
 
@@ -32,7 +36,17 @@ impl Arg {
         let (rules, via) = (&self.rules, self.via());
         let mut set = Vec::new();
         set.extend(rules.trim.as_ref().map(|_| glue!(trim: true)));
-        set.extend(rules.destination.then(|| glue!(destination: true)));
+        set.extend(rules.destination.as_ref().map(|_| glue!(destination: true)));
+        match &rules.one_of[..] {
+            [] => {}
+            texts @ [first, ..] if syntax::string(first).is_some() => {
+                set.push(glue!(texts: &[#(#texts),*]));
+            }
+            numbers => {
+                let numbers = numbers.iter().map(bound);
+                set.push(glue!(numbers: &[#(#numbers),*]));
+            }
+        }
         let mut some = |key: &str, value: TokenStream| {
             let key = Ident::new(key, proc_macro2::Span::mixed_site());
             set.push(glue!(#key: __gt::Some(#value)));
@@ -48,9 +62,24 @@ impl Arg {
             }
         }
         for (key, rule) in [("min", &rules.min), ("max", &rules.max)] {
-            if let Some((_, value)) = rule {
+            if let (Some((_, value)), false) = (rule, rules.parse) {
                 some(key, bound(value));
             }
+        }
+        if let (Some((key, _)), true) = (rules.min.as_ref().or(rules.max.as_ref()), rules.parse) {
+            let [min, max] = [&rules.min, &rules.max]
+                .map(|rule| glue::option(rule.as_ref().map(|(_, text)| text)));
+            let compare = glue!(at key => <#via::Leaf as __gt::Comparable>::compare);
+            some(
+                "text_bounds",
+                glue!(__gt::TextBounds { min: #min, max: #max, compare: #compare }),
+            );
+        }
+        if let Some(format) = &rules.format {
+            some("format", glue!(#format));
+        }
+        if let Some((_, reason)) = &rules.open {
+            some("open", reason.as_ref().map_or(glue!(""), |reason| glue!(#reason)));
         }
         if let Some((_, pattern)) = &rules.pattern {
             let cached = glue!(|| {
@@ -60,7 +89,7 @@ impl Arg {
             some("pattern", cached);
         }
         if let Some(default) = &rules.default {
-            some("default", default.emit(&self.ty, &via));
+            some("default", default.emit(&self.ty, &via, rules.from.is_some()));
         }
         if let Some(check) = &rules.check {
             let each = glue!(at check => __gt::Reaches::each(&#via::build(__node), #check));

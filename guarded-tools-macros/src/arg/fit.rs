@@ -2,12 +2,14 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::Expr;
+use syn::{Expr, Type};
 
+use super::Arg;
+use super::default::literal;
 use super::emit::bound;
-use super::{Arg, Keyed, Rules};
+use super::rules::{Keyed, Rules};
 use crate::errors::Errors;
-use crate::glue;
+use crate::{glue, syntax};
 
 /// The checks on `arg`, which the constant `field` describes.
 pub fn checks(arg: &Arg, field: &Ident, errors: &Errors) -> TokenStream {
@@ -16,7 +18,10 @@ pub fn checks(arg: &Arg, field: &Ident, errors: &Errors) -> TokenStream {
     checks.rules_suit_the_type();
     checks.type_holds_the_bounds();
     checks.bounds_are_ordered();
+    checks.listed_values_are_valid();
     checks.default_is_valid();
+    checks.is_open_only_by_its_word(&arg.ty);
+    checks.set_items_are_fixed(&arg.ty);
     checks.code
 }
 
@@ -51,8 +56,8 @@ impl Checks<'_> {
             self.rules;
         for (key, test, kind) in [
             (trim.as_ref().or(key(min_len)).or(key(max_len)).or(key(pattern)), "text", "a string"),
-            (key(min).or(key(max)), "number", "a number"),
-            (key(min_items).or(key(max_items)), "list", "a `Vec`"),
+            (key(min).or(key(max)).filter(|_| !self.rules.parse), "number", "a number"),
+            (key(min_items).or(key(max_items)), "list", "a `Vec`, a set or a map"),
         ] {
             let Some(key) = key else { continue };
             let problem = format!(
@@ -66,7 +71,8 @@ impl Checks<'_> {
     }
 
     fn type_holds_the_bounds(&mut self) {
-        for (key, value) in self.rules.min.iter().chain(&self.rules.max) {
+        let bounds = self.rules.min.iter().chain(&self.rules.max);
+        for (key, value) in bounds.filter(|_| !self.rules.parse) {
             let problem =
                 format!("the type of `{}` cannot hold this `{key}`; change one of them", self.name);
             self.require(value, "bound", Some(bound(value)), &problem);
@@ -75,7 +81,9 @@ impl Checks<'_> {
 
     fn bounds_are_ordered(&mut self) {
         let rules = self.rules;
-        self.ordered(&rules.min, &rules.max, "range");
+        if !rules.parse {
+            self.ordered(&rules.min, &rules.max, "range");
+        }
         self.ordered(&rules.min_len, &rules.max_len, "lengths");
         self.ordered(&rules.min_items, &rules.max_items, "items");
     }
@@ -88,10 +96,66 @@ impl Checks<'_> {
         self.require(value, test, None, &problem);
     }
 
+    fn listed_values_are_valid(&mut self) {
+        let Some(first) = self.rules.one_of.first() else { return };
+        let literals = self.rules.one_of.iter().map(literal);
+        let problem = format!(
+            "`one_of` has a value that is not a valid `{}`; give strings for a string or a `parse` \
+             type and numbers for a number, within its other rules",
+            self.name
+        );
+        self.require(first, "listed", Some(glue!(&[#(#literals),*])), &problem);
+    }
+
+    fn is_open_only_by_its_word(&mut self, ty: &Type) {
+        let name = self.name.clone();
+        if let Some((key, _)) = &self.rules.open {
+            let problem =
+                format!("`{name}` is neither a map nor a `serde_json::Value`; remove `open`");
+            self.require(key, "open", None, &problem);
+        } else {
+            let problem = format!(
+                "a model could put anything in `{name}`; take an `#[input]` struct or a `Vec` of \
+                 them, or say why you cannot with `#[arg(open = \"…\")]`"
+            );
+            self.require(ty, "open", None, &problem);
+        }
+        let open = self.rules.open.as_ref().map(|(key, _)| key);
+        if let Some(key) = self.rules.destination.as_ref().or(open) {
+            let problem = format!(
+                "an open value cannot be or hold a `destination`, since no rule could bound it; \
+                 move the destination out of `{name}`, into an argument of its own"
+            );
+            self.require(key, "destinations_are_closed", None, &problem);
+        }
+    }
+
+    /// A set behind an alias escapes this. A call with such a default then never counts as a
+    /// repeat of another, which only means more questions.
+    fn set_items_are_fixed(&mut self, ty: &Type) {
+        if syntax::has_word(ty, "BTreeSet") || syntax::has_word(ty, "HashSet") {
+            let problem = format!(
+                "the items of `{}` have a computed default, which would make equal ones differ; \
+                 take a `Vec`, or make the default a constant",
+                self.name
+            );
+            self.require(ty, "set_items_are_fixed", None, &problem);
+        }
+    }
+
     fn default_is_valid(&mut self) {
         let Some(default) = &self.rules.default else { return };
-        let Some(literal) = default.literal() else { return };
         let name = &self.name;
+        let Some(literal) = default.literal() else {
+            if self.rules.from.is_none() {
+                let problem = format!(
+                    "`{name}` has a field with `from`, so this default cannot be written as JSON; \
+                     give the fields defaults of their own, and make `{name}` an `Option`"
+                );
+                self.require(default, "has_no_conversion", None, &problem);
+            }
+            return;
+        };
         let problem =
             format!("this default is not a valid `{name}`; give one of its type, within its rules");
         self.require(default, "default", Some(literal), &problem);

@@ -4,31 +4,16 @@ mod default;
 mod emit;
 mod fit;
 mod pattern;
+mod rules;
 
 use proc_macro2::Ident;
-use syn::{Attribute, Expr, LitStr, Member, Path, Type};
+use syn::{Attribute, LitStr, Member, Type};
 
-use self::default::Fallback;
+use self::rules::{KEYS, Rules};
 use crate::docs::Doc;
 use crate::errors::Errors;
 use crate::names;
 use crate::options::{self, Options};
-
-const KEYS: &[&str] = &[
-    "trim",
-    "min_len",
-    "max_len",
-    "pattern",
-    "min",
-    "max",
-    "min_items",
-    "max_items",
-    "default",
-    "rename",
-    "check",
-    "parse",
-    "destination",
-];
 
 pub struct Arg {
     pub member: Member,
@@ -39,25 +24,6 @@ pub struct Arg {
     rules: Rules,
     /// The tool or the input type, for type errors to name.
     owner: Ident,
-}
-
-/// A rule's value beside its key, for errors to underline.
-type Keyed<T> = Option<(Ident, T)>;
-
-struct Rules {
-    trim: Option<Ident>,
-    min_len: Keyed<Expr>,
-    max_len: Keyed<Expr>,
-    /// Anchored.
-    pattern: Keyed<String>,
-    min: Keyed<Expr>,
-    max: Keyed<Expr>,
-    min_items: Keyed<Expr>,
-    max_items: Keyed<Expr>,
-    default: Option<Fallback>,
-    check: Option<Path>,
-    parse: bool,
-    destination: bool,
 }
 
 impl Arg {
@@ -74,7 +40,7 @@ impl Arg {
         let arg = Self {
             name: rename.unwrap_or(name),
             ty,
-            doc: Doc::of(attrs),
+            doc: Doc::of(attrs).described(&options, errors),
             rules: Rules::parse(&options, errors),
             owner: errors.subject().clone(),
             member,
@@ -96,14 +62,21 @@ impl Arg {
 
     fn check_name(&self, errors: &mut Errors) {
         let name = self.name.value();
-        if !names::is_portable(&name, "") {
+        if !is_portable_key(&name) {
             let message = format_args!(
                 "some providers refuse the argument name `{name}`; write `#[arg(rename = \"…\")]` \
-                 with at most 64 of `A-Z`, `a-z`, `0-9` and `_`, and no digit first"
+                 with {KEY_RULE}"
             );
             errors.at(&self.name, message);
         }
     }
+}
+
+pub const KEY_RULE: &str = "at most 64 of `A-Z`, `a-z`, `0-9`, `_` and `-`, and no digit first";
+
+/// A key, unlike a tool's name, may also start with `-`.
+pub fn is_portable_key(key: &str) -> bool {
+    names::is_portable(&key.replace('-', "_"), "")
 }
 
 pub fn take_options(
@@ -130,44 +103,6 @@ pub fn check_distinct(args: &[Arg], errors: &mut Errors) {
         let name = arg.name.value();
         if args[..i].iter().any(|earlier| earlier.name.value() == name) {
             errors.at(&arg.name, format_args!("two arguments are named `{name}`; rename one"));
-        }
-    }
-}
-
-impl Rules {
-    fn parse(options: &Options, errors: &mut Errors) -> Self {
-        let [trim, parse, destination] = ["trim", "parse", "destination"].map(|key| {
-            options.get(key).filter(|entry| entry.flag(errors)).map(|entry| entry.key.clone())
-        });
-        let mut number = |key, is_count| {
-            let entry = options.get(key)?;
-            Some((entry.key.clone(), entry.number(is_count, errors)?))
-        };
-        let [min, max] = ["min", "max"].map(|key| number(key, false));
-        let [min_len, max_len, min_items, max_items] =
-            ["min_len", "max_len", "min_items", "max_items"].map(|key| number(key, true));
-        let pattern = options.get("pattern").and_then(|entry| {
-            Some((entry.key.clone(), pattern::anchored(&entry.string(errors)?, errors)?))
-        });
-        let default = options.get("default").and_then(|entry| Fallback::parse(entry, errors));
-        if let (Some((_, pattern)), Some(text)) =
-            (&pattern, default.as_ref().and_then(Fallback::text))
-        {
-            pattern::check_default(pattern, text, errors);
-        }
-        Self {
-            trim,
-            min_len,
-            max_len,
-            pattern,
-            min,
-            max,
-            min_items,
-            max_items,
-            default,
-            check: options.get("check").and_then(|entry| entry.path(errors)),
-            parse: parse.is_some(),
-            destination: destination.is_some(),
         }
     }
 }

@@ -42,7 +42,12 @@ fn unportable(pattern: &str) -> Option<&'static str> {
             '[' if in_class && rest.starts_with(':') => {
                 return Some("classes such as `[:alpha:]`; write ranges such as `[A-Za-z]`");
             }
-            '[' => in_class = true,
+            '[' => {
+                in_class = true;
+                // A `]` that comes first stands for itself.
+                let first = rest.strip_prefix('^').unwrap_or(rest);
+                chars = first.strip_prefix(']').unwrap_or(first).chars();
+            }
             ']' => in_class = false,
             '(' if !in_class && rest.starts_with('?') && !rest.starts_with("?:") => {
                 return Some("flags or named groups; write `(?:…)`, and `[Aa]` for either case");
@@ -53,8 +58,10 @@ fn unportable(pattern: &str) -> Option<&'static str> {
     None
 }
 
-pub fn check_default(anchored: &str, default: &LitStr, errors: &mut Errors) {
-    if Regex::new(anchored).is_ok_and(|pattern| !pattern.is_match(&default.value())) {
-        errors.at(default, "this default does not match the `pattern`; change one of them");
+/// `what` is "default" or "value".
+pub fn check_text(anchored: &str, text: &LitStr, what: &str, errors: &mut Errors) {
+    if Regex::new(anchored).is_ok_and(|pattern| !pattern.is_match(&text.value())) {
+        errors
+            .at(text, format_args!("this {what} does not match the `pattern`; change one of them"));
     }
 }

@@ -9,7 +9,7 @@ use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, LitStr, Member, Path};
 
 use self::serde::{Case, Serde};
 use crate::arg::{self, Arg};
-use crate::contract::{self, Body, Contract, Missing, Object};
+use crate::contract::{self, Body, Content, Contract, Missing, Object};
 use crate::docs::Doc;
 use crate::errors::{self, Errors};
 use crate::options::{self, Options};
@@ -20,7 +20,9 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         return errors::misplaced(tokens, "`#[input]` goes on a struct or an enum");
     };
     let mut errors = Errors::about("input", &item.ident);
-    let krate = Options::parse(options, &["crate"], &mut errors).krate(&mut errors);
+    let options = Options::parse(options, &["description", "crate"], &mut errors);
+    let krate = options.krate(&mut errors);
+    let doc = Doc::of(&item.attrs).described(&options, &mut errors);
     let derives = take_derives(&mut item.attrs, &mut errors);
     let derived = |name: &str| derives.iter().any(|derive| derive == name);
     let missing = Missing { clone: !derived("Clone"), debug: !derived("Debug") };
@@ -31,7 +33,7 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         errors,
         has_contract: true,
     };
-    let body = checker.item(&mut item);
+    let body = checker.item(&mut item, doc);
     let Checker { ident, mut errors, has_contract, .. } = checker;
     let generated = match body.filter(|_| has_contract) {
         Some(body) => Contract { ident, body, missing }.emit(&errors),
@@ -66,6 +68,9 @@ fn take_derives(attrs: &mut [Attribute], errors: &mut Errors) -> Vec<Ident> {
     names
 }
 
+/// The checker keeps a bit for each variant.
+const MAX_UNTAGGED: usize = 64;
+
 struct Checker {
     ident: Ident,
     serde: Serde,
@@ -80,15 +85,15 @@ impl Checker {
         self.has_contract = false;
     }
 
-    fn item(&mut self, item: &mut DeriveInput) -> Option<Body> {
+    fn item(&mut self, item: &mut DeriveInput, doc: Doc) -> Option<Body> {
         if !item.generics.params.is_empty() {
             self.refuse(
                 &item.generics,
                 "an input has one schema, so it cannot be generic; name the types",
             );
         }
-        let case = self.serde.container(item, &mut self.errors);
-        let (ident, doc) = (item.ident.clone(), Doc::of(&item.attrs));
+        let said = self.serde.container(item, &mut self.errors);
+        let (ident, case) = (item.ident.clone(), said.rename_all);
         match &mut item.data {
             Data::Struct(data) => {
                 let mut object =
@@ -108,7 +113,20 @@ impl Checker {
                 }
                 Some(Body::Newtype(object))
             }
-            Data::Enum(data) => Some(Body::Enum(doc, self.variants(data, case))),
+            Data::Enum(data) if said.untagged => {
+                let variants = self.variants(data, case, None);
+                let contents = data.variants.iter().map(|variant| match variant.fields {
+                    Fields::Unit => Content::Null,
+                    Fields::Unnamed(_) => Content::Value,
+                    Fields::Named(_) => Content::Fields,
+                });
+                Some(Body::Union(doc, variants, contents.collect()))
+            }
+            Data::Enum(data) => {
+                let tag = said.tag.map_or_else(|| "type".to_owned(), |tag| tag.value());
+                let variants = self.variants(data, case, Some(&tag));
+                Some(Body::Enum(doc, tag, variants))
+            }
             Data::Union(data) => {
                 self.refuse(data.union_token, "a union cannot be an input; write an enum");
                 None
@@ -116,9 +134,20 @@ impl Checker {
         }
     }
 
-    fn variants(&mut self, data: &mut DataEnum, case: Option<Case>) -> Vec<Object> {
+    /// `tag` is the key that names a variant, unless the enum is untagged.
+    fn variants(
+        &mut self,
+        data: &mut DataEnum,
+        case: Option<Case>,
+        tag: Option<&str>,
+    ) -> Vec<Object> {
         if data.variants.is_empty() {
             self.refuse(self.ident.clone(), "no value could pass; add a variant");
+        }
+        if let (Some(variant), None) = (data.variants.iter().nth(MAX_UNTAGGED), tag) {
+            let message =
+                format!("an untagged enum has at most {MAX_UNTAGGED} variants; give it a tag");
+            self.refuse(&variant.ident, &message);
         }
         let mut variants: Vec<Object> = Vec::new();
         for variant in &mut data.variants {
@@ -127,11 +156,12 @@ impl Checker {
             let written = variant.ident.unraw().to_string();
             let cased =
                 case.map_or_else(|| names::snake_case(&written), |case| case.variant(&written));
-            let (serde_name, field_case) = self.serde.variant(&mut variant.attrs, &mut self.errors);
-            let options = arg::take_options(&mut variant.attrs, &["rename"], &mut self.errors);
+            let said = self.serde.variant(&mut variant.attrs, &mut self.errors);
+            let options =
+                arg::take_options(&mut variant.attrs, &["rename", "description"], &mut self.errors);
             let name = options.get("rename").and_then(|entry| entry.string(&mut self.errors));
             let name =
-                name.or(serde_name).unwrap_or_else(|| LitStr::new(&cased, variant.ident.span()));
+                name.or(said.rename).unwrap_or_else(|| LitStr::new(&cased, variant.ident.span()));
 
             if let Some(twin) =
                 variants.iter().find(|other| other.name.value().eq_ignore_ascii_case(&name.value()))
@@ -144,17 +174,30 @@ impl Checker {
                 );
                 self.errors.at(&name, message);
             }
-            let doc = Doc::of(&variant.attrs);
-            let object = self.object(&variant.ident, name, doc, &mut variant.fields, field_case);
-            if let Fields::Unnamed(fields) = &variant.fields {
-                self.refuse(
-                    fields,
-                    &format!("a variant's data needs keys; write `{written} {{ name: Type }}`"),
-                );
-            }
-            if let Some(arg) = object.args.iter().find(|arg| arg.name.value() == "type") {
-                self.errors
-                    .at(&arg.name, "`type` is the key that names the variant; rename this field");
+            let doc = Doc::of(&variant.attrs).described(&options, &mut self.errors);
+            let mut object =
+                self.object(&variant.ident, name, doc, &mut variant.fields, said.rename_all);
+            match (&variant.fields, &mut object.args[..], tag) {
+                (Fields::Unnamed(_), [content], None) => {
+                    content.name = object.name.clone();
+                    if !object.doc.is_empty() {
+                        content.doc = std::mem::take(&mut object.doc);
+                    }
+                }
+                (Fields::Unnamed(fields), ..) => {
+                    let message =
+                        format!("a variant's data needs keys; write `{written} {{ name: Type }}`");
+                    self.refuse(fields, &message);
+                }
+                (_, args, _) => {
+                    if let Some(arg) = args.iter().find(|arg| Some(&*arg.name.value()) == tag) {
+                        let key = arg.name.value();
+                        let message = format_args!(
+                            "`{key}` is the key that names the variant; rename this field"
+                        );
+                        self.errors.at(&arg.name, message);
+                    }
+                }
             }
             variants.push(object);
         }

@@ -4,10 +4,10 @@
 use syn::{Attribute, Data, DeriveInput, Fields, LitStr};
 
 use crate::errors::Errors;
-use crate::names;
 use crate::options::{self, Entry};
+use crate::{arg, names};
 
-const OPENING: &[&str] = &["flatten", "untagged", "alias", "other"];
+const OPENING: &[&str] = &["flatten", "alias", "other"];
 const HARMLESS: &[&str] = &[
     "deny_unknown_fields",
     "crate",
@@ -22,56 +22,56 @@ pub struct Serde {
     pub keep: bool,
 }
 
-/// Which of serde's attributes say what `#[input]` does anyway.
+/// What the `#[serde(…)]` attributes of one item, variant or field say.
+#[derive(Default)]
+pub struct Said {
+    pub rename: Option<LitStr>,
+    pub rename_all: Option<Case>,
+    pub tag: Option<LitStr>,
+    pub untagged: bool,
+}
+
+/// What the attributes stand on, which decides those that make sense.
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     Newtype,
-    Tagged,
+    DataEnum,
     Other,
 }
 
 impl Serde {
-    pub fn container(&self, item: &mut DeriveInput, errors: &mut Errors) -> Option<Case> {
+    pub fn container(&self, item: &mut DeriveInput, errors: &mut Errors) -> Said {
         let form = match &item.data {
             Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)) => Form::Newtype,
-            Data::Enum(data) if data.variants.iter().any(|v| !v.fields.is_empty()) => Form::Tagged,
+            Data::Enum(data) if data.variants.iter().any(|v| !v.fields.is_empty()) => {
+                Form::DataEnum
+            }
             _ => Form::Other,
         };
-        self.take(&mut item.attrs, form, errors).1
+        self.take(&mut item.attrs, form, errors)
     }
 
     pub fn field(&self, attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Option<LitStr> {
-        self.variant(attrs, errors).0
+        self.variant(attrs, errors).rename
     }
 
-    /// The `rename` and the `rename_all`.
-    pub fn variant(
-        &self,
-        attrs: &mut Vec<Attribute>,
-        errors: &mut Errors,
-    ) -> (Option<LitStr>, Option<Case>) {
+    pub fn variant(&self, attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Said {
         self.take(attrs, Form::Other, errors)
     }
 
-    fn take(
-        &self,
-        attrs: &mut Vec<Attribute>,
-        form: Form,
-        errors: &mut Errors,
-    ) -> (Option<LitStr>, Option<Case>) {
-        let (mut rename, mut case) = (None, None);
+    fn take(&self, attrs: &mut Vec<Attribute>, form: Form, errors: &mut Errors) -> Said {
+        let mut said = Said::default();
         for entry in options::entries(attrs, "serde", errors) {
             match entry.key.to_string().as_str() {
-                "rename" => rename = entry.string(errors),
-                "rename_all" => case = Case::parse(&entry, errors),
+                "rename" => said.rename = entry.string(errors),
+                "rename_all" => said.rename_all = Case::parse(&entry, errors),
                 "transparent" if form == Form::Newtype => {}
-                "tag" if form == Form::Tagged => {
-                    if let Some(tag) = entry.string(errors).filter(|tag| tag.value() != "type") {
-                        errors.at(
-                            tag,
-                            "the tag of a data enum is always `type`; write `tag = \"type\"`",
-                        );
-                    }
+                "tag" if form == Form::DataEnum => said.tag = entry.string(errors),
+                "untagged" if form == Form::DataEnum => said.untagged = true,
+                "untagged" => {
+                    let message = "`untagged` goes on a whole enum whose variants have data; \
+                                   move or remove it";
+                    errors.at(&entry.key, message);
                 }
                 "default" => errors.at(&entry.key, "write `#[arg(default)]` on the field"),
                 key if OPENING.contains(&key) => {
@@ -88,7 +88,17 @@ impl Serde {
             }
         }
         attrs.retain(|attr| self.keep || !attr.path().is_ident("serde"));
-        (rename, case)
+        if let Some(tag) = &said.tag {
+            if said.untagged {
+                errors.at(tag, "an `untagged` enum has no `tag`; remove one of them");
+            } else if !arg::is_portable_key(&tag.value()) {
+                errors.at(
+                    tag,
+                    format_args!("some providers refuse this key; write {}", arg::KEY_RULE),
+                );
+            }
+        }
+        said
     }
 }
 

@@ -2,30 +2,57 @@
 
 use std::fmt::Display;
 
-use super::{Object, Rules, Shape, TAG, Variants};
+use serde_json::Value;
+
+use super::{Object, Rules, Shape, Variants};
 
 pub(super) fn value(shape: &Shape, rules: &Rules) -> String {
     let [min, max] = rules.range(shape);
+    let count = |unit| between(rules.min_items, rules.max_items, unit);
     match shape {
+        Shape::Optional(inner) => value(inner, rules),
+        Shape::Newtype(inner) => value(inner.shape, inner.rules),
+        Shape::List(_) => format!("an array{}", count(" items")),
+        Shape::Set(..) => format!("an array{} with no item twice", count(" items")),
+        Shape::Map(_) => format!("an object{}", count(" keys")),
+        _ if !rules.texts.is_empty() || !rules.numbers.is_empty() => {
+            let values: Vec<_> = rules.one_of().iter().map(Value::to_string).collect();
+            format!("one of: {}", values.join(", "))
+        }
         Shape::Bool => "true or false".to_owned(),
-        Shape::Integer { .. } => format!("an integer{}", between(min, max, "")),
+        Shape::Integer { nonzero, .. } => {
+            let but = if *nonzero { ", other than 0" } else { "" };
+            format!("an integer{}{but}", between(min, max, ""))
+        }
         Shape::Float { .. } => format!("a number{}", between(min, max, "")),
         Shape::Text => text(rules),
-        Shape::Parsed(parser) => format!("{} that is a valid {}", text(rules), parser.name()),
-        Shape::Optional(inner) => value(inner, rules),
-        Shape::List(_) => {
-            format!("an array{}", between(rules.min_items, rules.max_items, " items"))
+        Shape::Parsed(parser) => {
+            let name = rules.format.unwrap_or_else(|| parser.name());
+            format!("{} that is a valid {name}{}", text(rules), text_bounds(rules))
         }
-        Shape::Object(object) => format!("an object with {}", keys(object, false)),
+        Shape::Any => "any JSON value".to_owned(),
+        Shape::Null => "null".to_owned(),
+        Shape::Object(object) => format!("an object with {}", keys(object, None)),
         Shape::Choice(choice) => one_of(choice),
-        Shape::Tagged(tagged) => format!("an object whose {TAG} is {}", one_of(tagged)),
-        Shape::Newtype(inner) => value(inner.shape, inner.rules),
+        Shape::Tagged(tagged) => format!("an object whose {} is {}", tagged.tag, one_of(tagged)),
+        Shape::Untagged(union) => {
+            let forms = union.variants.iter().map(|variant| value(variant.shape, variant.rules));
+            forms.collect::<Vec<_>>().join("; or ")
+        }
     }
 }
 
-pub(super) fn keys(object: &Object, tagged: bool) -> String {
+pub(super) fn text_bounds(rules: &Rules) -> String {
+    rules
+        .text_bounds
+        .as_ref()
+        .map_or_else(String::new, |bounds| between(bounds.min, bounds.max, ""))
+}
+
+/// `tag` is the key that names the variant, if the object is one of a data enum.
+pub(super) fn keys(object: &Object, tag: Option<&str>) -> String {
     let names = object.fields.iter().map(|field| field.name);
-    match list(tagged.then_some(TAG).into_iter().chain(names)) {
+    match list(tag.into_iter().chain(names)) {
         names if names.is_empty() => "no keys".to_owned(),
         names => format!("only these keys: {names}"),
     }
@@ -61,6 +88,6 @@ pub(super) fn between<N: Display + PartialEq>(
     }
 }
 
-fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.collect::<Vec<_>>().join(", ")
 }

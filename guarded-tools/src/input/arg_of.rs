@@ -3,7 +3,7 @@ use std::fmt::Debug;
 use serde::de::MapAccess;
 use serde_json::Value;
 
-use super::{Arg, Field, Gathering, Node, Shape};
+use super::{Arg, Field, Gathering, Node, Shape, Spelling};
 
 /// [`Arg`], with an error that names the tool or the input type that has the field.
 ///
@@ -11,9 +11,11 @@ use super::{Arg, Field, Gathering, Node, Shape};
 #[diagnostic::on_unimplemented(
     message = "`{Owner}` cannot take `{Self}` from a model",
     label = "has no exact contract",
-    note = "an argument is a `String`, a number, a `bool`, an `Option`, a `Vec` or a type with \
-            `#[input]`",
-    note = "mark a `FromStr` type with `#[arg(parse)]`, and a capability with `#[context]`"
+    note = "an argument is a `String`, a `PathBuf`, a number, a `bool` or a type with `#[input]`, \
+            or an `Option`, a `Vec`, a `BTreeSet` or a `HashSet` of those; a map needs `String` keys",
+    note = "put `#[input]` on a type of your own; for another crate's, write `#[arg(parse)]` if it \
+            has `FromStr`, or else `#[arg(from = Mirror)]` with an `#[input]` type that converts to it",
+    note = "mark a capability with `#[context]`"
 )]
 pub trait ArgOf<Owner>: Sized {
     const SHAPE: &'static Shape;
@@ -22,7 +24,7 @@ pub trait ArgOf<Owner>: Sized {
 
     fn value<'de, A: MapAccess<'de>>(from: &mut Gathering<A>, of: &'static Field) -> Option<Self>;
 
-    fn to_json(this: &Self) -> Value;
+    fn written(this: &Self, spelling: Spelling) -> Option<Value>;
 
     fn copy(this: &Self) -> Self;
 
@@ -37,13 +39,13 @@ impl<T: Arg, Owner> ArgOf<Owner> for T {
         <T as Arg>::build(node)
     }
 
-    #[inline(always)]
+    #[inline]
     fn value<'de, A: MapAccess<'de>>(from: &mut Gathering<A>, of: &'static Field) -> Option<Self> {
         from.value(of)
     }
 
-    fn to_json(this: &Self) -> Value {
-        Arg::to_json(this)
+    fn written(this: &Self, spelling: Spelling) -> Option<Value> {
+        Arg::written(this, spelling)
     }
 
     fn copy(this: &Self) -> Self {

@@ -2,32 +2,37 @@
 
 use serde_json::Value;
 
-use super::{Shape, TAG};
+use super::Shape;
 
 /// Takes out of validated `arguments` each computed default that stands in for a field not `sent`.
+///
+/// A set's items are left as they are: they have no such defaults, and are not in the order sent.
 pub(crate) fn remove_computed(shape: &Shape, arguments: &mut Value, sent: &Value) {
-    let (fields, entries) = match (shape, arguments) {
-        (Shape::Optional(inner), arguments) => return remove_computed(inner, arguments, sent),
-        (Shape::Newtype(inner), arguments) => return remove_computed(inner.shape, arguments, sent),
-        (Shape::List(inner), Value::Array(items)) => {
-            for (index, item) in items.iter_mut().enumerate() {
-                remove_computed(inner, item, &sent[index]);
-            }
-            return;
+    let fields = match (shape.content(), &mut *arguments) {
+        (Shape::List(item), Value::Array(items)) => {
+            let items = items.iter_mut().enumerate();
+            return items.for_each(|(index, value)| remove_computed(item, value, &sent[index]));
         }
-        (Shape::Object(object), Value::Object(entries)) => (object.fields, entries),
-        (Shape::Tagged(of), Value::Object(entries)) => {
-            let position = entries.get(TAG).and_then(|name| of.position(name.as_str()?));
-            (position.map_or(&[][..], |position| of.variants[position].fields), entries)
+        (Shape::Map(item), Value::Object(entries)) => {
+            let entries = entries.iter_mut();
+            return entries.for_each(|(key, value)| remove_computed(item, value, &sent[key]));
         }
+        (Shape::Untagged(union), value) => {
+            let Some(variant) = union.variant_of(value) else { return };
+            return remove_computed(variant.shape, value, sent);
+        }
+        (Shape::Object(object), _) => object.fields,
+        (Shape::Tagged(tagged), value) => tagged.variant_of(value).map_or(&[][..], |of| of.fields),
         _ => return,
     };
+    let Value::Object(entries) = arguments else { return };
     for field in fields {
-        let sent = &sent[field.name];
-        if sent.is_null() && field.rules.default.as_ref().is_some_and(|default| !default.constant) {
+        let given = sent.get(field.name).filter(|sent| !sent.is_null() || field.shape.keeps_null());
+        let is_computed = field.rules.default.as_ref().is_some_and(|default| !default.recorded);
+        if given.is_none() && is_computed {
             entries.remove(field.name);
         } else if let Some(value) = entries.get_mut(field.name) {
-            remove_computed(field.shape, value, sent);
+            remove_computed(field.shape, value, &sent[field.name]);
         }
     }
 }

@@ -3,7 +3,8 @@
 use serde_json::{Number, Value, json};
 
 use super::allowed::{self, between};
-use super::{Object, Rules, Shape};
+use super::shape::Part;
+use super::{Object, Rules, Shape, format};
 
 /// A subset of JSON Schema. A rule whose flag is off moves into the description.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,12 @@ pub(crate) struct Dialect {
     pub defaults: bool,
     /// `anyOf` beside `properties`, for `at_least_one`.
     pub object_unions: bool,
+    /// `uniqueItems`, `minProperties`, `maxProperties` and `not`.
+    pub rare_keywords: bool,
+    /// A `format` beyond the nine that every strict mode takes.
+    pub rare_formats: bool,
+    /// Maps, and values of any type. No sentence can stand in for those.
+    pub open_values: bool,
 }
 
 // Each method gives the values for a rule's keywords, and adds to `moved` what they leave unsaid.
@@ -38,7 +45,46 @@ impl Dialect {
         counts: true,
         defaults: true,
         object_unions: true,
+        rare_keywords: true,
+        rare_formats: true,
+        open_values: true,
     };
+
+    /// Whether a model that is held to this dialect's schema can write every valid input.
+    pub(crate) fn can_state(&self, shape: &Shape) -> bool {
+        (self.open_values || !shape.has(Part::Open))
+            && !(self.absent_is_null && shape.has(Part::SignificantNull))
+    }
+
+    /// The value of a rare keyword. `sentence` says the same.
+    pub(super) fn rare(
+        &self,
+        value: Value,
+        sentence: &str,
+        moved: &mut Vec<String>,
+    ) -> Option<Value> {
+        if !self.rare_keywords {
+            moved.push(sentence.to_owned());
+        }
+        self.rare_keywords.then_some(value)
+    }
+
+    pub(super) fn keys(&self, rules: &Rules, moved: &mut Vec<String>) -> [Option<usize>; 2] {
+        if self.rare_keywords {
+            return [rules.min_items, rules.max_items];
+        }
+        say(moved, "An object", &between(rules.min_items, rules.max_items, " keys"));
+        [None, None]
+    }
+
+    pub(super) fn format(&self, rules: &Rules, moved: &mut Vec<String>) -> Option<&'static str> {
+        let name = rules.format?;
+        if self.rare_formats || format::is_common(name) {
+            return Some(name);
+        }
+        moved.push(format!("In the format {name}."));
+        None
+    }
 
     pub(super) fn range(
         &self,
@@ -70,8 +116,8 @@ impl Dialect {
         [None, None]
     }
 
-    pub(super) fn pattern(&self, rules: &Rules, moved: &mut Vec<String>) -> Option<&'static str> {
-        let pattern = (rules.pattern?)().as_str();
+    pub(super) fn pattern(&self, rules: &Rules, moved: &mut Vec<String>) -> Option<String> {
+        let pattern = (rules.pattern?)().exported();
         let looks_around = pattern.contains(r"\b") || pattern.contains(r"\B");
         if self.patterns && (self.word_boundaries || !looks_around) {
             return Some(pattern);
@@ -111,7 +157,7 @@ impl Dialect {
     }
 }
 
-fn say(moved: &mut Vec<String>, subject: &str, bounds: &str) {
+pub(super) fn say(moved: &mut Vec<String>, subject: &str, bounds: &str) {
     if !bounds.is_empty() {
         moved.push(format!("{subject}{bounds}."));
     }

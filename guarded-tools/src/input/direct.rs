@@ -8,16 +8,20 @@ use std::marker::PhantomData;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::object::{Member, fill, same_key};
+use super::object::{Member, fill};
 use super::problem::Refusal;
 use super::raw::{MAX_DEPTH, WithKey};
 use super::read::Read;
-use super::{Arg, Field, Node, Object, Rules, Shape, scalar};
+use super::shape::Part;
+use super::{Arg, Field, Node, Object, Rules, Shape, checks, scalar};
 use crate::Reason;
 
-/// `None` is no verdict: ask [`check`](super::check). `wrap` spares the caller a copy.
+/// `None` is no verdict: ask [`check`](super::read::check). `wrap` spares the caller a copy.
 #[inline]
-pub(crate) fn direct<T: Arg, U>(text: &str, wrap: impl FnOnce(T) -> U) -> Option<Box<U>> {
+pub fn direct<T: Arg, U>(text: &str, wrap: impl FnOnce(T) -> U) -> Option<Box<U>> {
+    if const { T::SHAPE.has(Part::TextBounds) } && checks::declaration(T::SHAPE).is_err() {
+        return None;
+    }
     let mut json = serde_json::Deserializer::from_str(text);
     let Ok(value) = T::read(&mut json, Place { rules: &Rules::NONE, depth: 0 }) else {
         return None;
@@ -35,7 +39,7 @@ pub struct Place {
 
 impl Place {
     /// Reads a type that is no `Option` or `Vec`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn plain<'de, T: Arg, D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
         let visitor = Plain(self, PhantomData);
         match T::SHAPE {
@@ -47,7 +51,7 @@ impl Place {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn optional<'de, T: Arg, D: Deserializer<'de>>(
         self,
         from: D,
@@ -59,9 +63,9 @@ impl Place {
         self,
         from: D,
     ) -> Result<Vec<T>, D::Error> {
-        match T::SHAPE.present() {
-            Shape::List(_) => self.by_checker(from),
-            _ => from.deserialize_seq(List(self, PhantomData)),
+        match T::SHAPE.present().item() {
+            Some(_) => self.by_checker(from),
+            None => from.deserialize_seq(List(self, PhantomData)),
         }
     }
 
@@ -102,14 +106,14 @@ pub struct Gathering<A> {
 
 impl<'de, A: MapAccess<'de>> Gathering<A> {
     /// The position of the next key's field.
-    #[inline(always)]
+    #[inline]
     pub fn key(&mut self) -> Option<usize> {
         if self.failed {
             return None;
         }
         let (fields, next) = (self.object.fields, self.next);
         let position = move |key: &str| match fields.get(next) {
-            Some(field) if same_key(field.name, key) => Some(next),
+            Some(field) if field.name == key => Some(next),
             _ => fields.iter().position(|field| field.name == key),
         };
         match self.map.next_key_seed(WithKey(position)) {
@@ -124,9 +128,9 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
     }
 
     /// The latest key's value, unless it is `null`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn value<T: Arg>(&mut self, field: &'static Field) -> Option<T> {
-        if field.rules.check.is_some() {
+        if field.rules.check.is_some() || const { T::SHAPE.keeps_null() } {
             return self.checked_value(field, T::build);
         }
         let place = self.place(field);
@@ -144,14 +148,14 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
         build: fn(Node) -> T,
     ) -> Option<T> {
         let node = self.place(field).checked(field.shape, |read| {
-            read.nullable = field.rules.default.is_some();
+            read.field = Some(field);
             self.map.next_value_seed(Member(read, field))
         });
         self.note(node.map(|node| (!node.is_absent()).then(|| build(node))))
     }
 
     /// A field's `value`, or else what stands for one that is absent.
-    #[inline(always)]
+    #[inline]
     pub fn finish<T>(
         &mut self,
         value: Option<T>,
@@ -161,7 +165,9 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
         match field.rules {
             _ if self.failed => None,
             _ if value.is_some() => value,
-            Rules { default: None, check: None, .. } if field.shape.is_optional() => {
+            Rules { default: None, check: None, .. }
+                if matches!(field.shape, Shape::Optional(_)) =>
+            {
                 Some(build(Node::Null))
             }
             _ => self.filled(field).map(build),
@@ -178,12 +184,12 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
         filled.ok().map(|_| node)
     }
 
-    #[inline(always)]
+    #[inline]
     fn place(&self, field: &'static Field) -> Place {
         Place { rules: field.rules, depth: self.depth + 1 }
     }
 
-    #[inline(always)]
+    #[inline]
     fn note<T>(&mut self, value: Result<Option<T>, A::Error>) -> Option<T> {
         self.failed |= value.is_err();
         let value = value.ok()??;
@@ -198,7 +204,7 @@ struct Seed<T>(Place, PhantomData<T>);
 impl<'de, T: Arg> DeserializeSeed<'de> for Seed<T> {
     type Value = T;
 
-    #[inline(always)]
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
         T::read(from, self.0)
     }
@@ -206,7 +212,7 @@ impl<'de, T: Arg> DeserializeSeed<'de> for Seed<T> {
 
 struct Plain<T>(Place, PhantomData<T>);
 
-#[inline(always)]
+#[inline]
 fn built<T: Arg, E: de::Error>(verdict: Result<Node, Reason>) -> Result<T, E> {
     verdict.map(T::build).map_err(|_| doubt())
 }
@@ -236,7 +242,7 @@ impl<'de, T: Arg> Visitor<'de> for Plain<T> {
         built(scalar::real(value, T::SHAPE, self.0.rules))
     }
 
-    #[inline(always)]
+    #[inline]
     fn visit_str<E: de::Error>(self, value: &str) -> Result<T, E> {
         built(scalar::text(value, T::SHAPE, self.0.rules))
     }
@@ -265,7 +271,7 @@ impl<'de, T: Arg> Visitor<'de> for Optional<T> {
         Ok(None)
     }
 
-    #[inline(always)]
+    #[inline]
     fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<Option<T>, D::Error> {
         T::read(from, self.0).map(Some)
     }

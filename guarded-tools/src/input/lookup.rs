@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Field, Shape, TAG};
+use super::{Field, Shape};
 
 /// A place where a model writes one string, number, boolean or open value.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,13 +55,18 @@ fn list(shape: &Shape, path: String, destination: bool, found: &mut Vec<Argument
         Shape::Newtype(inner) => {
             return list(inner.shape, path, destination || inner.rules.destination, found);
         }
-        Shape::List(item) => return list(item, path + "[]", destination, found),
+        Shape::Map(_) | Shape::Any => ArgumentKind::Open,
+        Shape::Null => return,
+        Shape::Untagged(union) => return list_union(union.variants, &path, destination, found),
+        Shape::List(item) | Shape::Set(item, _) => {
+            return list(item, path + "[]", destination, found);
+        }
         Shape::Object(object) => {
             return list_fields(object.fields, &(path + "."), destination, found);
         }
         Shape::Tagged(tagged) => {
             let kind = ArgumentKind::Choice(tagged.names().collect());
-            found.push(Argument { path: format!("{path}.{TAG}"), kind, destination });
+            found.push(Argument { path: format!("{path}.{}", tagged.tag), kind, destination });
             for variant in tagged.variants {
                 let prefix = format!("{path}({}).", variant.name);
                 list_fields(variant.fields, &prefix, destination, found);
@@ -72,8 +77,34 @@ fn list(shape: &Shape, path: String, destination: bool, found: &mut Vec<Argument
     found.push(Argument { path, kind, destination });
 }
 
+/// The scalar variants share the union's own path. Each of the others has a path under its name.
+fn list_union(variants: &[Field], path: &str, destination: bool, found: &mut Vec<Argument>) {
+    let (mut scalars, mut others) = (Vec::new(), Vec::new());
+    for Field { name, shape, rules, .. } in variants {
+        let destination = destination || rules.destination;
+        if is_scalar(shape) {
+            list(shape, path.to_owned(), destination, &mut scalars);
+        } else {
+            list(shape, format!("{path}({name})"), destination, &mut others);
+        }
+    }
+    if scalars.len() > 1 {
+        let destination = scalars.iter().any(|scalar| scalar.destination);
+        scalars = vec![Argument { path: path.to_owned(), kind: ArgumentKind::Mixed, destination }];
+    }
+    found.extend(scalars.into_iter().chain(others));
+}
+
+fn is_scalar(shape: &Shape) -> bool {
+    use Shape::{Bool, Choice, Float, Integer, Parsed, Text};
+    matches!(shape.content(), Bool | Integer { .. } | Float { .. } | Text | Parsed(_) | Choice(_))
+}
+
 /// The values of the leaf at `path` in validated `arguments`: one for each item of any list around
 /// it, and `None` for each place where it has no value. The result is never empty.
+///
+/// A field that holds `null` in validated arguments is not absent: it clears something. Each leaf
+/// in it has the value `null`.
 pub(crate) fn values_at<'v>(
     shape: &Shape,
     arguments: &'v Value,
@@ -91,27 +122,41 @@ fn follow<'v>(
     rest: &str,
     found: &mut Vec<Option<&'v Value>>,
 ) {
-    let Some(value) = value.filter(|value| !value.is_null()) else { return found.push(None) };
+    let Some(value) = value.filter(|value| !value.is_null()) else { return found.push(value) };
     match shape {
         Shape::Optional(shape) | Shape::Newtype(Field { shape, .. }) => {
             follow(shape, Some(value), rest, found);
         }
-        Shape::List(shape) => match (rest.strip_prefix("[]"), value.as_array()) {
-            (Some(rest), Some(items)) if !items.is_empty() => {
-                items.iter().for_each(|item| follow(shape, Some(item), rest, found));
+        Shape::List(shape) | Shape::Set(shape, _) => {
+            match (rest.strip_prefix("[]"), value.as_array()) {
+                (Some(rest), Some(items)) if !items.is_empty() => {
+                    for item in items {
+                        follow(shape, Some(item).filter(|item| !item.is_null()), rest, found);
+                    }
+                }
+                _ => found.push(None),
             }
-            _ => found.push(None),
-        },
+        }
         Shape::Object(object) => follow_field(object.fields, value, rest, found),
-        Shape::Tagged(_) if rest.strip_prefix('.') == Some(TAG) => found.push(value.get(TAG)),
+        Shape::Tagged(tagged) if rest.strip_prefix('.') == Some(tagged.tag) => {
+            found.push(value.get(tagged.tag));
+        }
         Shape::Tagged(tagged) => {
-            let position = value[TAG].as_str().and_then(|name| tagged.position(name));
-            let variant = position.map(|position| &tagged.variants[position]);
+            let variant = tagged.variant_of(value);
             match variant.and_then(|variant| Some((variant, within(rest, variant.name)?))) {
                 Some((variant, rest)) => follow_field(variant.fields, value, rest, found),
                 None => found.push(None),
             }
         }
+        Shape::Untagged(union) => match union.variant_of(value) {
+            Some(variant) if is_scalar(variant.shape) => {
+                found.push(rest.is_empty().then_some(value))
+            }
+            Some(variant) if let Some(rest) = within(rest, variant.name) => {
+                follow(variant.shape, Some(value), rest, found);
+            }
+            _ => found.push(None),
+        },
         _ => found.push(rest.is_empty().then_some(value)),
     }
 }

@@ -1,17 +1,22 @@
 //! Input that has passed every check.
 
+use std::cmp::Ordering;
 use std::vec;
 
 use serde_json::{Map, Value};
 
-use super::problem::Path;
-use super::{Field, Shape, TAG};
+use super::rules::rounded;
+use super::union::JsonType;
+use super::{Field, Shape};
 
 /// A checked value. It only has meaning beside the [`Shape`] that it was checked against.
 #[derive(Clone, Debug, Default)]
 pub enum Node {
+    /// `None`.
     #[default]
     Null,
+    /// A `null` that is a value: `Some(None)`, or part of any value or of an untagged enum.
+    ExplicitNull,
     /// A field whose key has not come yet. None is left once its object has been read.
     Unset,
     Bool(bool),
@@ -20,8 +25,11 @@ pub enum Node {
     Float(f64),
     Text(String),
     List(Vec<Node>),
+    Map(Vec<(String, Node)>),
     /// A variant's position, 0 for a struct, and one value for each of its fields.
     Object(u32, Vec<Node>),
+    /// The position of an untagged enum's variant, and its content.
+    Variant(u32, Box<Node>),
 }
 
 /// The fields of an object, in declaration order.
@@ -48,30 +56,49 @@ impl Node {
         }
     }
 
+    #[inline]
+    pub fn into_variant(self) -> (u32, Self) {
+        match self {
+            Self::Variant(variant, content) => (variant, *content),
+            other => other.mismatch(),
+        }
+    }
+
     #[cold]
     pub fn mismatch(&self) -> ! {
         unreachable!("an input is built from the shape that it was checked against")
     }
 
-    /// JSON that checks to this same node again. Defaults are written out, but for a `null` one.
+    /// The form in which arguments are shown and stored: JSON that checks to the same values again.
+    ///
+    /// Defaults are written out and absent fields are not. A `parse` value is the text that was
+    /// sent, since its `Display` may round or mask it. Sets are sorted.
     pub(crate) fn to_json(&self, shape: &Shape) -> Value {
-        match (self, shape) {
-            (Self::Null, _) => Value::Null,
-            (_, Shape::Optional(shape) | Shape::Newtype(Field { shape, .. })) => {
-                self.to_json(shape)
-            }
+        match (self, shape.content()) {
+            (Self::Null | Self::ExplicitNull, _) => Value::Null,
             (Self::Bool(value), _) => (*value).into(),
             (Self::Unsigned(value), _) => (*value).into(),
             (Self::Negative(value), _) => (*value).into(),
+            (Self::Float(value), Shape::Float { single }) => rounded(*value, *single).into(),
             (Self::Float(value), _) => (*value).into(),
             (Self::Text(value), _) => value.as_str().into(),
-            (Self::List(items), Shape::List(shape)) => {
-                items.iter().map(|item| item.to_json(shape)).collect()
+            (Self::List(items), Shape::Set(item, _)) => {
+                sorted(items.iter().map(|node| node.to_json(item)).collect())
+            }
+            (Self::List(items), shape) => {
+                items.iter().map(|node| node.to_json(shape.item().unwrap_or(shape))).collect()
+            }
+            (Self::Map(entries), shape) => {
+                let item = shape.item().unwrap_or(shape);
+                entries.iter().map(|(key, node)| (key.as_str(), node.to_json(item))).collect()
+            }
+            (Self::Variant(at, content), Shape::Untagged(of)) => {
+                content.to_json(of.variants[*at as usize].shape)
             }
             (Self::Object(at, _), Shape::Choice(of)) => of.variants[*at as usize].name.into(),
             (Self::Object(at, values), Shape::Tagged(of)) => {
                 let variant = &of.variants[*at as usize];
-                fields_json(Some(variant.name), variant.fields, values)
+                fields_json(Some((of.tag, variant.name)), variant.fields, values)
             }
             (Self::Object(_, values), Shape::Object(of)) => fields_json(None, of.fields, values),
             _ => self.mismatch(),
@@ -79,69 +106,50 @@ impl Node {
     }
 }
 
-fn fields_json(tag: Option<&str>, fields: &[Field], values: &[Node]) -> Value {
-    let entries = fields.iter().zip(values);
-    entries_json(tag, entries.map(|(field, value)| (field.name, value.to_json(field.shape))))
+fn fields_json(tag: Option<(&str, &str)>, fields: &[Field], values: &[Node]) -> Value {
+    let present = fields.iter().zip(values).filter(|(_, value)| !value.is_absent());
+    entries_json(tag, present.map(|(field, value)| (field.name, value.to_json(field.shape))))
 }
 
-/// An object without its absent fields.
+/// An object that starts with `tag`, a key and a variant's name.
 pub(super) fn entries_json<'a>(
-    tag: Option<&str>,
+    tag: Option<(&'a str, &str)>,
     entries: impl Iterator<Item = (&'a str, Value)>,
 ) -> Value {
-    let entries = tag.map(|tag| (TAG, tag.into())).into_iter().chain(entries);
-    let present = entries.filter(|(_, value)| !value.is_null());
-    present.map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
+    let entries = tag.map(|(key, name)| (key, name.into())).into_iter().chain(entries);
+    entries.map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
 }
 
-/// The path and the text of each `destination` in validated `arguments`, in declaration order.
-///
-/// A list or an object that is marked as a whole gives each string and number in it.
-pub(crate) fn destinations(shape: &Shape, arguments: &Value) -> Vec<(String, String)> {
-    let mut found = Vec::new();
-    collect(shape, arguments, &Path::Root, false, &mut found);
-    found
+/// A set's items in one order, however they came.
+pub(super) fn sorted(mut items: Vec<Value>) -> Value {
+    items.sort_by(order);
+    items.into()
 }
 
-fn collect(
-    shape: &Shape,
-    value: &Value,
-    path: &Path,
-    marked: bool,
-    found: &mut Vec<(String, String)>,
-) {
-    let fields = match (shape, value) {
-        (_, Value::Null) => return,
-        (Shape::Optional(inner), _) => return collect(inner, value, path, marked, found),
-        (Shape::Newtype(inner), _) => {
-            return collect(inner.shape, value, path, marked || inner.rules.destination, found);
+fn order(a: &Value, b: &Value) -> Ordering {
+    fn entries(object: &Map<String, Value>) -> Vec<(&String, &Value)> {
+        let mut entries: Vec<_> = object.iter().collect();
+        entries.sort_unstable_by_key(|(key, _)| *key);
+        entries
+    }
+    fn first(mut orders: impl Iterator<Item = Ordering>) -> Ordering {
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+    match (a, b) {
+        (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
+        (Value::Number(a), Value::Number(b)) => {
+            let [real_a, real_b] = [a, b].map(|number| number.as_f64().unwrap_or_default());
+            real_a.total_cmp(&real_b).then(a.as_i128().cmp(&b.as_i128()))
         }
-        (Shape::List(inner), Value::Array(items)) => {
-            for (index, item) in items.iter().enumerate() {
-                collect(inner, item, &Path::Index(path, index), marked, found);
-            }
-            return;
+        (Value::String(a), Value::String(b)) => a.cmp(b),
+        (Value::Array(a), Value::Array(b)) => {
+            first(a.iter().zip(b).map(|(a, b)| order(a, b))).then(a.len().cmp(&b.len()))
         }
-        (Shape::Object(object), _) => object.fields,
-        (Shape::Tagged(of), _) => {
-            let position = value[TAG].as_str().and_then(|name| of.position(name));
-            let fields = position.map_or(&[][..], |position| of.variants[position].fields);
-            if fields.is_empty() {
-                // Nothing but the variant's name says where this goes.
-                return collect(&Shape::Text, &value[TAG], path, marked, found);
-            }
-            fields
+        (Value::Object(a), Value::Object(b)) => {
+            let pairs = entries(a).into_iter().zip(entries(b));
+            let orders = pairs.map(|(a, b)| a.0.cmp(b.0).then_with(|| order(a.1, b.1)));
+            first(orders).then(a.len().cmp(&b.len()))
         }
-        _ => {
-            if marked {
-                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                found.push((path.to_string(), text));
-            }
-            return;
-        }
-    };
-    for field in fields {
-        let marked = marked || field.rules.destination;
-        collect(field.shape, &value[field.name], &Path::Key(path, field.name), marked, found);
+        _ => JsonType::of(a).cmp(&JsonType::of(b)),
     }
 }

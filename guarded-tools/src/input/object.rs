@@ -1,22 +1,24 @@
-//! The checker's part for objects: keys, defaults and the tag of a data enum.
+//! The checker's part for objects with declared keys.
 
 use std::mem;
 
 use serde::de::value::MapDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess};
 
+use super::hint::Got;
 use super::problem::Path;
-use super::raw::{Capture, Entries, Key, Raw, WithKey};
-use super::read::{Read, run_check};
-use super::{Field, Node, Object, TAG, Variants, allowed};
+use super::raw::{Entries, Raw, WithKey};
+use super::read::Read;
+use super::{Field, Node, Object, Spelling, allowed, checks};
 use crate::Reason;
 
 /// An object while it is read.
 struct Filling<'r, 'a> {
     read: &'r mut Read<'a>,
     object: &'static Object,
-    /// Its position, if it is a variant of a data enum.
-    variant: Option<u32>,
+    /// Its position among the variants of a data enum, and the key that named it.
+    position: u32,
+    tag: Option<&'static str>,
     values: Vec<Node>,
     /// No field from here on has had its key. Keys mostly come in order, so it is tried first.
     next: usize,
@@ -25,82 +27,50 @@ struct Filling<'r, 'a> {
 }
 
 impl<'a> Read<'a> {
-    #[inline(always)]
+    /// `variant` is its position and its enum's tag, if it is a variant of a data enum.
     pub(super) fn object<'de, A: MapAccess<'de>>(
         &mut self,
         object: &'static Object,
+        variant: Option<(usize, &'static str)>,
         entries: Entries<'de, A>,
     ) -> Result<(), A::Error> {
-        self.filling(object, None).read_all(entries)
+        self.filling(object, variant).read_all(entries)
     }
 
     pub(super) fn empty_object(&mut self, object: &'static Object) {
         self.filling(object, None).finish();
     }
 
-    #[inline(never)]
-    pub(super) fn tagged<'de, A: MapAccess<'de>>(
+    fn filling(
         &mut self,
-        tagged: &'static Variants,
-        mut entries: Entries<'de, A>,
-    ) -> Result<(), A::Error> {
-        let (depth, path) = (self.depth + 1, self.path);
-        let tag = loop {
-            let Some(key) = entries.key.take() else { break None };
-            let capture = Capture { keep: true, depth, path, refusal: self.refusal };
-            let value = entries.map.next_value_seed(capture)?;
-            entries.key = entries.map.next_key_seed(Key)?;
-            if key == TAG {
-                break Some(value);
-            }
-            entries.early.get_or_insert_default().push((key.into_owned(), value));
-        };
-        let reason = match tag.as_ref().map(Raw::as_str) {
-            Some(Some(name)) => match tagged.position(name) {
-                Some(at) => {
-                    return self.filling(&tagged.variants[at], Some(at as u32)).read_all(entries);
-                }
-                None => Reason::InvalidValue,
-            },
-            Some(None) => Reason::WrongType,
-            None => Reason::MissingField,
-        };
-        self.refusal.add(&Path::Key(path, TAG), reason, || allowed::one_of(tagged));
-        self.skip(self.depth).entries(entries)?;
-        self.put(Node::Null);
-        Ok(())
-    }
-
-    #[inline]
-    fn filling(&mut self, object: &'static Object, variant: Option<u32>) -> Filling<'_, 'a> {
-        let values = object.fields.iter().map(|_| Node::Unset).collect();
-        let found_before = self.refusal.found;
+        object: &'static Object,
+        variant: Option<(usize, &'static str)>,
+    ) -> Filling<'_, 'a> {
         Filling {
-            read: self,
             object,
-            variant,
-            values,
+            position: variant.map_or(0, |(position, _)| position as u32),
+            tag: variant.map(|(_, tag)| tag),
+            values: object.fields.iter().map(|_| Node::Unset).collect(),
             next: 0,
-            found_before,
+            found_before: self.refusal.found,
             has_unknown_key: false,
+            read: self,
         }
     }
 
-    /// A reader for [`field`](Self::field) to take on from.
-    #[inline]
+    /// A reader for one of this object's fields.
     fn member<'b>(
         &'b mut self,
+        field: &'static Field,
         node: &'b mut Node,
         path: &'b Path<'b>,
-        nullable: bool,
     ) -> Read<'b> {
         let depth = self.depth + 1;
-        Read { node, nullable, path, depth, refusal: self.refusal, ..*self }
+        Read { rules: field.rules, field: Some(field), ..self.part(field.shape, node, path, depth) }
     }
 }
 
 impl Filling<'_, '_> {
-    #[inline(always)]
     fn read_all<'de, A: MapAccess<'de>>(
         mut self,
         Entries { early, key, mut map }: Entries<'de, A>,
@@ -117,8 +87,7 @@ impl Filling<'_, '_> {
         Ok(())
     }
 
-    /// Reads the entries that came before the tag.
-    #[cold]
+    /// Reads the entries that came before the variant was known.
     fn replay<E: de::Error>(&mut self, entries: Vec<(String, Raw)>) -> Result<(), E> {
         let mut map = MapDeserializer::new(entries.into_iter());
         while let Some(place) = map.next_key_seed(WithKey(|key: &str| self.place(key)))? {
@@ -128,10 +97,9 @@ impl Filling<'_, '_> {
     }
 
     /// The position of the field that `key` names, unless the key is a problem.
-    #[inline(always)]
     fn place(&mut self, key: &str) -> Option<usize> {
         match self.object.fields.get(self.next) {
-            Some(field) if same_key(field.name, key) => {
+            Some(field) if field.name == key => {
                 self.next += 1;
                 Some(self.next - 1)
             }
@@ -139,7 +107,6 @@ impl Filling<'_, '_> {
         }
     }
 
-    #[inline(never)]
     fn search(&mut self, key: &str) -> Option<usize> {
         let fields = self.object.fields;
         match fields.iter().position(|field| field.name == key) {
@@ -148,13 +115,14 @@ impl Filling<'_, '_> {
                 return Some(at);
             }
             Some(at) => self.repeated(fields[at].name),
-            None if self.variant.is_some() && key == TAG => self.repeated(TAG),
-            None => self.unknown(key),
+            None => match self.tag {
+                Some(tag) if key == tag => self.repeated(tag),
+                _ => self.unknown(key),
+            },
         }
         None
     }
 
-    #[inline(always)]
     fn value<'de, A: MapAccess<'de>>(
         &mut self,
         place: Option<usize>,
@@ -165,9 +133,10 @@ impl Filling<'_, '_> {
         };
         let field = &self.object.fields[at];
         let path = Path::Key(self.read.path, field.name);
-        let read =
-            &mut self.read.member(&mut self.values[at], &path, field.rules.default.is_some());
-        map.next_value_seed(Member(read, field))
+        map.next_value_seed(Member(
+            &mut self.read.member(field, &mut self.values[at], &path),
+            field,
+        ))
     }
 
     #[cold]
@@ -182,17 +151,16 @@ impl Filling<'_, '_> {
         self.read.refusal.note_unknown(key);
         if !self.has_unknown_key {
             self.has_unknown_key = true;
-            let allowed = || allowed::keys(self.object, self.variant.is_some());
+            let allowed = || allowed::keys(self.object, self.tag);
             self.read.refusal.add(self.read.path, Reason::ForbiddenField, allowed);
         }
     }
 
-    #[inline(always)]
     fn finish(mut self) {
         if self.values.iter().any(Node::is_absent) {
             self.fill_gaps();
         }
-        self.read.put(Node::Object(self.variant.unwrap_or(0), self.values));
+        *self.read.node = Node::Object(self.position, self.values);
     }
 
     fn fill_gaps(&mut self) {
@@ -213,59 +181,42 @@ impl Filling<'_, '_> {
     }
 }
 
-/// `==`, without a call to `memcmp` for the lengths that most keys have.
-#[inline]
-pub(super) fn same_key(a: &str, b: &str) -> bool {
-    fn ends<const N: usize>(text: &str) -> [Option<&[u8; N]>; 2] {
-        [text.as_bytes().first_chunk(), text.as_bytes().last_chunk()]
-    }
-    match a.len() {
-        length if length != b.len() => false,
-        4..8 => ends::<4>(a) == ends(b),
-        8..=16 => ends::<8>(a) == ends(b),
-        _ => a == b,
-    }
-}
-
 /// Settles a field that was left out, `null` or refused.
 pub(super) fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
     let unset = matches!(mem::take(node), Node::Unset);
     let path = Path::Key(read.path, field.name);
-    if let Some(default) = &field.rules.default {
+    let (default, found) = (field.rules.default.as_ref(), read.refusal.found);
+    if let Some(value) = default.and_then(|default| (default.value)(Spelling::Parsable)) {
         // Only a default that is nested too deeply fails, and that has left its problem.
-        let _ = read.member(node, &path, false).field(field, (default.value)());
+        let _ = Member(&mut read.member(field, node, &path), field).deserialize(value);
+        if read.refusal.found != found {
+            let cause = || format!("the default of `{path}` does not pass its own rules");
+            read.refusal.cause.get_or_insert_with(cause);
+        }
     } else if field.shape.is_optional() {
-        run_check(field, node, &path, read.refusal);
-    } else if unset {
-        read.refusal.add(&path, Reason::MissingField, || allowed::value(field.shape, field.rules));
+        if checks::within(field.shape, node, &path, read.refusal) && default.is_none() {
+            checks::run_check(field, node, &path, read.refusal);
+        }
+    } else if unset || default.is_some() {
+        let mut member = read.member(field, node, &path);
+        member.unwrap();
+        member.refuse(Reason::MissingField, Got::Nothing);
     }
 }
 
+/// Reads the value of a field and runs its `check`.
 pub(super) struct Member<'r, 'a>(pub &'r mut Read<'a>, pub &'static Field);
 
 impl<'de> DeserializeSeed<'de> for Member<'_, '_> {
     type Value = ();
 
-    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        self.0.field(self.1, deserializer)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::same_key;
-
-    #[test]
-    fn every_byte_of_a_key_counts() {
-        for length in 0..40 {
-            let key = "k".repeat(length);
-            assert!(same_key(&key, &key.clone()));
-            assert!(!same_key(&key, &"k".repeat(length + 1)));
-            for at in 0..length {
-                let other = format!("{}K{}", &key[..at], &key[at + 1..]);
-                assert!(!same_key(&key, &other), "{other}");
-            }
+        let Self(read, field) = self;
+        let found = read.refusal.found;
+        read.deserialize(deserializer)?;
+        if field.rules.check.is_some() && read.refusal.found == found && !read.node.is_absent() {
+            checks::run_check(field, read.node, read.path, read.refusal);
         }
+        Ok(())
     }
 }

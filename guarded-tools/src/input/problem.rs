@@ -1,4 +1,4 @@
-//! Why an input was refused. What the model gets is built from the declaration alone.
+//! Why an input was refused. What the model gets holds nothing that it sent.
 
 use std::fmt;
 
@@ -15,6 +15,9 @@ pub(super) enum Path<'a> {
     Root,
     Key(&'a Path<'a>, &'static str),
     Index(&'a Path<'a>, usize),
+    /// A map's value by its position, since the key is the model's text.
+    Entry(&'a Path<'a>, usize),
+    Variant(&'a Path<'a>, &'static str),
 }
 
 impl fmt::Display for Path<'_> {
@@ -24,6 +27,8 @@ impl fmt::Display for Path<'_> {
             Self::Key(Self::Root, key) => f.write_str(key),
             Self::Key(parent, key) => write!(f, "{parent}.{key}"),
             Self::Index(parent, index) => write!(f, "{parent}[{index}]"),
+            Self::Entry(parent, index) => write!(f, "{parent}.(entry {})", index + 1),
+            Self::Variant(parent, name) => write!(f, "{parent}({name})"),
         }
     }
 }
@@ -42,6 +47,10 @@ pub(crate) struct Refusal {
     pub problems: Vec<Problem>,
     /// For the host only: the first undeclared keys, shortened.
     pub unknown_keys: Vec<String>,
+    /// For the host only: the first error of a `from` conversion, or a mistake in the declaration.
+    pub cause: Option<String>,
+    /// For each of `problems`, what arrived and how to mend it. Empty where `allowed` says it all.
+    hints: Vec<String>,
     /// All problems, also those that were cut.
     pub found: usize,
     /// Whether a problem already says why reading stopped early.
@@ -53,15 +62,43 @@ impl Refusal {
         self.problems.first().map_or(Reason::InvalidJson, |problem| problem.reason)
     }
 
-    /// `allowed` is only called for a problem that is kept, so a flood of them stays cheap.
-    #[cold]
+    /// Sentences for the model, to follow the refusal's message: what kind of value arrived at
+    /// each path, and how to mend it.
+    pub(crate) fn advice(&self) -> Option<String> {
+        let mut groups: Vec<(String, &str)> = Vec::new();
+        for (Problem { path, .. }, hint) in self.problems.iter().zip(&self.hints) {
+            match groups.iter_mut().find(|(_, shared)| shared == hint) {
+                Some((paths, _)) => *paths += &format!(", `{path}`"),
+                None if hint.is_empty() => {}
+                None => groups.push((format!("`{path}`"), hint)),
+            }
+        }
+        let sentences: Vec<_> =
+            groups.iter().map(|(at, hint)| format!("At {at}: {hint}")).collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
+
     pub(super) fn add(&mut self, path: &Path, reason: Reason, allowed: impl FnOnce() -> String) {
+        self.add_with_hint(path, reason, || (allowed(), String::new()));
+    }
+
+    /// `words` gives what is allowed and the hint. It is only called for a problem that is kept, so
+    /// a flood of them stays cheap.
+    #[cold]
+    pub(super) fn add_with_hint(
+        &mut self,
+        path: &Path,
+        reason: Reason,
+        words: impl FnOnce() -> (String, String),
+    ) {
         self.found += 1;
         let place = self.problems.partition_point(|kept| kept.reason as u8 <= reason as u8);
         if place < MAX_PROBLEMS {
+            let (allowed, hint) = words();
             self.problems.truncate(MAX_PROBLEMS - 1);
-            let problem = Problem { path: path.to_string(), reason, allowed: allowed() };
-            self.problems.insert(place, problem);
+            self.problems.insert(place, Problem { path: path.to_string(), reason, allowed });
+            self.hints.truncate(MAX_PROBLEMS - 1);
+            self.hints.insert(place, hint);
         }
     }
 
@@ -78,6 +115,6 @@ impl fmt::Display for Refusal {
             let separator = if i == 0 { "" } else { "; " };
             write!(f, "{separator}{reason} at `{path}`: expected {allowed}")?;
         }
-        Ok(())
+        self.advice().map_or(Ok(()), |advice| write!(f, ". {advice}"))
     }
 }

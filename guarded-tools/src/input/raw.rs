@@ -1,4 +1,4 @@
-//! JSON that no shape steers: values to skip, and those that come before their enum's tag.
+//! JSON that no shape steers: values to skip, and those that come before their enum's variant is known.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -79,7 +79,6 @@ impl Capture<'_> {
         Err(E::custom("nested too deeply"))
     }
 
-    #[inline(always)]
     pub fn open<'de, A: MapAccess<'de>>(mut self, mut map: A) -> Result<Opened<'de, A>, A::Error> {
         let mut early = None;
         let mut key = map.next_key_seed(Key)?;
@@ -247,7 +246,7 @@ impl<T, F: FnOnce(&str) -> T> Visitor<'_> for WithKey<F> {
     }
 }
 
-/// Gives a [`Raw`] to the checker once the tag has said what its shape is.
+/// Gives a [`Raw`] to the checker once its shape is known.
 pub(super) struct Replay<E>(Raw, PhantomData<E>);
 
 impl<E: de::Error> IntoDeserializer<'_, E> for Raw {

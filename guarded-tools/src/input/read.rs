@@ -3,17 +3,22 @@
 //! A problem does not stop the pass, so that the model hears of all of them at once. Only text that
 //! cannot be read on does: bad syntax, deep nesting, a number too large for an `f64`.
 
-use std::{fmt, mem};
+use std::convert::Infallible;
+use std::{fmt, ptr};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::hint::{self, Got};
 use super::problem::{Path, Refusal};
-use super::raw::{Capture, NUMBER_OUT_OF_RANGE, Opened};
-use super::{Arg, Field, Node, Rules, Shape, allowed, scalar};
+use super::raw::{Capture, Entries, NUMBER_OUT_OF_RANGE, Opened};
+use super::scalar::Scalar;
+use super::union::JsonType;
+use super::{Arg, Field, Node, Rules, Shape, allowed, checks};
 use crate::Reason;
 
 /// Checks a model's arguments. It calls users' `check`, `parse` and `default` code.
 pub(crate) fn check(shape: &'static Shape, text: &str) -> Result<Node, Refusal> {
+    checks::declaration(shape)?;
     let text = if text.trim_ascii_start().is_empty() { "{}" } else { text };
     let mut json = serde_json::Deserializer::from_str(text);
     let (mut node, mut refusal) = (Node::Null, Refusal::default());
@@ -37,6 +42,8 @@ fn invalid_json(error: &serde_json::Error) -> Refusal {
 
 /// `Deserialize` for every input type: the same checks, with the problems as the error's text.
 pub fn deserialize<'de, T: Arg, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    let for_host = |refusal: Refusal| de::Error::custom(refusal.cause.unwrap_or_default());
+    checks::declaration(T::SHAPE).map_err(for_host)?;
     let (mut node, mut refusal) = (Node::Null, Refusal::default());
     match Read::root(T::SHAPE, &mut node, &mut refusal).deserialize(deserializer) {
         Ok(()) if refusal.found == 0 => Ok(T::build(node)),
@@ -52,9 +59,11 @@ pub(super) struct Read<'a> {
     pub node: &'a mut Node,
     pub shape: &'static Shape,
     pub rules: &'static Rules,
+    /// The field, if this is its whole value and not an item in it.
+    pub field: Option<&'static Field>,
     pub nullable: bool,
-    /// Whether `rules` reach this value through a list.
-    pub in_list: bool,
+    /// Whether `rules` reach this value through a list, a set or a map.
+    pub is_item: bool,
     pub path: &'a Path<'a>,
     /// The number of arrays and objects around the value.
     pub depth: u8,
@@ -63,46 +72,41 @@ pub(super) struct Read<'a> {
 
 impl<'a> Read<'a> {
     pub fn root(shape: &'static Shape, node: &'a mut Node, refusal: &'a mut Refusal) -> Self {
-        let (rules, path) = (&Rules::NONE, &Path::Root);
-        Self { node, shape, rules, nullable: false, in_list: false, path, depth: 0, refusal }
+        let (rules, path, field) = (&Rules::NONE, &Path::Root, None);
+        Self { node, shape, rules, field, nullable: false, is_item: false, path, depth: 0, refusal }
     }
 
-    /// The item rules are spent on the outermost list, so a list within it has none.
-    fn own_rules(&self) -> &'static Rules {
-        if self.in_list && matches!(self.shape, Shape::List(_)) { &Rules::NONE } else { self.rules }
+    /// A reader for a part of this value, with no rules yet.
+    pub fn part<'b>(
+        &'b mut self,
+        shape: &'static Shape,
+        node: &'b mut Node,
+        path: &'b Path<'b>,
+        depth: u8,
+    ) -> Read<'b> {
+        Read { path, depth, ..Read::root(shape, node, self.refusal) }
     }
 
-    /// Reads the value of `field` and runs its `check`.
-    #[inline(always)]
-    pub fn field<'de, D: Deserializer<'de>>(
-        &mut self,
-        field: &'static Field,
-        deserializer: D,
-    ) -> Result<(), D::Error> {
-        let found = self.refusal.found;
-        (self.shape, self.rules, self.in_list) = (field.shape, field.rules, false);
-        self.deserialize(deserializer)?;
-        let is_null = || matches!(self.node, Node::Null);
-        if field.rules.check.is_some() && self.refusal.found == found && !is_null() {
-            run_check(field, self.node, self.path, self.refusal);
+    /// The item rules are spent on the outermost collection, so one within it has none.
+    pub fn own_rules(&self) -> &'static Rules {
+        match self.shape {
+            Shape::Any => &Rules::NONE,
+            shape if self.is_item && shape.item().is_some() => &Rules::NONE,
+            _ => self.rules,
         }
-        Ok(())
     }
 
-    /// Not inlined, so that the recursion ends here and [`field`](Self::field) can be.
-    #[inline(never)]
-    fn newtype<'de, D: Deserializer<'de>>(
-        &mut self,
-        content: &'static Field,
-        deserializer: D,
-    ) -> Result<(), D::Error> {
-        self.field(content, deserializer)
-    }
-
-    #[inline]
-    pub fn put(&mut self, node: Node) {
-        // The placeholder owns nothing, and dropping it would cost a call for each value.
-        mem::forget(mem::replace(self.node, node));
+    /// Goes inside any `Option`s and newtypes, which leave no mark in the JSON.
+    pub fn unwrap(&mut self) {
+        loop {
+            match self.shape {
+                Shape::Optional(inner) => (self.shape, self.nullable) = (inner, true),
+                Shape::Newtype(inner) => {
+                    (self.shape, self.rules, self.is_item) = (inner.shape, inner.rules, false);
+                }
+                _ => return,
+            }
+        }
     }
 
     /// A reader for what is of no use here. It still finds bad syntax and deep nesting.
@@ -111,19 +115,13 @@ impl<'a> Read<'a> {
     }
 
     #[cold]
-    pub fn refuse(&mut self, reason: Reason) {
-        let rules = self.own_rules();
-        self.refusal.add(self.path, reason, || allowed::value(self.shape, rules));
+    pub fn refuse(&mut self, reason: Reason, got: Got) {
+        let Self { shape, field, .. } = *self;
+        let (rules, all_rules) = (self.own_rules(), self.rules);
+        self.refusal.add_with_hint(self.path, reason, || {
+            (allowed::value(shape, rules), hint::words(reason, got, shape, all_rules, field))
+        });
         *self.node = Node::Null;
-    }
-
-    #[inline]
-    fn settle<E>(&mut self, verdict: Result<Node, Reason>) -> Result<(), E> {
-        match verdict {
-            Ok(node) => self.put(node),
-            Err(reason) => self.refuse(reason),
-        }
-        Ok(())
     }
 
     /// serde_json calls `1e999` bad syntax. To a model it is a value out of range.
@@ -131,62 +129,75 @@ impl<'a> Read<'a> {
     fn explain(&mut self, error: &dyn fmt::Display) {
         if !self.refusal.explains_stop && error.to_string().starts_with(NUMBER_OUT_OF_RANGE) {
             self.refusal.explains_stop = true;
-            self.refuse(Reason::InvalidValue);
+            self.refuse(Reason::InvalidValue, Got::Scalar(Scalar::Real(f64::MAX)));
         }
     }
 
-    fn list<'de, A: SeqAccess<'de>>(
+    fn scalar(&mut self, value: Scalar) {
+        if self.nullable && matches!(value, Scalar::Null) {
+            *self.node = Node::Null;
+        } else if let Some(variant) = self.variant_for(value.json_type()) {
+            let Ok(()) = self.variant::<Infallible>(variant, |read| {
+                read.scalar(value);
+                Ok(())
+            });
+        } else {
+            match value.judge(self.shape, self.rules) {
+                Ok(node) => *self.node = node,
+                Err(reason) => self.refuse(reason, Got::Scalar(value)),
+            }
+        }
+    }
+
+    fn null(&mut self) {
+        match (self.field, self.shape) {
+            (Some(field), _) if field.shape.clears() => *self.node = Node::ExplicitNull,
+            (Some(field), _) => {
+                self.nullable = !field.is_required() && !field.shape.keeps_null();
+                self.scalar(Scalar::Null);
+            }
+            // Models send `null` for no arguments.
+            (None, Shape::Object(object)) if self.depth == 0 && !self.nullable => {
+                self.empty_object(object);
+            }
+            (None, _) => self.scalar(Scalar::Null),
+        }
+    }
+
+    pub fn entries<'de, A: MapAccess<'de>>(
         &mut self,
-        shape: &'static Shape,
-        mut seq: A,
+        entries: Entries<'de, A>,
     ) -> Result<(), A::Error> {
-        let (found, depth) = (self.refusal.found, self.depth + 1);
-        let allowed = self.own_rules().items();
-        let mut items = Vec::new();
-        let mut count = 0;
-        loop {
-            let item = &mut Read {
-                node: items.push_mut(Node::Null),
-                shape,
-                rules: self.rules,
-                nullable: false,
-                in_list: true,
-                path: &Path::Index(self.path, count),
-                depth,
-                refusal: self.refusal,
-            };
-            if seq.next_element_seed(item)?.is_none() {
-                items.pop();
-                break;
+        match self.shape {
+            Shape::Object(object) => self.object(object, None, entries),
+            Shape::Tagged(tagged) => self.tagged(tagged, entries),
+            Shape::Untagged(union) if self.shape.takes(JsonType::Object) => {
+                self.untagged(union, entries)
             }
-            count += 1;
-            if count > *allowed.end() || self.refusal.found != found {
-                items.pop();
+            Shape::Map(item) => self.map(item, entries),
+            Shape::Any => self.map(&Shape::Any, entries),
+            _ => {
+                self.skip(self.depth).entries(entries)?;
+                self.refuse(Reason::WrongType, Got::Object);
+                Ok(())
             }
         }
-        let fits = allowed.contains(&count);
-        self.settle(if fits { Ok(Node::List(items)) } else { Err(Reason::InvalidLength) })
-    }
-}
-
-pub(super) fn run_check(field: &Field, node: &Node, path: &Path, refusal: &mut Refusal) {
-    if let Some(Err(allowed)) = field.rules.check.map(|check| check(node.clone())) {
-        refusal.add(path, Reason::InvalidValue, || allowed.to_owned());
     }
 }
 
 impl<'de> DeserializeSeed<'de> for &mut Read<'_> {
     type Value = ();
 
-    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        while let Shape::Optional(inner) = self.shape {
-            (self.shape, self.nullable) = (inner, true);
+        let (declared, found) = (self.shape, self.refusal.found);
+        self.unwrap();
+        deserializer.deserialize_any(&mut *self).inspect_err(|error| self.explain(error))?;
+        // An absent field is checked when its object fills it in.
+        let is_gap = self.field.is_some() && self.node.is_absent();
+        if !ptr::eq(declared, self.shape) && self.refusal.found == found && !is_gap {
+            checks::within(declared, self.node, self.path, self.refusal);
         }
-        if let Shape::Newtype(inner) = self.shape {
-            return self.newtype(inner, deserializer);
-        }
-        deserializer.deserialize_any(&mut *self).inspect_err(|error| self.explain(error))
+        Ok(())
     }
 }
 
@@ -198,26 +209,23 @@ impl<'de> Visitor<'de> for &mut Read<'_> {
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<(), E> {
-        match self.shape {
-            _ if self.nullable => self.put(Node::Null),
-            // Models send `null` for no arguments.
-            Shape::Object(object) if self.depth == 0 => self.empty_object(object),
-            _ => self.refuse(Reason::WrongType),
-        }
+        self.null();
         Ok(())
     }
 
     fn visit_bool<E>(self, value: bool) -> Result<(), E> {
-        self.settle(scalar::boolean(value, self.shape))
+        self.scalar(Scalar::Bool(value));
+        Ok(())
     }
 
-    #[inline(always)]
     fn visit_u64<E>(self, value: u64) -> Result<(), E> {
-        self.settle(scalar::integer(value.into(), self.shape, self.rules))
+        self.scalar(Scalar::Integer(value.into()));
+        Ok(())
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<(), E> {
-        self.settle(scalar::integer(value.into(), self.shape, self.rules))
+        self.scalar(Scalar::Integer(value.into()));
+        Ok(())
     }
 
     // A `Value` gives these two under `arbitrary_precision`, where text gives an `f64`.
@@ -230,34 +238,34 @@ impl<'de> Visitor<'de> for &mut Read<'_> {
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<(), E> {
-        self.settle(scalar::real(value, self.shape, self.rules))
+        self.scalar(Scalar::Real(value));
+        Ok(())
     }
 
-    #[inline(always)]
     fn visit_str<E>(self, value: &str) -> Result<(), E> {
-        self.settle(scalar::text(value, self.shape, self.rules))
+        self.scalar(Scalar::Text(value));
+        Ok(())
     }
 
-    #[inline(never)]
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<(), A::Error> {
-        let Shape::List(item) = self.shape else {
-            self.skip(self.depth).visit_seq(seq)?;
-            return self.settle(Err(Reason::WrongType));
-        };
-        self.skip(self.depth).enter()?;
-        self.list(item, seq)
+        if let Some(variant) = self.variant_for(JsonType::Array) {
+            return self.variant(variant, |read| read.visit_seq(seq));
+        }
+        match self.shape {
+            Shape::List(item) | Shape::Set(item, _) => self.list(item, seq),
+            Shape::Any => self.list(&Shape::Any, seq),
+            _ => {
+                self.skip(self.depth).visit_seq(seq)?;
+                self.refuse(Reason::WrongType, Got::Array);
+                Ok(())
+            }
+        }
     }
 
-    #[inline(never)]
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
-        match (self.skip(self.depth).open(map)?, self.shape) {
-            (Opened::Number(value), _) => self.visit_f64(value),
-            (Opened::Object(entries), Shape::Object(object)) => self.object(object, entries),
-            (Opened::Object(entries), Shape::Tagged(tagged)) => self.tagged(tagged, entries),
-            (Opened::Object(entries), _) => {
-                self.skip(self.depth).entries(entries)?;
-                self.settle(Err(Reason::WrongType))
-            }
+        match self.skip(self.depth).open(map)? {
+            Opened::Number(value) => self.visit_f64(value),
+            Opened::Object(entries) => self.entries(entries),
         }
     }
 }

@@ -1,15 +1,18 @@
 //! What `#[arg(…)]` says.
 
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
+use std::str::FromStr;
 
-use regex_lite::Regex;
 use serde_json::{Number, Value};
 
-use super::{Node, Shape};
+use super::{Node, Pattern, Shape, Spelling};
 
 /// What a user's `check` function returns.
 pub type Checked = Result<(), &'static str>;
+
+/// Whether a mirror converts. The error is for the host.
+type Convert = fn(Node) -> Result<(), String>;
 
 #[derive(Debug)]
 pub struct Rules {
@@ -20,21 +23,35 @@ pub struct Rules {
     pub pattern: Option<fn() -> &'static Pattern>,
     pub min: Option<Bound>,
     pub max: Option<Bound>,
-    /// The item rules apply to the outermost list.
+    pub text_bounds: Option<TextBounds>,
+    /// `one_of` for strings. Empty allows all.
+    pub texts: &'static [&'static str],
+    /// `one_of` for numbers. Empty allows all.
+    pub numbers: &'static [Bound],
+    pub format: Option<&'static str>,
+    /// The item rules apply to the outermost list, set or map.
     pub min_items: Option<usize>,
     pub max_items: Option<usize>,
     pub default: Option<Fallback>,
     /// Given the whole field, once it has passed every other rule.
     pub check: Option<fn(Node) -> Checked>,
+    /// Set on the newtype that stands for a `from` type.
+    pub convert: Option<Convert>,
     pub destination: bool,
+    /// Why the field takes a map or any value.
+    pub open: Option<&'static str>,
 }
 
 /// A field's default. It is checked like a value that the model sent.
 #[derive(Debug)]
 pub struct Fallback {
-    pub value: fn() -> Value,
+    /// `None` leaves the field absent.
+    pub value: fn(Spelling) -> Option<Value>,
     /// False for the likes of `today()`, which must stay out of a schema that is to be stable.
     pub constant: bool,
+    /// Whether digests and threat models hold the value. They count a constant that is built from
+    /// parts, such as `vec![1]`, as computed, and stored ones must keep matching.
+    pub recorded: bool,
 }
 
 /// A `min` or `max` in both forms, since only the type checker knows which one the field needs.
@@ -44,10 +61,38 @@ pub struct Bound {
     pub real: f64,
 }
 
+/// The `min` and `max` of a `parse` type.
 #[derive(Debug)]
-pub struct Pattern {
-    anchored: &'static str,
-    compiled: OnceLock<Regex>,
+pub struct TextBounds {
+    pub min: Option<&'static str>,
+    pub max: Option<&'static str>,
+    pub compare: fn(&str, &str) -> Option<Ordering>,
+}
+
+/// A `parse` type that can have bounds.
+#[diagnostic::on_unimplemented(
+    message = "`min` and `max` need a type with `PartialOrd`, not `{Self}`",
+    label = "has no order",
+    note = "implement `PartialOrd`, or test the value in a `check` function"
+)]
+pub trait Comparable {
+    /// `None` if a text does not parse, or the values have no order.
+    fn compare(a: &str, b: &str) -> Option<Ordering>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: FromStr + PartialOrd> Comparable for T {
+    fn compare(a: &str, b: &str) -> Option<Ordering> {
+        a.parse::<T>().ok()?.partial_cmp(&b.parse().ok()?)
+    }
+}
+
+impl TextBounds {
+    pub(super) fn contains(&self, text: &str) -> bool {
+        let in_order = |low, high| (self.compare)(low, high).is_some_and(Ordering::is_le);
+        self.min.is_none_or(|min| in_order(min, text))
+            && self.max.is_none_or(|max| in_order(text, max))
+    }
 }
 
 impl Rules {
@@ -58,11 +103,17 @@ impl Rules {
         pattern: None,
         min: None,
         max: None,
+        text_bounds: None,
+        texts: &[],
+        numbers: &[],
+        format: None,
         min_items: None,
         max_items: None,
         default: None,
         check: None,
+        convert: None,
         destination: false,
+        open: None,
     };
 
     /// How many items a list may have.
@@ -74,14 +125,32 @@ impl Rules {
     /// The default to show in a schema.
     pub(crate) fn constant_default(&self) -> Option<Value> {
         let fallback = self.default.as_ref().filter(|fallback| fallback.constant)?;
-        Some((fallback.value)()).filter(|value| !value.is_null())
+        (fallback.value)(Spelling::Parsable)
+    }
+
+    /// The default to put in a digest or a threat model.
+    pub(crate) fn recorded_default(&self) -> Option<Value> {
+        let fallback = self.default.as_ref().filter(|fallback| fallback.recorded)?;
+        (fallback.value)(Spelling::Displayed).filter(|value| !value.is_null())
+    }
+
+    /// The values of `one_of`.
+    pub(crate) fn one_of(&self) -> Vec<Value> {
+        let numbers = self.numbers.iter().map(|number| number.to_json());
+        self.texts.iter().map(|&text| text.into()).chain(numbers).collect()
     }
 
     /// The least and greatest number allowed: the declared ones, else an integer type's own.
+    /// The ends of the 64-bit types are left out: they are noise to a model, and change on their
+    /// way through a reader that has only doubles.
     pub(crate) fn range(&self, shape: &Shape) -> [Option<Number>; 2] {
         match *shape {
-            Shape::Integer { min, max } => [(self.min, min), (self.max, max)]
-                .map(|(bound, own)| Number::from_i128(bound.map_or(own, |bound| bound.whole))),
+            Shape::Integer { min, max, .. } => {
+                [(self.min, min), (self.max, max)].map(|(declared, own)| {
+                    let own = Some(own).filter(|own| own.unsigned_abs() <= u32::MAX.into());
+                    Number::from_i128(declared.map(|bound| bound.whole).or(own)?)
+                })
+            }
             Shape::Float { single } => {
                 [self.min, self.max].map(|bound| Number::from_f64(rounded(bound?.real, single)))
             }
@@ -92,7 +161,13 @@ impl Rules {
 
 /// For an `f32`, the number that it prints as: 0.1, not 0.10000000149011612.
 pub(super) fn rounded(real: f64, single: bool) -> f64 {
-    if single { (real as f32).to_string().parse().unwrap_or(real) } else { real }
+    if !single {
+        return real;
+    }
+    let exact = real as f32;
+    // The digits are read as an `f64` first, and rounding twice can reach a neighbour.
+    let short = exact.to_string().parse().ok().filter(|&short: &f64| short as f32 == exact);
+    short.unwrap_or(exact.into())
 }
 
 impl Bound {
@@ -107,21 +182,5 @@ impl Bound {
     pub fn to_json(self) -> Value {
         let whole = Number::from_i128(self.whole).filter(|_| self.is_whole());
         whole.map_or(self.real.into(), Value::Number)
-    }
-}
-
-impl Pattern {
-    pub const fn new(anchored: &'static str) -> Self {
-        Self { anchored, compiled: OnceLock::new() }
-    }
-
-    /// With `^` and `$`, so that it means the same in JSON Schema.
-    pub(crate) fn as_str(&self) -> &'static str {
-        self.anchored
-    }
-
-    pub(crate) fn matches(&self, text: &str) -> bool {
-        let compile = || Regex::new(self.anchored).expect("the macro has compiled this pattern");
-        self.compiled.get_or_init(compile).is_match(text)
     }
 }

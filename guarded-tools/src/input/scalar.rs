@@ -1,24 +1,59 @@
 //! The verdict on one string, number or boolean.
 
+use super::union::JsonType;
 use super::{Node, Rules, Shape};
 use crate::Reason;
+use crate::policy::const_for;
 
 /// From here on, an `f64` no longer tells neighbouring integers apart.
-const EXACT_BELOW: f64 = (1u64 << 53) as f64;
+pub(super) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
+
+/// A JSON value that has no parts.
+#[derive(Clone, Copy)]
+pub(super) enum Scalar<'a> {
+    Null,
+    Bool(bool),
+    Integer(i128),
+    Real(f64),
+    Text(&'a str),
+}
+
+impl Scalar<'_> {
+    pub fn json_type(self) -> JsonType {
+        match self {
+            Self::Null => JsonType::Null,
+            Self::Bool(_) => JsonType::Bool,
+            Self::Integer(_) | Self::Real(_) => JsonType::Number,
+            Self::Text(_) => JsonType::String,
+        }
+    }
+
+    pub fn judge(self, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
+        match self {
+            Self::Null if matches!(shape, Shape::Null | Shape::Any) => Ok(Node::ExplicitNull),
+            Self::Null => Err(Reason::WrongType),
+            Self::Bool(value) => boolean(value, shape),
+            Self::Integer(value) => integer(value, shape, rules),
+            Self::Real(value) => real(value, shape, rules),
+            Self::Text(value) => text(value, shape, rules),
+        }
+    }
+}
 
 #[inline]
 pub(super) fn boolean(value: bool, shape: &Shape) -> Result<Node, Reason> {
-    if matches!(shape, Shape::Bool) { Ok(Node::Bool(value)) } else { Err(Reason::WrongType) }
+    match shape {
+        Shape::Bool | Shape::Any => Ok(Node::Bool(value)),
+        _ => Err(Reason::WrongType),
+    }
 }
 
 #[inline]
 pub(super) fn integer(value: i128, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
-    match *shape {
-        Shape::Integer { min, max } if !integer_fits(value, min, max, rules) => {
-            Err(Reason::InvalidValue)
-        }
-        Shape::Integer { .. } if value < 0 => Ok(Node::Negative(value as i64)),
-        Shape::Integer { .. } => Ok(Node::Unsigned(value as u64)),
+    match shape {
+        Shape::Integer { .. } if !integer_fits(value, shape, rules) => Err(Reason::InvalidValue),
+        Shape::Integer { .. } | Shape::Any if value < 0 => Ok(Node::Negative(value as i64)),
+        Shape::Integer { .. } | Shape::Any => Ok(Node::Unsigned(value as u64)),
         Shape::Float { .. } => real(value as f64, shape, rules),
         _ => Err(Reason::WrongType),
     }
@@ -27,18 +62,19 @@ pub(super) fn integer(value: i128, shape: &Shape, rules: &Rules) -> Result<Node,
 pub(super) fn real(value: f64, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
     match *shape {
         Shape::Float { single } if real_fits(value, single, rules) => Ok(Node::Float(value)),
+        Shape::Any if value.is_finite() => Ok(Node::Float(value)),
         Shape::Integer { .. } if value.fract() == 0.0 && value.abs() < EXACT_BELOW => {
             integer(value as i128, shape, rules)
         }
-        Shape::Float { .. } | Shape::Integer { .. } => Err(Reason::InvalidValue),
+        Shape::Float { .. } | Shape::Integer { .. } | Shape::Any => Err(Reason::InvalidValue),
         _ => Err(Reason::WrongType),
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
     let parser = match shape {
-        Shape::Text => None,
+        Shape::Text | Shape::Any => None,
         Shape::Parsed(parser) => Some(parser),
         Shape::Choice(choice) => {
             let position = choice.position(value).ok_or(Reason::InvalidValue)?;
@@ -46,16 +82,26 @@ pub(super) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Re
         }
         _ => return Err(Reason::WrongType),
     };
-    let value = if rules.trim { value.trim() } else { value };
+    let mut value = if rules.trim { value.trim() } else { value };
+    if !rules.texts.is_empty() {
+        value = listed(value, rules.texts).ok_or(Reason::InvalidValue)?;
+    }
     if !length_fits(value, rules) {
         return Err(Reason::InvalidLength);
     }
     if rules.pattern.is_some_and(|pattern| !pattern().matches(value))
         || parser.is_some_and(|parser| !(parser.accepts)(value))
+        || rules.text_bounds.as_ref().is_some_and(|bounds| !bounds.contains(value))
     {
         return Err(Reason::InvalidValue);
     }
     Ok(Node::Text(value.to_owned()))
+}
+
+/// As with an enum, another letter case counts, unless it leaves a choice between two values.
+fn listed(value: &str, allowed: &[&'static str]) -> Option<&'static str> {
+    let alike = || allowed.iter().copied().filter(|text| text.eq_ignore_ascii_case(value));
+    alike().find(|text| *text == value).or_else(|| alike().next().filter(|_| alike().count() == 1))
 }
 
 #[inline]
@@ -67,9 +113,14 @@ fn length_fits(value: &str, rules: &Rules) -> bool {
 }
 
 #[inline]
-pub(super) const fn integer_fits(value: i128, min: i128, max: i128, rules: &Rules) -> bool {
-    min <= value
+pub(super) const fn integer_fits(value: i128, shape: &Shape, rules: &Rules) -> bool {
+    let Shape::Integer { min, max, nonzero } = *shape else { return false };
+    let mut is_listed = rules.numbers.is_empty();
+    const_for!(number in rules.numbers => { is_listed |= number.whole == value });
+    is_listed
+        && min <= value
         && value <= max
+        && !(nonzero && value == 0)
         && !matches!(rules.min, Some(min) if value < min.whole)
         && !matches!(rules.max, Some(max) if value > max.whole)
 }
@@ -80,7 +131,10 @@ pub(super) const fn real_fits(value: f64, single: bool, rules: &Rules) -> bool {
         if single { value as f32 as f64 } else { value }
     }
     let value = round(value, single);
-    value.is_finite()
+    let mut is_listed = rules.numbers.is_empty();
+    const_for!(number in rules.numbers => { is_listed |= round(number.real, single) == value });
+    is_listed
+        && value.is_finite()
         && !matches!(rules.min, Some(min) if value < round(min.real, single))
         && !matches!(rules.max, Some(max) if value > round(max.real, single))
 }

@@ -3,7 +3,9 @@
 use schemars::{Schema, json_schema};
 use serde_json::{Map, Value, json};
 
-use super::{Dialect, Field, Object, Rules, Shape, TAG};
+use super::dialect::say;
+use super::union::JsonType;
+use super::{Dialect, Field, Object, Rules, Shape, allowed};
 
 /// Inlined and closed. An optional field is one that is not `required`.
 pub fn schema(shape: &Shape) -> Schema {
@@ -25,11 +27,14 @@ impl Dialect {
     ) -> Schema {
         let mut moved = Vec::new();
         let mut schema = self.bare(shape, rules, outermost, &mut moved);
-        if nullable {
+        if nullable && !shape.content().takes(JsonType::Null) {
             schema = self.or_null(schema);
         }
+        if outermost && shape.clears() {
+            moved.push("null clears it. Leaving it out does not.".to_owned());
+        }
         let default = self.default(rules.constant_default().filter(|_| outermost), &mut moved);
-        describe(&mut schema, documentation(shape, doc), moved);
+        describe(&mut schema, documentation(shape, rules, doc), moved);
         set(&mut schema, "default", default);
         schema
     }
@@ -43,14 +48,34 @@ impl Dialect {
         moved: &mut Vec<String>,
     ) -> Schema {
         let of_type = |name: &str| json_schema!({ "type": name });
+        let one_of = rules.one_of();
+        let counted = if outermost { rules } else { &Rules::NONE };
         match shape {
             Shape::Bool => of_type("boolean"),
+            Shape::Null => of_type("null"),
+            Shape::Any => {
+                // This also keeps the schema from being empty, which some clients cannot read.
+                moved.push("Any JSON value.".to_owned());
+                json_schema!({})
+            }
+            Shape::Integer { .. } if !one_of.is_empty() => {
+                json_schema!({ "type": "integer", "enum": one_of })
+            }
+            Shape::Float { .. } if !one_of.is_empty() => {
+                json_schema!({ "type": "number", "enum": one_of })
+            }
+            Shape::Text | Shape::Parsed(_) if !one_of.is_empty() => {
+                json_schema!({ "type": "string", "enum": one_of })
+            }
             Shape::Integer { .. } | Shape::Float { .. } => {
                 let whole = matches!(shape, Shape::Integer { .. });
                 let mut schema = of_type(if whole { "integer" } else { "number" });
                 let [min, max] = self.range(shape, rules, moved);
                 set(&mut schema, "minimum", min);
                 set(&mut schema, "maximum", max);
+                if let Shape::Integer { nonzero: true, .. } = shape {
+                    set(&mut schema, "not", self.rare(json!({ "const": 0 }), "Not 0.", moved));
+                }
                 schema
             }
             Shape::Text | Shape::Parsed(_) => {
@@ -59,16 +84,42 @@ impl Dialect {
                 set(&mut schema, "minLength", min);
                 set(&mut schema, "maxLength", max);
                 set(&mut schema, "pattern", self.pattern(rules, moved));
+                set(&mut schema, "format", self.format(rules, moved));
+                say(moved, "A value", &allowed::text_bounds(rules));
                 schema
             }
             Shape::Optional(inner) => self.bare(inner, rules, outermost, moved),
-            Shape::List(item) => {
+            Shape::List(item) | Shape::Set(item, _) => {
                 let items = self.described(item, rules, "", false, item.is_optional());
                 let mut schema = json_schema!({ "type": "array", "items": items });
-                let [min, max] = self.count(if outermost { rules } else { &Rules::NONE }, moved);
+                let [min, max] = self.count(counted, moved);
                 set(&mut schema, "minItems", min);
                 set(&mut schema, "maxItems", max);
+                if let Shape::Set(..) = shape {
+                    set(
+                        &mut schema,
+                        "uniqueItems",
+                        self.rare(true.into(), "No item twice.", moved),
+                    );
+                }
                 schema
+            }
+            Shape::Map(item) => {
+                let values = match item {
+                    Shape::Any => Schema::from(true),
+                    _ => self.described(item, rules, "", false, item.is_optional()),
+                };
+                let mut schema = json_schema!({ "type": "object", "additionalProperties": values });
+                let [min, max] = self.keys(counted, moved);
+                set(&mut schema, "minProperties", min);
+                set(&mut schema, "maxProperties", max);
+                schema
+            }
+            Shape::Untagged(union) => {
+                let variants = union.variants.iter().map(|Field { doc, shape, rules, .. }| {
+                    self.described(shape, rules, doc, true, shape.is_optional())
+                });
+                json_schema!({ "anyOf": variants.collect::<Vec<_>>() })
             }
             Shape::Object(inner) => self.object(inner, None, moved),
             Shape::Choice(choice) => {
@@ -77,7 +128,7 @@ impl Dialect {
             Shape::Tagged(tagged) => {
                 let variants = tagged.variants.iter().map(|variant| {
                     let mut moved = Vec::new();
-                    let mut schema = self.object(variant, Some(variant.name), &mut moved);
+                    let mut schema = self.object(variant, Some(tagged.tag), &mut moved);
                     describe(&mut schema, non_empty(variant.doc).map(str::to_owned), moved);
                     schema
                 });
@@ -90,13 +141,13 @@ impl Dialect {
     fn object(&self, object: &Object, tag: Option<&str>, moved: &mut Vec<String>) -> Schema {
         let mut properties = Map::new();
         let mut required = Vec::new();
-        if let Some(name) = tag {
-            properties.insert(TAG.to_owned(), json!({ "type": "string", "enum": [name] }));
-            required.push(TAG);
+        if let Some(tag) = tag {
+            properties.insert(tag.to_owned(), json!({ "type": "string", "enum": [object.name] }));
+            required.push(tag);
         }
         for field @ Field { name, doc, shape, rules } in object.fields {
             let nullable = self.absent_is_null && !field.is_required();
-            let schema = self.described(shape, rules, doc, true, nullable);
+            let schema = self.described(shape, rules, doc, true, nullable || shape.clears());
             properties.insert((*name).to_owned(), schema.to_value());
             required.extend((field.is_required() || nullable).then_some(*name));
         }
@@ -129,14 +180,14 @@ impl Dialect {
 }
 
 /// The field's doc comment, else its type's, then what no dialect's keywords can say.
-fn documentation(shape: &Shape, doc: &str) -> Option<String> {
+fn documentation(shape: &Shape, rules: &Rules, doc: &str) -> Option<String> {
     let doc_or = |own: &'static str| non_empty(doc).or(non_empty(own)).map(str::to_owned);
     let lines: Vec<String> = match shape {
-        Shape::Optional(inner) => return documentation(inner, doc),
+        Shape::Optional(inner) => return documentation(inner, rules, doc),
         Shape::Newtype(inner) => {
-            return documentation(inner.shape, non_empty(doc).unwrap_or(inner.doc));
+            return documentation(inner.shape, inner.rules, non_empty(doc).unwrap_or(inner.doc));
         }
-        Shape::Parsed(parser) => {
+        Shape::Parsed(parser) if rules.format.is_none() && rules.texts.is_empty() => {
             doc_or("").into_iter().chain([format!("A valid {}.", parser.name())]).collect()
         }
         Shape::Choice(choice) => {
@@ -147,6 +198,7 @@ fn documentation(shape: &Shape, doc: &str) -> Option<String> {
         }
         Shape::Object(object) => return doc_or(object.doc),
         Shape::Tagged(tagged) => return doc_or(tagged.doc),
+        Shape::Untagged(union) => return doc_or(union.doc),
         _ => return doc_or(""),
     };
     (!lines.is_empty()).then(|| lines.join("\n"))

@@ -1,15 +1,19 @@
 //! An input described once, as data. The checker, the schemas and the threat model all read this.
 
-use super::Rules;
+use serde_json::Value;
+
+use super::union::JsonType;
+use super::{Node, Rules, Union};
 use crate::policy::const_for;
 
 #[derive(Debug)]
 pub enum Shape {
     Bool,
-    /// With the range of the Rust type.
+    /// With the range of the Rust type. `nonzero` takes 0 out of a range that spans it.
     Integer {
         min: i128,
         max: i128,
+        nonzero: bool,
     },
     /// `single` for `f32`.
     Float {
@@ -20,16 +24,25 @@ pub enum Shape {
     Parsed(Parser),
     Optional(&'static Shape),
     List(&'static Shape),
+    /// The function says whether the items differ as Rust values.
+    Set(&'static Shape, fn(&[Node]) -> bool),
+    /// An object with any keys, and values of this shape.
+    Map(&'static Shape),
+    /// Any JSON value.
+    Any,
+    /// The unit variant of an untagged enum.
+    Null,
     Object(Object),
     /// An enum of unit variants: a string.
     Choice(Variants),
-    /// An enum with data: an object whose key `TAG` names the variant.
+    /// An enum with data: an object in which one key names the variant.
     Tagged(Variants),
+    Untagged(Union),
     /// The field has the newtype's name and doc comment, and the rules of its content.
     Newtype(&'static Field),
 }
 
-/// The key that names the variant of a data enum.
+/// The key that names the variant of a data enum, unless the enum says otherwise.
 pub const TAG: &str = "type";
 
 #[derive(Debug)]
@@ -51,6 +64,8 @@ pub struct Object {
 #[derive(Debug)]
 pub struct Variants {
     pub doc: &'static str,
+    /// The key that names the variant, if the enum has data.
+    pub tag: &'static str,
     pub variants: &'static [Object],
 }
 
@@ -62,9 +77,21 @@ pub struct Field {
     pub rules: &'static Rules,
 }
 
+/// Something that a shape can have at any depth.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Destination,
+    /// A map or any value.
+    Open,
+    Conversion,
+    TextBounds,
+    ComputedDefault,
+    /// A field for which `null` and a key that is left out differ.
+    SignificantNull,
+}
+
 impl Shape {
-    /// Whether `null` is a value of this shape.
-    #[inline]
+    /// Whether a field of this shape may be left out.
     pub const fn is_optional(&self) -> bool {
         match self {
             Self::Optional(_) => true,
@@ -73,13 +100,27 @@ impl Shape {
         }
     }
 
+    /// Whether this is an `Option` of an `Option`, in which `null` is `Some(None)`.
+    pub(super) const fn clears(&self) -> bool {
+        match self {
+            Self::Optional(inner) => inner.is_optional(),
+            Self::Newtype(inner) => inner.shape.clears(),
+            _ => false,
+        }
+    }
+
+    /// Whether `null` in a field of this shape is a value, and does not stand for "absent".
+    pub(super) const fn keeps_null(&self) -> bool {
+        self.clears() || self.content().takes(JsonType::Null)
+    }
+
     /// Whether `Default::default()` is known to give one value. For an id or a time it may not.
     pub const fn has_fixed_default(&self) -> bool {
-        !matches!(self, Self::Parsed(_) | Self::Object(_) | Self::Tagged(_) | Self::Newtype(_))
+        use Shape::{Newtype, Object, Parsed, Tagged, Untagged};
+        !matches!(self, Parsed(_) | Object(_) | Tagged(_) | Untagged(_) | Newtype(_))
     }
 
     /// What is inside any `Option`s: the shape that `min_items` and `max_items` apply to.
-    #[inline]
     pub(crate) const fn present(&self) -> &Self {
         match self {
             Self::Optional(inner) => inner.present(),
@@ -87,21 +128,48 @@ impl Shape {
         }
     }
 
-    /// What is inside any `Option`s and `Vec`s: the shape that string and number rules apply to.
-    pub(crate) const fn leaf(&self) -> &Self {
+    /// What is inside any `Option`s and newtypes: the shape that the JSON has.
+    pub(super) const fn content(&self) -> &Self {
         match self {
-            Self::Optional(inner) | Self::List(inner) => inner.leaf(),
+            Self::Optional(inner) => inner.content(),
+            Self::Newtype(inner) => inner.shape.content(),
             _ => self,
         }
     }
 
+    /// The shape of a list's or a set's items, or of a map's values.
+    pub(crate) const fn item(&self) -> Option<&'static Self> {
+        match self {
+            Self::List(item) | Self::Set(item, _) | Self::Map(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// What is inside any `Option`s and collections: the shape that string and number rules apply
+    /// to.
+    pub(crate) const fn leaf(&self) -> &Self {
+        match self.present().item() {
+            Some(item) => item.leaf(),
+            None => self.present(),
+        }
+    }
+
     pub(crate) const fn has_destination(&self) -> bool {
-        match self.leaf() {
-            Self::Newtype(inner) => inner.has_destination(),
-            Self::Object(object) => object.has_destination(),
+        self.has(Part::Destination)
+    }
+
+    pub(super) const fn has(&self, part: Part) -> bool {
+        match self {
+            Self::Any | Self::Map(_) if matches!(part, Part::Open) => true,
+            Self::Optional(inner) | Self::List(inner) | Self::Set(inner, _) | Self::Map(inner) => {
+                inner.has(part)
+            }
+            Self::Newtype(inner) => inner.has(part),
+            Self::Object(Object { fields, .. })
+            | Self::Untagged(Union { variants: fields, .. }) => any_has(fields, part),
             Self::Tagged(tagged) => {
                 const_for!(variant in tagged.variants => {
-                    if variant.has_destination() {
+                    if any_has(variant.fields, part) {
                         return true;
                     }
                 });
@@ -110,6 +178,15 @@ impl Shape {
             _ => false,
         }
     }
+}
+
+const fn any_has(fields: &[Field], part: Part) -> bool {
+    const_for!(field in fields => {
+        if field.has(part) {
+            return true;
+        }
+    });
+    false
 }
 
 impl Parser {
@@ -122,15 +199,6 @@ impl Parser {
 }
 
 impl Object {
-    const fn has_destination(&self) -> bool {
-        const_for!(field in self.fields => {
-            if field.has_destination() {
-                return true;
-            }
-        });
-        false
-    }
-
     pub(crate) fn at_least_one_names(&self) -> impl Iterator<Item = &'static str> {
         self.at_least_one.iter().map(|&position| self.fields[position].name)
     }
@@ -141,6 +209,11 @@ impl Variants {
     #[inline]
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.variants.iter().position(|variant| variant.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The variant that the tag of a data enum's JSON names.
+    pub(super) fn variant_of(&self, value: &Value) -> Option<&'static Object> {
+        Some(&self.variants[self.position(value[self.tag].as_str()?)?])
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -154,7 +227,22 @@ impl Field {
         self.rules.default.is_none() && !self.shape.is_optional()
     }
 
-    const fn has_destination(&self) -> bool {
-        self.rules.destination || self.shape.has_destination()
+    /// Whether the field has a value of its own, and not its default, when its key holds `null`.
+    pub(super) const fn has_significant_null(&self) -> bool {
+        !self.is_required() && self.shape.keeps_null()
+    }
+
+    const fn has(&self, part: Part) -> bool {
+        let here = match part {
+            Part::Destination => self.rules.destination,
+            Part::Open => false,
+            Part::Conversion => self.rules.convert.is_some(),
+            Part::TextBounds => self.rules.text_bounds.is_some(),
+            Part::ComputedDefault => {
+                matches!(&self.rules.default, Some(default) if !default.constant)
+            }
+            Part::SignificantNull => self.has_significant_null(),
+        };
+        here || self.shape.has(part)
     }
 }

@@ -1,12 +1,15 @@
 //! The schema, judged by the `jsonschema` crate, and the parser give the same verdict.
 //!
-//! The only exceptions are in [`the_exceptions`]: the accepted spellings, `trim`, `check` and
-//! `parse`. The generator writes none of them.
+//! The only exceptions are in [`the_exceptions`]: the accepted spellings, `trim`, `check`, `parse`,
+//! `from`, and the ends of the 64-bit types. The generator writes none of them.
 
 use fastrand::Rng;
+use guarded_tools::__private::{Arg, direct};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::fixture::{ListsInput, NumbersInput, OrderInput, TextsInput, call};
+use crate::real::{OpenInput, PlainInput, TypedInput, UnionsInput, UpdateInput};
 use crate::schema::schema;
 
 const CASES: usize = 3000;
@@ -15,10 +18,10 @@ const CASES: usize = 3000;
 fn numbers() -> Vec<Value> {
     let text = format!(
         "[0, 1, 2, 5, 6, 9, 10, -1, -2, 100, 101, -100, -101, 255, 256, 65536, 3.0, 3.5, 0.05, 0.1,
-          0.2, -1.5, -1.6, 1e300, {}, {}, {}, 1e20, -1e20]",
-        u64::MAX,
+          0.2, -1.5, -1.6, {}, {}, {}]",
+        u64::from(u32::MAX) + 1,
         i64::MIN,
-        i64::MAX.unsigned_abs() + 1,
+        i64::MAX,
     );
     serde_json::from_str(&text).unwrap()
 }
@@ -76,6 +79,7 @@ impl Generator {
             return self.pick(values);
         }
         match schema["type"].as_str() {
+            None if schema.get("anyOf").is_none() => self.any(),
             None => {
                 let branch = self.pick(schema["anyOf"].as_array().unwrap());
                 self.value(&branch)
@@ -92,6 +96,9 @@ impl Generator {
             }
             Some("array") => (0..self.pick(&[0, 1, 1, 1, 2, 2, 3]))
                 .map(|_| self.item(&schema["items"]))
+                .collect(),
+            Some(_) if schema.get("properties").is_none() => (0..self.rng.u8(..4))
+                .map(|_| (self.pick(STRINGS), self.item(&schema["additionalProperties"])))
                 .collect(),
             Some(_) => self.object(schema),
         }
@@ -123,7 +130,7 @@ impl Generator {
 #[test]
 fn generated_values_get_the_same_verdict() {
     let mut generator = Generator { rng: Rng::with_seed(7), numbers: numbers() };
-    for tool in ["order", "numbers", "lists", "nothing"] {
+    for tool in ["order", "numbers", "lists", "nothing", "update", "plain", "unions", "open"] {
         let schema = schema(tool);
         let validator = jsonschema::draft202012::new(&schema).unwrap();
         let mut valid = 0;
@@ -142,35 +149,43 @@ fn generated_values_get_the_same_verdict() {
     }
 }
 
+/// Whether the checker takes `text`. The direct reader must not differ, and must not give up on
+/// valid text either: a session would fall back on the checker, and hide that.
+fn both_take<T: Arg + DeserializeOwned>(text: &str) -> bool {
+    let checked = serde_json::from_str::<T>(text).ok().map(|input| input.to_json());
+    assert_eq!(direct(text, |input: T| input.to_json()).map(|json| *json), checked, "{text}");
+    checked.is_some()
+}
+
 /// A session reads valid arguments straight into their types, and `Deserialize` never does.
 #[test]
 fn both_readers_give_the_same_verdict_and_values() {
-    fn checker_takes(tool: &str, text: &str) -> bool {
-        match tool {
-            "order" => serde_json::from_str::<OrderInput>(text).is_ok(),
-            "numbers" => serde_json::from_str::<NumbersInput>(text).is_ok(),
-            "lists" => serde_json::from_str::<ListsInput>(text).is_ok(),
-            _ => serde_json::from_str::<TextsInput>(text).is_ok(),
-        }
-    }
     let mut generator = Generator { rng: Rng::with_seed(11), numbers: numbers() };
-    for tool in ["order", "numbers", "lists", "texts"] {
-        let schema = schema(tool);
+    for (tool, checker_takes) in [
+        ("order", both_take::<OrderInput> as fn(&str) -> bool),
+        ("numbers", both_take::<NumbersInput>),
+        ("lists", both_take::<ListsInput>),
+        ("texts", both_take::<TextsInput>),
+        ("update", both_take::<UpdateInput>),
+        ("plain", both_take::<PlainInput>),
+        ("unions", both_take::<UnionsInput>),
+        ("open", both_take::<OpenInput>),
+        ("typed", both_take::<TypedInput>),
+    ] {
+        let (schema, mut valid) = (schema(tool), 0);
         for _ in 0..CASES {
             let mut text = generator.value(&schema).to_string();
-            let keys = ["count", "priority", "items", "byte", "tags", "isOn", "title", "steps"];
-            let entry = format!(r#""{}":null,"#, generator.pick(&keys));
+            let keys = "count priority items byte tags isOn title steps due ids cell payload wait";
+            let entry = format!(r#""{}":null,"#, generator.pick(&Vec::from_iter(keys.split(' '))));
             let braces: Vec<_> = text.match_indices("{\"").map(|(at, _)| at + 1).collect();
             if !braces.is_empty() && generator.rng.bool() {
                 text.insert_str(generator.pick(&braces), &entry);
             }
             let received = call(tool, &text).1;
-            assert_eq!(received.is_some(), checker_takes(tool, &text), "{tool} {text}");
-            if let ("order", Some(received)) = (tool, received) {
-                let checked: OrderInput = serde_json::from_str(&text).unwrap();
-                assert_eq!(received, json!(checked.order), "{text}");
-            }
+            assert_eq!(received.is_some(), checker_takes(&text), "{tool} {text}");
+            valid += usize::from(received.is_some());
         }
+        assert!(valid > CASES / 50, "{tool}: {valid} valid");
     }
 }
 
@@ -185,6 +200,8 @@ fn the_exceptions() {
         ("trimmed to fit", "texts", json!({ "title": "  abc  " }), true),
         ("trimmed to nothing", "texts", json!({ "title": " " }), false),
         ("check", "texts", json!({ "steps": [2, 1] }), false),
+        ("from", "typed", json!({ "wait": -1 }), false),
+        ("the end of a 64-bit type", "numbers", json!({ "signed": u64::MAX }), false),
         ("parse", "texts", json!({ "hosts": ["x"] }), false),
     ] {
         assert_eq!(call(tool, &value.to_string()).1.is_some(), runs, "{exception}");

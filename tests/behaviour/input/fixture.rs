@@ -7,12 +7,14 @@ use guarded_tools::{Outcome, Reason, Session, Status, agent, block_on, capabilit
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::real;
+
 #[capability(permissions = "none")]
 #[derive(Default)]
 pub struct Log(Mutex<Vec<Value>>);
 
 impl Log {
-    fn push(&self, received: Value) {
+    pub fn push(&self, received: Value) {
         self.0.lock().unwrap().push(received);
     }
 }
@@ -132,7 +134,22 @@ pub fn nothing(#[context] log: &Log) {
     log.push(json!({}));
 }
 
-#[agent(permissions = "none", tools(order, numbers, lists, texts, nothing))]
+#[agent(
+    permissions = "none",
+    tools(
+        order,
+        numbers,
+        lists,
+        texts,
+        nothing,
+        real::update,
+        real::plain,
+        real::unions,
+        real::open,
+        real::typed,
+        real::mistaken,
+    )
+)]
 pub struct Everything(Arc<Log>);
 
 /// The outcome, and what the function received if it ran.

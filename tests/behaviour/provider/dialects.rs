@@ -231,7 +231,7 @@ fn at_least_one_moves_into_the_tools_description() {
 fn input_schema_keeps_every_rule_as_a_keyword() {
     let any_of = json!([{"required": ["name"]}, {"required": ["note"]}]);
     assert_eq!(named("update").input_schema()["anyOf"], any_of);
-    assert_eq!(named("numbers").input_schema()["properties"]["id"]["maximum"], u64::MAX);
+    assert_eq!(named("numbers").input_schema()["properties"]["huge"]["maximum"], 10_u64.pow(16));
     for name in ["strings", "lists", "order", "optionals", "meet"] {
         assert_eq!(defined(Mcp, &[named(name)])[0].schema, named(name).input_schema());
     }

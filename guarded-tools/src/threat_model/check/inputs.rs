@@ -39,6 +39,15 @@ fn argument(changes: &mut Changes, of: &str, old: &Argument, new: &Argument) {
         trim,
         check,
         destination,
+        open,
+        one_of,
+        format,
+        min_value,
+        max_value,
+        unique,
+        nonzero,
+        converted,
+        tag,
     } = new;
     changes.flag(of, "`destination`", [old.destination, *destination], Narrows);
     changes.flag(of, "`check`", [old.check, *check], Narrows);
@@ -59,6 +68,19 @@ fn argument(changes: &mut Changes, of: &str, old: &Argument, new: &Argument) {
     rule(changes, of, "parsed type", [&old.parsed_as, parsed_as], Widens);
     rule(changes, of, "default", [&old.default, default], Other);
     changes.flag(of, "`trim`", [old.trim, *trim], Other);
+    if old.one_of.is_empty() || one_of.is_empty() {
+        changes.flag(of, "`one_of`", [!old.one_of.is_empty(), !one_of.is_empty()], Narrows);
+    } else {
+        changes.set(of, "value", &old.one_of, one_of);
+    }
+    rule(changes, of, "lower bound", [&old.min_value, min_value], Widens);
+    rule(changes, of, "upper bound", [&old.max_value, max_value], Widens);
+    rule(changes, of, "format", [&old.format, format], Other);
+    rule(changes, of, "tag", [&old.tag, tag], Other);
+    rule(changes, of, "reason for `open`", [&old.open, open], Other);
+    changes.flag(of, "the rule that items differ", [old.unique, *unique], Narrows);
+    changes.flag(of, "the rule against 0", [old.nonzero, *nonzero], Narrows);
+    changes.flag(of, "`from`", [old.converted, *converted], Narrows);
 }
 
 fn limit(

@@ -1,8 +1,14 @@
 //! The impls that make a type an exact input: for `#[input]` types and for a tool's parameters.
 
+mod basics;
+mod union;
+
 use proc_macro2::{Ident, Literal, TokenStream};
 use syn::{Generics, LitStr, Member};
 
+use self::basics::basics;
+pub use self::basics::{Missing, stand_in};
+pub use self::union::Content;
 use crate::arg::Arg;
 use crate::docs::Doc;
 use crate::errors::Errors;
@@ -18,14 +24,10 @@ pub enum Body {
     Struct(Object),
     /// An object with one unnamed field.
     Newtype(Object),
-    Enum(Doc, Vec<Object>),
-}
-
-/// Which of these traits the type does not derive itself.
-#[derive(Clone, Copy)]
-pub struct Missing {
-    pub clone: bool,
-    pub debug: bool,
+    /// With the key that names a variant that has data.
+    Enum(Doc, String, Vec<Object>),
+    /// An untagged enum, with the content of each variant.
+    Union(Doc, Vec<Object>, Vec<Content>),
 }
 
 /// A struct or a variant.
@@ -43,21 +45,25 @@ impl Contract {
         let ident = &self.ident;
         let fields = self.objects().iter().enumerate().map(|(i, object)| object.fields(i, errors));
         let (shape, build, gather) = (self.shape(), self.build(), self.gather());
-        let to_json = self.each(|object, values| self.to_json(object, values));
-        let clone = self.each(|object, values| {
+        let distinct = self.variants_are_distinct(errors);
+        let written = self.each(|position, object, values| self.written(position, object, values));
+        let clone = self.each(|_, object, values| {
             let (path, members, vias) = (self.path(object), object.members(), object.vias());
             glue!(#path { #(#members: #vias::copy(#values),)* })
         });
-        let debug = self.each(|object, values| self.debug(object, values));
+        let debug = self.each(|_, object, values| self.debug(object, values));
         let basics = basics(ident, &Generics::default(), self.missing, &clone, &debug);
         let name = names::literal(ident);
         glue! {
             #(#fields)*
+            #distinct
 
             impl __gt::Arg for #ident {
                 const SHAPE: &'static __gt::Shape = &#shape;
                 fn build(__node: __gt::Node) -> Self { #build }
-                fn to_json(&self) -> __gt::Value { #to_json }
+                fn written(&self, __spelling: __gt::Spelling) -> __gt::Option<__gt::Value> {
+                    #written
+                }
                 #gather
             }
 
@@ -85,25 +91,30 @@ impl Contract {
     fn objects(&self) -> &[Object] {
         match &self.body {
             Body::Struct(object) | Body::Newtype(object) => std::slice::from_ref(object),
-            Body::Enum(_, variants) => variants,
+            Body::Enum(_, _, variants) | Body::Union(_, variants, _) => variants,
         }
     }
 
     fn is_choice(&self) -> bool {
         let is_unit = |variant: &Object| variant.args.is_empty();
-        matches!(&self.body, Body::Enum(_, variants) if variants.iter().all(is_unit))
+        matches!(&self.body, Body::Enum(_, _, variants) if variants.iter().all(is_unit))
     }
 
     fn path(&self, object: &Object) -> TokenStream {
         let variant = &object.ident;
-        if matches!(self.body, Body::Enum(..)) { glue!(Self::#variant) } else { glue!(Self) }
+        if matches!(self.body, Body::Enum(..) | Body::Union(..)) {
+            glue!(Self::#variant)
+        } else {
+            glue!(Self)
+        }
     }
 
     /// A `match self` whose arms have each object's fields at hand.
-    fn each(&self, arm: impl Fn(&Object, &[Ident]) -> TokenStream) -> TokenStream {
-        let arms = self.objects().iter().map(|object| {
+    fn each(&self, arm: impl Fn(usize, &Object, &[Ident]) -> TokenStream) -> TokenStream {
+        let arms = self.objects().iter().enumerate().map(|(position, object)| {
             let values: Vec<_> = (0..object.args.len()).map(|i| glue::local("value", i)).collect();
-            let (path, members, body) = (self.path(object), object.members(), arm(object, &values));
+            let (path, members, body) =
+                (self.path(object), object.members(), arm(position, object, &values));
             glue!(#path { #(#members: #values,)* } => #body,)
         });
         glue!(match self { #(#arms)* })
@@ -119,11 +130,13 @@ impl Contract {
                 let field = field_id(0, 0);
                 glue!(__gt::Shape::Newtype(&#field))
             }
-            Body::Enum(doc, variants) => {
+            Body::Union(doc, variants, contents) => union::shape(doc, variants, contents),
+            Body::Enum(doc, tag, variants) => {
                 let kind = if self.is_choice() { glue!(Choice) } else { glue!(Tagged) };
                 let variants = variants.iter().enumerate().map(|(i, variant)| variant.shape(i));
                 glue!(__gt::Shape::#kind(__gt::Variants {
                     doc: #doc,
+                    tag: #tag,
                     variants: &[#(#variants),*],
                 }))
             }
@@ -140,12 +153,20 @@ impl Contract {
             let is_last = i + 1 == self.objects().len();
             let position = Literal::usize_unsuffixed(i);
             let position = if is_last { glue!(_) } else { glue!(#position) };
-            glue!(#position => #path { #(#members: #vias::build(__values.take()),)* },)
+            let fields = glue!(#path { #(#members: #vias::build(__values.take()),)* });
+            match self.content(i) {
+                None | Some(Content::Null) => glue!(#position => #fields,),
+                Some(Content::Value) => glue!(#position => #path(#(#vias::build(__node))*),),
+                Some(Content::Fields) => {
+                    glue!(#position => { let (_, __values) = &mut __node.into_object(); #fields })
+                }
+            }
         });
-        glue! {
-            let (__variant, __values) = &mut __node.into_object();
-            match __variant { #(#arms)* }
-        }
+        let opened = match self.body {
+            Body::Union(..) => glue!(let (__variant, __node) = __node.into_variant();),
+            _ => glue!(let (__variant, __values) = &mut __node.into_object();),
+        };
+        glue!(#opened match __variant { #(#arms)* })
     }
 
     fn gather(&self) -> Option<TokenStream> {
@@ -170,21 +191,25 @@ impl Contract {
         })
     }
 
-    fn to_json(&self, object: &Object, values: &[Ident]) -> TokenStream {
+    fn written(&self, position: usize, object: &Object, values: &[Ident]) -> TokenStream {
         let (name, vias) = (&object.name, object.vias());
-        let tag = match self.body {
-            Body::Newtype(_) => return glue!(#(#vias::to_json(#values))*),
-            Body::Enum(..) if self.is_choice() => return glue!(__gt::From::from(#name)),
-            Body::Enum(..) => Some(name),
-            Body::Struct(_) => None,
+        let written =
+            vias.iter().zip(values).map(|(via, value)| glue!(#via::written(#value, __spelling)));
+        let tag = match (&self.body, self.content(position)) {
+            (Body::Newtype(_), _) => return glue!(#(#written)*),
+            (_, Some(Content::Null)) => return glue!(__gt::Some(__gt::Value::Null)),
+            (_, Some(Content::Value)) => return glue!(__gt::Some(#(#written)*.unwrap_or_default())),
+            _ if self.is_choice() => return glue!(__gt::Some(__gt::From::from(#name))),
+            (Body::Enum(_, key, _), _) => Some(glue!((#key, #name))),
+            _ => None,
         };
         let (tag, keys) = (glue::option(tag), object.args.iter().map(|arg| &arg.name));
-        glue!(__gt::object_json(#tag, &mut [#((#keys, #vias::to_json(#values))),*]))
+        glue!(__gt::Some(__gt::object_json(#tag, &mut [#((#keys, #written)),*])))
     }
 
     fn debug(&self, object: &Object, values: &[Ident]) -> TokenStream {
         let (name, vias) = (names::literal(&object.ident), object.vias());
-        if let Body::Newtype(_) = self.body {
+        if object.args.first().is_some_and(|arg| matches!(arg.member, Member::Unnamed(_))) {
             return glue!(__formatter.debug_tuple(#name)#(.field(#vias::debug(#values)))*.finish());
         }
         let keys =
@@ -232,53 +257,4 @@ impl Object {
 
 fn field_id(object: usize, field: usize) -> Ident {
     glue::local(&format!("FIELD_{object}_"), field)
-}
-
-fn basics(
-    ident: &Ident,
-    generics: &Generics,
-    missing: Missing,
-    clone: &TokenStream,
-    debug: &TokenStream,
-) -> TokenStream {
-    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let clone = missing.clone.then(|| {
-        glue! {
-            #[automatically_derived]
-            impl #impl_generics __gt::Clone for #ident #type_generics #where_clause {
-                fn clone(&self) -> Self { #clone }
-            }
-        }
-    });
-    let debug = missing.debug.then(|| {
-        glue! {
-            #[automatically_derived]
-            impl #impl_generics __gt::Debug for #ident #type_generics #where_clause {
-                fn fmt(&self, __formatter: &mut __gt::Formatter<'_>) -> __gt::FmtResult { #debug }
-            }
-        }
-    });
-    glue!(#clone #debug)
-}
-
-/// For a type that can have no contract, so that the tools that take it are not blamed as well.
-pub fn stand_in(generics: &Generics, missing: Missing, errors: &mut Errors) -> TokenStream {
-    let mistake = errors.take_latest();
-    let ident = errors.subject();
-    let never = glue!(__gt::unreachable!());
-    let basics = basics(ident, generics, missing, &never, &never);
-    let (impl_generics, type_generics, _) = generics.split_for_impl();
-    let bounds = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-    glue! {
-        #basics
-        impl #impl_generics __gt::Arg for #ident #type_generics
-        where
-            Self: __gt::Clone + __gt::Debug + ::core::marker::Send + ::core::marker::Sync + 'static,
-            #(#bounds,)*
-        {
-            const SHAPE: &'static __gt::Shape = #mistake;
-            fn build(_: __gt::Node) -> Self { #never }
-            fn to_json(&self) -> __gt::Value { #never }
-        }
-    }
 }
