@@ -43,6 +43,7 @@ name = "provider"
 path = "$root/tests/behaviour/provider/main.rs"
 
 [dependencies]
+fastrand = "2"
 guarded-tools = { path = "$root/guarded-tools", default-features = false }
 serde_json = { version = "1", features = ["arbitrary_precision"] }
 

@@ -39,7 +39,7 @@ pub enum ErrorKind {
     ProviderError,
     /// The response is not in the provider's format.
     MalformedReply,
-    /// The response is larger than 16 MiB.
+    /// The response is over 16 MiB, or its turn has over 500,000 JSON values.
     ReplyTooLarge,
     /// The model's turn ended before it was complete, as at a token limit.
     ReplyCutOff,

@@ -84,7 +84,7 @@ pub use delegate::Delegate;
 pub use error::{Error, ErrorKind};
 pub use media::Media;
 pub use policy::{DataScope, Permission, Verb};
-pub use provider::{Provider, Reply};
+pub use provider::{Provider, Reply, ReplyStream};
 pub use reason::{Reason, Status};
 pub use session::{
     ApprovalRequest, Decision, Destination, EXTERNAL_DATA_NOTICE, Event, EventKind, Outcome,

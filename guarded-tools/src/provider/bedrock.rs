@@ -3,10 +3,30 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::offer::Offer;
-use super::reply::{Reading, Reply, without_blanks};
-use super::wire::{self, Raw};
+use super::attachment::{self, Attachment, IMAGES, MAX_IMAGE_BYTES, PDF, Unfit};
+use super::offer::{Offer, PORTABLE};
+use super::reading::{Form, Reading, hash, is_plain};
+use super::wire::{self, Raw, Response};
+use super::{Reply, echo};
 use crate::{Error, Outcome, ToolInfo};
+
+const FORM: Form = Form::new("input");
+
+/// The blocks that the model writes by itself.
+const OWN_BLOCKS: [&str; 5] = ["text", "reasoningContent", "citationsContent", "toolUse", "image"];
+
+const MAX_DOCUMENT_BYTES: usize = 4_500_000;
+const DOCUMENTS: [(&str, &str); 9] = [
+    (PDF, "pdf"),
+    ("text/csv", "csv"),
+    ("text/html", "html"),
+    ("text/markdown", "md"),
+    ("text/plain", "txt"),
+    ("application/msword", "doc"),
+    ("application/vnd.ms-excel", "xls"),
+    ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"),
+    ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "xlsx"),
+];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -68,11 +88,14 @@ pub(super) fn definitions(tools: &[ToolInfo], has_strict: bool) -> Value {
         }
         json!({ "toolSpec": spec })
     };
-    Offer::for_anthropic(tools, has_strict).map(define).collect()
+    match has_strict {
+        true => Offer::for_anthropic(tools, true).map(define).collect(),
+        false => tools.iter().map(|tool| define(Offer::new(tool, &PORTABLE))).collect(),
+    }
 }
 
-pub(super) fn read(body: Raw) -> Result<Reply, Error> {
-    let Body { output, stop_reason } = wire::object(body, "the body")?;
+pub(super) fn read(response: Response) -> Result<Reply, Error> {
+    let Body { output, stop_reason } = wire::object(response.body, "the body")?;
     match &*stop_reason {
         "end_turn" | "tool_use" | "stop_sequence" => {}
         "max_tokens" | "model_context_window_exceeded" => return Err(wire::cut_off(&stop_reason)),
@@ -81,9 +104,9 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
     }
     let output = output.ok_or_else(|| wire::malformed("it has no `output`"))?;
     let Output { message } = wire::object(output, "the output")?;
-    let Message { content } = wire::object(message, "the message")?;
 
-    let mut reading = Reading::new(body, message);
+    let mut reading = Reading::new(response, message, &FORM)?;
+    let Message { content } = wire::object(message, "the message")?;
     for block in content {
         let Block { text, citations_content, tool_use } = wire::object(block, "a content block")?;
         reading.text.extend(text);
@@ -94,17 +117,48 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
         }
         let Some(call) = tool_use else { continue };
         let ToolUse { tool_use_id, name, input, r#type } = wire::object(call, "a `toolUse` block")?;
-        if r#type.as_deref() != Some("server_tool_use") {
-            let id = reading.id(call, "toolUseId", tool_use_id);
-            reading.call(id, name, input);
+        if r#type.as_deref() == Some("server_tool_use") {
+            reading.arguments(call, input)?;
+        } else {
+            let id = tool_use_id.filter(|id| id.len() <= 64 && is_plain(id, "_.:-"));
+            let id = reading.id(call, "toolUseId", id);
+            let call = reading.call(id, call, name, input)?;
+            reading.calls.push(call);
         }
     }
-    reading.finish(|message| without_blanks(message, "content"))
+    let reply = reading.finish(|message| mend(message).into_iter().collect())?;
+    let external = echo::blocks(&reply.messages, "content").any(is_external);
+    Ok(Reply { external, ..reply })
+}
+
+fn mend(mut message: Value) -> Option<Value> {
+    echo::require(&mut message, "role", "assistant");
+    for block in echo::list_mut(&mut message, "content") {
+        echo::drop_nulls(block);
+        if let Some(call) = block.get_mut("toolUse") {
+            // A request knows no other type.
+            echo::retain(call, |key, value| key != "type" || value == "server_tool_use");
+        }
+        if let Some(reasoning) = block.pointer_mut("/reasoningContent/reasoningText") {
+            echo::drop_nulls(reasoning);
+            echo::require(reasoning, "text", "");
+        }
+    }
+    echo::without_blanks(message, "content")
+}
+
+fn is_external(block: &Value) -> bool {
+    let mut kinds = block.as_object().into_iter().flat_map(|block| block.keys());
+    let citations = echo::list(&block["citationsContent"], "citations");
+    kinds.any(|kind| !OWN_BLOCKS.contains(&&**kind))
+        || block["toolUse"]["type"] == "server_tool_use"
+        || citations.iter().any(|citation| !citation["location"]["web"].is_null())
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {
-    let block = |outcome: &Outcome| {
-        let content = json!([{ "text": wire::never_blank(outcome) }]);
+    let result = |outcome: &Outcome| {
+        let (text, mut content) = attachment::split(outcome, |media| block(media, outcome));
+        content.insert(0, json!({ "text": wire::never_blank(text) }));
         let mut result = json!({ "toolUseId": outcome.call_id(), "content": content });
         // Some models refuse the field, so it is there only when it says something.
         if wire::is_error(outcome) {
@@ -112,5 +166,19 @@ pub(super) fn results(outcomes: &[Outcome]) -> Value {
         }
         json!({ "toolResult": result })
     };
-    wire::message("user", "content", outcomes.iter().map(block).collect())
+    wire::message("user", "content", outcomes.iter().map(result).collect())
+}
+
+fn block(attachment: &Attachment, outcome: &Outcome) -> Result<Value, Unfit> {
+    let source = |limit| attachment.base64_up_to(limit).map(|bytes| json!({ "bytes": bytes }));
+    if IMAGES.contains(&attachment.mime_type) {
+        let format = attachment.mime_type.trim_start_matches("image/");
+        return Ok(json!({ "image": { "format": format, "source": source(MAX_IMAGE_BYTES)? } }));
+    }
+    let known = DOCUMENTS.iter().find(|(mime_type, _)| *mime_type == attachment.mime_type);
+    let (_, format) = known.ok_or(Unfit::Type)?;
+    // No two documents of a conversation may have the same name.
+    let name = format!("attachment-{}-{:x}", attachment.number, hash(outcome.call_id()));
+    let source = source(MAX_DOCUMENT_BYTES)?;
+    Ok(json!({ "document": { "format": format, "name": name, "source": source } }))
 }

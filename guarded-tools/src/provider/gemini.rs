@@ -3,10 +3,29 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::attachment::{self, Attachment, PDF, Unfit};
 use super::offer::{GEMINI, Offer};
-use super::reply::{Reading, Reply, without_blanks};
-use super::wire::{self, Raw};
+use super::reading::{Form, Reading};
+use super::wire::{self, Raw, Response};
+use super::{Reply, echo};
 use crate::{Error, Outcome, ToolInfo};
+
+pub(super) const FORM: Form = Form { punctuation: "_-.:", ..Form::new("args") };
+
+/// What the model writes by itself. A part has one of these, or only a signature.
+const OWN_PARTS: [&str; 3] = ["text", "functionCall", "inlineData"];
+
+const FILTERS: [&str; 9] = [
+    "SAFETY",
+    "RECITATION",
+    "LANGUAGE",
+    "BLOCKLIST",
+    "PROHIBITED_CONTENT",
+    "SPII",
+    "MODEL_ARMOR",
+    "ESCALATION",
+    "PUP_LIMITED_DISABLED",
+];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +48,10 @@ struct Candidate<'a> {
     content: Option<Raw<'a>>,
     finish_reason: Option<String>,
     finish_message: Option<String>,
+    #[serde(borrow)]
+    grounding_metadata: Option<Raw<'a>>,
+    #[serde(borrow)]
+    url_context_metadata: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -69,57 +92,84 @@ pub(super) fn definitions(tools: &[ToolInfo]) -> Value {
     json!([{ "functionDeclarations": tools.iter().map(declare).collect::<Value>() }])
 }
 
-pub(super) fn read(body: Raw) -> Result<Reply, Error> {
-    let Body { candidates, prompt_feedback } = wire::object(body, "the body")?;
+pub(super) fn read(response: Response) -> Result<Reply, Error> {
+    let Body { candidates, prompt_feedback } = wire::object(response.body, "the body")?;
     if let Some(reason) = prompt_feedback.and_then(|feedback| feedback.block_reason) {
         return Err(wire::filtered(&reason));
     }
     let candidate = candidates.first().ok_or_else(|| wire::malformed("it has no candidates"))?;
-    let Candidate { content, finish_reason, finish_message } =
-        wire::object(candidate, "the first candidate")?;
+    let Candidate {
+        content,
+        finish_reason,
+        finish_message,
+        grounding_metadata,
+        url_context_metadata,
+    } = wire::object(candidate, "the first candidate")?;
     match finish_reason.as_deref() {
         Some("STOP") => {}
         None => return Err(wire::cut_off("it has no `finishReason`")),
-        Some(reason @ "MAX_TOKENS") => return Err(wire::cut_off(reason)),
-        Some(reason) if is_filter(reason) => return Err(wire::filtered(reason)),
+        Some(reason @ ("MAX_TOKENS" | "CONTINUATION")) => return Err(wire::cut_off(reason)),
+        Some(reason) if FILTERS.contains(&reason.trim_start_matches("IMAGE_")) => {
+            return Err(wire::filtered(reason));
+        }
         Some(reason) => {
             let detail = finish_message.map(|message| format!(": {message}")).unwrap_or_default();
             return Err(wire::failed(&format!("{reason}{detail}")));
         }
     }
-    let Some(content) = content else { return Ok(Reply::EMPTY) };
-    let Content { parts } = wire::object(content, "the content")?;
+    let grounded = wire::is_filled(grounding_metadata) || wire::is_filled(url_context_metadata);
+    let Some(content) = content else { return Ok(Reply { external: grounded, ..Reply::EMPTY }) };
 
-    let mut reading = Reading::new(body, content);
+    let mut reading = Reading::new(response, content, &FORM)?;
+    let Content { parts } = wire::object(content, "the content")?;
     for part in parts {
         let Part { text, thought, function_call } = wire::object(part, "a part")?;
         reading.text.extend(text.filter(|_| thought != Some(true)));
-        let Some(call) = function_call else { continue };
-        let call: Call = wire::object(call, "a function call")?;
+        let Some(raw) = function_call else { continue };
+        let call: Call = wire::object(raw, "a function call")?;
         if call.partial_args.is_some() || call.will_continue == Some(true) {
             return Err(wire::cut_off("a call has only part of its arguments"));
         }
         // Without an id, Gemini pairs a result with its call by name and position.
-        reading.call(call.id.unwrap_or_default(), call.name, call.args);
+        let call = reading.call(call.id.unwrap_or_default(), raw, call.name, call.args)?;
+        reading.calls.push(call);
     }
-    reading.finish(|content| without_blanks(content, "parts"))
+    let reply = reading.finish(|mut content| {
+        echo::require(&mut content, "role", "model");
+        echo::without_blanks(content, "parts").into_iter().collect()
+    })?;
+    let external = grounded || echo::blocks(&reply.messages, "parts").any(is_external);
+    Ok(Reply { external, ..reply })
 }
 
-fn is_filter(reason: &str) -> bool {
-    let filters =
-        ["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"];
-    filters.contains(&reason.trim_start_matches("IMAGE_"))
+fn is_external(part: &Value) -> bool {
+    let mut fields = part.as_object().into_iter().flatten();
+    OWN_PARTS.iter().all(|key| part[key].is_null())
+        && fields.any(|(key, value)| !key.starts_with("thought") && !value.is_null())
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {
     let part = |outcome: &Outcome| {
+        let (text, parts) = attachment::split(outcome, block);
         // As a string, an output can have no `$ref` key, which Gemini would try to follow.
         let key = if wire::is_error(outcome) { "error" } else { "output" };
-        let mut response = json!({ "name": outcome.tool(), "response": { key: outcome.text() } });
+        let mut response = json!({ "name": FORM.name(outcome.tool()), "response": { key: text } });
         if !outcome.call_id().is_empty() {
             response["id"] = outcome.call_id().into();
+        }
+        if !parts.is_empty() {
+            response["parts"] = parts.into();
         }
         json!({ "functionResponse": response })
     };
     wire::message("user", "parts", outcomes.iter().map(part).collect())
+}
+
+fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+    match attachment.mime_type {
+        mime_type @ ("image/png" | "image/jpeg" | "image/webp" | PDF) => {
+            Ok(json!({ "inlineData": { "mimeType": mime_type, "data": attachment.base64() } }))
+        }
+        _ => Err(Unfit::Type),
+    }
 }

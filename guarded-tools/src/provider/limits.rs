@@ -1,4 +1,4 @@
-//! The limits past which a provider fails a whole request that has strict tools.
+//! The limits past which a provider fails a whole request because of a tool's schema.
 
 use std::collections::HashSet;
 
@@ -17,6 +17,8 @@ pub(super) struct Size {
     enum_values: usize,
     /// Of property names and enum values.
     characters: usize,
+    /// The largest bound on the length of a string or a list.
+    repetitions: u64,
     /// Has an enum or a union that OpenAI refuses whatever the size of the rest.
     awkward: bool,
 }
@@ -39,9 +41,13 @@ impl Size {
                 self.add(property, level + 1);
             }
         }
-        for inner in list("anyOf").iter().chain(schema.get("items")) {
+        let values = schema.get("additionalProperties").filter(|values| values.is_object());
+        for inner in list("anyOf").iter().chain(schema.get("items")).chain(values) {
             self.depth = self.depth.max(level);
             self.add(inner, level + 1);
+        }
+        for bound in ["minLength", "maxLength", "minItems", "maxItems"] {
+            self.repetitions = self.repetitions.max(schema[bound].as_u64().unwrap_or(0));
         }
         self.add_union(list("anyOf"));
         self.add_enum(list("enum"));
@@ -73,6 +79,12 @@ pub(super) fn fits_openai(size: &Size) -> bool {
         && size.enum_values <= 1_000
         && size.characters <= 120_000
         && !size.awkward
+}
+
+/// llama.cpp spells out each repetition, and refuses a rule that comes to 2,000. A list's costs more
+/// than one, so this leaves room.
+pub(super) fn fits_a_grammar(size: &Size) -> bool {
+    size.repetitions <= 500
 }
 
 /// What is left of limits that all the strict tools of a request share.

@@ -72,17 +72,21 @@ impl<'de> Visitor<'de> for Reader {
         while let Some(item) = seq.next_element::<Literal>()? {
             items.push(item.into());
         }
+        // Spare room would be most of the memory of nested lists.
+        items.shrink_to_fit();
         Ok(Literal::Value(items.into()))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Literal, A::Error> {
-        let mut object = Map::new();
+        let mut entries: Vec<(String, Value)> = Vec::new();
         while let Some((key, value)) = map.next_entry()? {
             match value {
-                Literal::Value(value) => object.insert(key, value),
+                Literal::Value(value) => entries.push((key, value)),
                 Literal::Digits(number) => return Ok(Literal::Value(number.into())),
-            };
+            }
         }
+        let mut object = Map::with_capacity(entries.len());
+        entries.into_iter().for_each(|(key, value)| _ = object.insert(key, value));
         Ok(Literal::Value(object.into()))
     }
 }

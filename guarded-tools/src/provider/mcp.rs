@@ -3,9 +3,11 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::Reply;
+use super::attachment::{self, Attachment, Unfit};
 use super::offer::{Offer, PORTABLE};
-use super::reply::{Reply, arguments_text};
-use super::wire::{self, Raw};
+use super::reading::arguments_text;
+use super::wire::{self, Raw, Response};
 use crate::{Error, Outcome, ToolCall, ToolInfo, Verb};
 
 #[derive(Deserialize)]
@@ -39,17 +41,19 @@ pub(super) fn definitions(tools: &[ToolInfo]) -> Value {
 
 /// Clients skip their own prompt for a read-only tool, so a reader with a destination is not one.
 /// A declaration does not say whether a tool is idempotent, and the default is that it is not.
+/// Nor does it say whether a write only adds, which is what `destructiveHint: false` promises.
 fn annotations(tool: &ToolInfo) -> Value {
     let sends = tool.permissions().iter().any(|held| matches!(held.verb(), Verb::Send | Verb::Pay));
+    let changes = tool.permissions().iter().any(|held| held.verb() != Verb::Read);
     json!({
         "readOnlyHint": !tool.decl.is_sink(),
-        "destructiveHint": tool.irreversible(),
+        "destructiveHint": changes || tool.irreversible(),
         "openWorldHint": tool.external_data() || sends || tool.decl.input.has_destination(),
     })
 }
 
-pub(super) fn read(body: Raw) -> Result<Reply, Error> {
-    let Request { id, method, params } = wire::object(body, "the request")?;
+pub(super) fn read(response: Response) -> Result<Reply, Error> {
+    let Request { id, method, params } = wire::object(response.body, "the request")?;
     if method != "tools/call" {
         return Err(wire::malformed("it has another method"));
     }
@@ -60,10 +64,19 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
 }
 
 /// Revisions before 2026-07-28, which requires `resultType`, let it pass as an extra field.
-pub(super) fn result(outcome: &Outcome) -> Value {
-    json!({
-        "resultType": "complete",
-        "content": [{ "type": "text", "text": outcome.text() }],
-        "isError": wire::is_error(outcome),
-    })
+pub(crate) fn result(outcome: &Outcome) -> Value {
+    let (text, mut content) = attachment::split(outcome, block);
+    content.insert(0, json!({ "type": "text", "text": text }));
+    json!({ "resultType": "complete", "content": content, "isError": wire::is_error(outcome) })
+}
+
+/// Audio is a resource too, since the first revision has no block for it.
+fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+    let (mime_type, data) = (attachment.mime_type, attachment.base64());
+    if mime_type.starts_with("image/") {
+        return Ok(json!({ "type": "image", "data": data, "mimeType": mime_type }));
+    }
+    let uri = format!("attachment:{}", attachment.number);
+    let resource = json!({ "uri": uri, "mimeType": mime_type, "blob": data });
+    Ok(json!({ "type": "resource", "resource": resource }))
 }

@@ -1,25 +1,36 @@
-//! Each provider's wire format. Nothing here does I/O or keeps state.
+//! Each provider's wire format. Nothing here does I/O.
 //!
-//! A file per provider has its definitions, replies and results. `offer` has the dialects, `limits`
-//! decides which tools are strict, and `wire` and `reply` are what all the formats share.
+//! A file per provider has its definitions, replies and results. `offer` has the dialects, and
+//! `limits` decides which tools are strict. `stream` adds events up to a response, which is then read
+//! like any other. The other files are what all the formats share.
 
 mod anthropic;
+mod attachment;
 mod bedrock;
+mod echo;
 mod gemini;
+mod gemini_interactions;
 mod limits;
 mod literal;
 mod mcp;
 mod offer;
 mod openai_chat;
 mod openai_responses;
+mod reading;
 mod reply;
+mod size;
+mod spoken;
+mod stream;
 mod wire;
 
 use std::borrow::Borrow;
 
 use serde_json::Value;
 
+#[cfg(feature = "mcp")]
+pub(crate) use self::mcp::result as mcp_result;
 pub use self::reply::Reply;
+pub use self::stream::ReplyStream;
 use crate::{Error, Status, ToolInfo, Turn};
 
 /// A model API's format for tool definitions, calls and results.
@@ -74,6 +85,8 @@ pub enum Provider {
     /// The Model Context Protocol, as a server speaks it: the `tools` of `tools/list`, a
     /// `tools/call` request in place of a response, and that request's `result`.
     Mcp,
+    /// Gemini's Interactions API. The history is the request's `input`, a list of steps.
+    GeminiInteractions,
 }
 
 impl Provider {
@@ -88,7 +101,8 @@ impl Provider {
 
     /// [`definitions`](Self::definitions) with strict mode off, for a model or a server without it.
     ///
-    /// Bedrock's then suit Amazon Nova. Gemini's and MCP's have no such flag, and are the same.
+    /// OpenAI's and Anthropic's then suit the servers that copy these APIs, and Bedrock's suit the
+    /// models that refuse `strict`. Gemini's and MCP's have no such flag, and are the same.
     pub fn non_strict_definitions(
         self,
         tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>,
@@ -102,18 +116,16 @@ impl Provider {
     ///
     /// # Errors
     ///
-    /// If the body is the API's error, is malformed or is larger than 16 MiB, or if the model's turn
-    /// was cut off, was filtered or failed. No call of such a turn may run, so none is returned.
+    /// If the body is the API's error or is malformed, if it is over 16 MiB or its turn has over
+    /// 500,000 JSON values, or if the turn was cut off, was filtered or failed. No call of such a
+    /// turn may run, so none is returned.
     pub fn parse(self, response: &str) -> Result<Reply, Error> {
-        let read = match self {
-            Self::OpenAiResponses => openai_responses::read,
-            Self::OpenAiChat => openai_chat::read,
-            Self::Anthropic => anthropic::read,
-            Self::Gemini => gemini::read,
-            Self::Bedrock => bedrock::read,
-            Self::Mcp => mcp::read,
-        };
-        wire::parse(self, response, read)
+        wire::parse(self, response, None)
+    }
+
+    /// Starts to read one streamed response.
+    pub fn stream(self) -> ReplyStream {
+        ReplyStream::new(self)
     }
 
     /// What to append to the history after [`Reply::messages`]: exactly one result for each call.
@@ -134,6 +146,7 @@ impl Provider {
             Self::Gemini => vec![gemini::results(outcomes)],
             Self::Bedrock => vec![bedrock::results(outcomes)],
             Self::Mcp => results.map(mcp::result).collect(),
+            Self::GeminiInteractions => results.map(gemini_interactions::result).collect(),
         })
     }
 
@@ -146,18 +159,33 @@ impl Provider {
             Self::Gemini => gemini::definitions(&tools),
             Self::Bedrock => bedrock::definitions(&tools, strict),
             Self::Mcp => mcp::definitions(&tools),
+            Self::GeminiInteractions => gemini_interactions::definitions(&tools),
         }
     }
 
-    /// What [`parse`](Self::parse) expects, for its errors.
-    fn format(self) -> &'static str {
+    fn read(self, response: wire::Response) -> Result<Reply, Error> {
         match self {
-            Self::OpenAiResponses => "a response of OpenAI's Responses API",
-            Self::OpenAiChat => "a response of OpenAI's Chat Completions API",
-            Self::Anthropic => "a response of Anthropic's Messages API",
-            Self::Gemini => "a response of Gemini's generateContent",
-            Self::Bedrock => "a response of Bedrock's Converse API",
-            Self::Mcp => "an MCP `tools/call` request",
+            Self::OpenAiResponses => openai_responses::read(response),
+            Self::OpenAiChat => openai_chat::read(response),
+            Self::Anthropic => anthropic::read(response),
+            Self::Gemini => gemini::read(response),
+            Self::Bedrock => bedrock::read(response),
+            Self::Mcp => mcp::read(response),
+            Self::GeminiInteractions => gemini_interactions::read(response),
         }
+    }
+
+    /// Names a response or an event of this API, for errors.
+    fn format(self, what: &str) -> String {
+        let api = match self {
+            Self::OpenAiResponses => "OpenAI's Responses API",
+            Self::OpenAiChat => "OpenAI's Chat Completions API",
+            Self::Anthropic => "Anthropic's Messages API",
+            Self::Gemini => "Gemini's generateContent",
+            Self::Bedrock => "Bedrock's Converse API",
+            Self::GeminiInteractions => "Gemini's Interactions API",
+            Self::Mcp => return "an MCP `tools/call` request".to_owned(),
+        };
+        format!("{what} of {api}")
     }
 }

@@ -1,6 +1,6 @@
 //! A tool as it is offered to a model: the dialects, and the choice between strict and not.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::limits::{self, Budget, Size};
 use crate::ToolInfo;
@@ -13,6 +13,10 @@ pub(super) const PORTABLE: Dialect =
 
 pub(super) const GEMINI: Dialect =
     Dialect { lengths: false, patterns: false, defaults: false, ..PORTABLE };
+
+/// For the servers that copy an API and compile each schema to a grammar. llama.cpp knows only a
+/// part of the syntax of patterns, and fails the request for the rest, such as `\d`.
+const LOOKALIKE: Dialect = Dialect { patterns: false, ..PORTABLE };
 
 const OPENAI_STRICT: Dialect =
     Dialect { absent_is_null: true, word_boundaries: false, defaults: false, ..PORTABLE };
@@ -48,6 +52,15 @@ impl Offer {
         Self { name: tool.name(), description, schema: schema.to_value(), strict: false }
     }
 
+    fn for_lookalikes(tool: &ToolInfo) -> Self {
+        let mut offer = Self::new(tool, &LOOKALIKE);
+        if !limits::fits_a_grammar(&Size::of(&offer.schema)) {
+            offer = Self::new(tool, &Dialect { lengths: false, counts: false, ..LOOKALIKE });
+        }
+        drop_empty_required(&mut offer.schema);
+        offer
+    }
+
     pub fn for_openai(tools: &[ToolInfo], strict: bool) -> impl Iterator<Item = Self> {
         Self::each(tools, strict.then_some(OPENAI_STRICT), limits::fits_openai)
     }
@@ -65,7 +78,24 @@ impl Offer {
     ) -> impl Iterator<Item = Self> {
         tools.iter().map(move |tool| match strict.map(|dialect| Self::new(tool, &dialect)) {
             Some(offer) if fits(&Size::of(&offer.schema)) => Self { strict: true, ..offer },
-            _ => Self::new(tool, &PORTABLE),
+            Some(_) => Self::new(tool, &PORTABLE),
+            None => Self::for_lookalikes(tool),
         })
+    }
+}
+
+/// Groq refuses `"required": []` beside empty `properties`.
+fn drop_empty_required(schema: &mut Value) {
+    let Some(node) = schema.as_object_mut() else { return };
+    if node.get("properties").and_then(Value::as_object).is_some_and(Map::is_empty) {
+        node.retain(|keyword, _| keyword != "required");
+    }
+    for (keyword, inner) in node {
+        match (&**keyword, inner) {
+            ("properties", Value::Object(all)) => all.values_mut().for_each(drop_empty_required),
+            ("anyOf", Value::Array(all)) => all.iter_mut().for_each(drop_empty_required),
+            ("items" | "additionalProperties", inner) => drop_empty_required(inner),
+            _ => {}
+        }
     }
 }

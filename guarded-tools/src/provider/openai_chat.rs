@@ -3,15 +3,24 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::attachment::{self, Unfit};
 use super::offer::Offer;
-use super::reply::{Reading, Reply};
-use super::wire::{self, Raw};
+use super::reading::{Form, Reading};
+use super::wire::{self, Raw, Response};
+use super::{Reply, echo};
 use crate::{Error, Outcome, ToolInfo};
+
+pub(super) const FORM: Form = Form { quoted: true, ..Form::new("arguments") };
 
 #[derive(Deserialize)]
 struct Body<'a> {
     #[serde(borrow)]
     choices: Vec<Raw<'a>>,
+    /// Lookalikes that search the web list their sources in one of these.
+    #[serde(borrow)]
+    citations: Option<Raw<'a>>,
+    #[serde(borrow)]
+    search_results: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +40,12 @@ struct Message<'a> {
     refusal: Option<String>,
     #[serde(borrow)]
     tool_calls: Option<Vec<Raw<'a>>>,
+    /// The sources of OpenAI's web search.
+    #[serde(borrow)]
+    annotations: Option<Raw<'a>>,
+    /// What Groq's own tools did.
+    #[serde(borrow)]
+    executed_tools: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -63,34 +78,33 @@ pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
     Offer::for_openai(tools, strict).map(define).collect()
 }
 
-pub(super) fn read(body: Raw) -> Result<Reply, Error> {
-    let Body { choices } = wire::object(body, "the body")?;
+pub(super) fn read(response: Response) -> Result<Reply, Error> {
+    let Body { choices, citations, search_results } = wire::object(response.body, "the body")?;
     let choice = choices.first().ok_or_else(|| wire::malformed("it has no choices"))?;
     let Choice { finish_reason, message, error } = wire::object(choice, "the first choice")?;
     if let Some(error) = error {
         return Err(wire::provider_error(error));
     }
-    match finish_reason.as_deref().unwrap_or_default() {
-        "stop" | "tool_calls" => {}
-        // How lookalikes end a turn.
-        "" | "eos" | "eos_token" | "stop_sequence" => {}
-        reason @ ("length" | "model_length") => return Err(wire::cut_off(reason)),
-        reason @ "content_filter" => return Err(wire::filtered(reason)),
-        reason => return Err(wire::failed(reason)),
-    }
+    let finish_reason = finish_reason.unwrap_or_default();
+    ended_normally(&finish_reason)?;
     let message = message.ok_or_else(|| wire::malformed("the first choice has no `message`"))?;
-    let Message { content, refusal, tool_calls } = wire::object(message, "the message")?;
+    let mut reading = Reading::new(response, message, &FORM)?;
+    let Message { content, refusal, tool_calls, annotations, executed_tools } =
+        wire::object(message, "the message")?;
     if let Some(refusal) = refusal.filter(|refusal| !refusal.is_empty()) {
         return Err(wire::filtered(&refusal));
     }
     let tool_calls = tool_calls.unwrap_or_default();
-    let text = content.map(text).transpose()?.unwrap_or_default();
-    if text.trim().is_empty() && tool_calls.is_empty() {
-        return Ok(Reply::EMPTY);
+    if finish_reason == "function_call" && tool_calls.is_empty() {
+        return Err(wire::failed("a `function_call`, which a request with `tools` does not get"));
+    }
+    let sources = [citations, search_results, annotations, executed_tools];
+    let external = sources.into_iter().any(wire::is_filled);
+    reading.text = content.map(text).transpose()?.unwrap_or_default();
+    if reading.text.trim().is_empty() && tool_calls.is_empty() {
+        return Ok(Reply { external, ..Reply::EMPTY });
     }
 
-    let mut reading = Reading::new(body, message);
-    reading.text = text;
     for call in tool_calls {
         let Call { id, r#type, function } = wire::object(call, "a tool call")?;
         if r#type.is_some_and(|kind| !matches!(&*kind, "function" | "")) {
@@ -99,25 +113,52 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
         let function = function.ok_or_else(|| wire::malformed("a tool call has no `function`"))?;
         let Function { name, arguments } = wire::object(function, "a tool call's function")?;
         let id = reading.id(call, "id", id);
-        reading.quoted_call(id, name, arguments)?;
+        let call = reading.call(id, function, name, arguments)?;
+        reading.calls.push(call);
     }
-    reading.finish(|message| vec![message])
+    Ok(Reply { external, ..reading.finish(|message| vec![mend(message)])? })
+}
+
+pub(super) fn ended_normally(finish_reason: &str) -> Result<(), Error> {
+    match finish_reason {
+        "stop" | "tool_calls" | "function_call" => Ok(()),
+        // How lookalikes end a turn.
+        "" | "eos" | "eos_token" | "stop_sequence" | "end_turn" | "tool_call" | "tool_use" => {
+            Ok(())
+        }
+        reason @ ("length" | "model_length" | "max_tokens") => Err(wire::cut_off(reason)),
+        reason @ "content_filter" => Err(wire::filtered(reason)),
+        reason => Err(wire::failed(reason)),
+    }
 }
 
 /// A string or, from a lookalike's reasoning model, a list of parts.
-fn text(content: Raw) -> Result<String, Error> {
-    if !content.get().starts_with('[') {
-        return wire::value(content.get(), "the message's content");
+pub(super) fn text(content: Raw) -> Result<String, Error> {
+    match content.get().starts_with('[') {
+        true => wire::texts(wire::value(content.get(), "the message's content")?),
+        false => wire::value(content.get(), "the message's content"),
     }
-    let mut text = String::new();
-    for part in wire::value::<Vec<Raw>>(content.get(), "the message's content")? {
-        if wire::kind(part, "a content part")? == "text" {
-            text += &wire::text(part)?;
-        }
+}
+
+fn mend(mut message: Value) -> Value {
+    echo::require(&mut message, "role", "assistant");
+    echo::retain(&mut message, |key, value| match key {
+        "annotations" => false,
+        "tool_calls" => value.get(0).is_some(),
+        "name" => !value.is_null(),
+        _ => true,
+    });
+    if let Some(audio) = message.get_mut("audio") {
+        echo::retain(audio, |key, _| key == "id");
     }
-    Ok(text)
+    for call in echo::list_mut(&mut message, "tool_calls") {
+        echo::require(call, "type", "function");
+        echo::retain(call, |key, value| key != "index" && !value.is_null());
+    }
+    message
 }
 
 pub(super) fn result(outcome: &Outcome) -> Value {
-    json!({ "role": "tool", "tool_call_id": outcome.call_id(), "content": outcome.text() })
+    let (text, _) = attachment::split(outcome, |_| Err(Unfit::Type));
+    json!({ "role": "tool", "tool_call_id": outcome.call_id(), "content": text })
 }

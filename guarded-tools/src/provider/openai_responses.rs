@@ -5,10 +5,25 @@ use std::iter;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::attachment::{self, Attachment, IMAGES, PDF, Unfit};
 use super::offer::Offer;
-use super::reply::{Reading, Reply};
-use super::wire::{self, Raw};
+use super::openai_chat::FORM;
+use super::reading::{Reading, hash};
+use super::wire::{self, Raw, Response};
+use super::{Reply, echo};
 use crate::{Error, Outcome, ToolInfo};
+
+/// The items that owe nothing to the provider's tools. A `custom` tool is the host's.
+const OWN_ITEMS: [&str; 8] = [
+    "message",
+    "reasoning",
+    "function_call",
+    "custom_tool_call",
+    "compaction",
+    "configuration_update",
+    "current_time_reminder",
+    "reasoning_deadline",
+];
 
 /// The longest text that the API takes in one piece.
 const MAX_TEXT: usize = 10 << 20;
@@ -59,8 +74,8 @@ pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
     Offer::for_openai(tools, strict).map(define).collect()
 }
 
-pub(super) fn read(body: Raw) -> Result<Reply, Error> {
-    let Body { status, incomplete_details, output } = wire::object(body, "the body")?;
+pub(super) fn read(response: Response) -> Result<Reply, Error> {
+    let Body { status, incomplete_details, output } = wire::object(response.body, "the body")?;
     match incomplete_details.and_then(|details| details.reason).as_deref() {
         None | Some("") => completed(status)?,
         Some(reason @ "content_filter") => return Err(wire::filtered(reason)),
@@ -68,23 +83,56 @@ pub(super) fn read(body: Raw) -> Result<Reply, Error> {
     }
     let output = output.ok_or_else(|| wire::malformed("it has no `output`"))?;
 
-    let mut reading = Reading::new(body, output);
+    let mut reading = Reading::new(response, output, &FORM)?;
     for item in wire::value::<Vec<Raw>>(output.get(), "the output")? {
         match &*wire::kind(item, "an output item")? {
             "function_call" => {
                 let Call { call_id, name, arguments, status } = wire::object(item, "a call")?;
                 completed(status)?;
-                let id = reading.id(item, "call_id", call_id);
-                reading.quoted_call(id, name, arguments)?;
+                let id = reading.id(item, "call_id", call_id.filter(|id| id.len() <= 64));
+                let call = reading.call(id, item, name, arguments)?;
+                reading.calls.push(call);
             }
             "message" => reading.text += &text(item)?,
             _ => {}
         }
     }
-    reading.finish(|output| match output {
-        Value::Array(items) => items,
-        _ => Vec::new(),
-    })
+    let reply = reading.finish(mend)?;
+    let external = reply.messages.iter().any(|item| !wire::is_one_of(item, &OWN_ITEMS))
+        || echo::blocks(&reply.messages, "content")
+            .any(|part| !echo::list(part, "annotations").is_empty());
+    Ok(Reply { external, ..reply })
+}
+
+fn mend(output: Value) -> Vec<Value> {
+    let mut items = echo::items(output);
+    // The API refuses reasoning that led to nothing.
+    while items.pop_if(|item| item["type"] == "reasoning").is_some() {}
+    for item in &mut items {
+        if wire::is_one_of(item, &["message", "reasoning", "function_call"]) {
+            echo::drop_nulls(item);
+        }
+        if item["type"] == "reasoning" {
+            require_id(item, "rs");
+            echo::require(item, "summary", json!([]));
+        } else if item["type"] == "message" {
+            require_id(item, "msg");
+            echo::require(item, "role", "assistant");
+            echo::require(item, "status", "completed");
+            let parts = echo::list_mut(item, "content").iter_mut();
+            for part in parts.filter(|part| part["type"] == "output_text") {
+                echo::drop_nulls(part);
+                echo::require(part, "annotations", json!([]));
+            }
+        }
+    }
+    items
+}
+
+fn require_id(item: &mut Value, prefix: &str) {
+    if item.get("id").is_none() {
+        item["id"] = format!("{prefix}_{:x}", hash(&item.to_string())).into();
+    }
 }
 
 /// The status is optional, on a response as on an item.
@@ -114,19 +162,33 @@ fn text(message: Raw) -> Result<String, Error> {
 }
 
 pub(super) fn result(outcome: &Outcome) -> Value {
-    let output = match outcome.text() {
-        text if text.len() <= MAX_TEXT => text.into(),
-        text => parts(text),
+    let output: Value = match attachment::split(outcome, block) {
+        (text, blocks) if text.len() <= MAX_TEXT && blocks.is_empty() => text.into(),
+        (text, blocks) => parts(&text).chain(blocks).collect(),
     };
     json!({ "type": "function_call_output", "call_id": outcome.call_id(), "output": output })
 }
 
+fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+    match attachment.mime_type {
+        image if IMAGES.contains(&image) => {
+            Ok(json!({ "type": "input_image", "image_url": attachment.data_url() }))
+        }
+        PDF => Ok(json!({
+            "type": "input_file",
+            "filename": format!("attachment-{}.pdf", attachment.number),
+            "file_data": attachment.data_url(),
+        })),
+        _ => Err(Unfit::Type),
+    }
+}
+
 /// Cutting the text instead would lose the end of the wrapper around external data.
-fn parts(mut text: &str) -> Value {
-    let next = || {
+fn parts(mut text: &str) -> impl Iterator<Item = Value> {
+    let next = move || {
         let part;
         (part, text) = text.split_at(text.floor_char_boundary(MAX_TEXT));
         (!part.is_empty()).then(|| json!({ "type": "input_text", "text": part }))
     };
-    iter::from_fn(next).collect()
+    iter::from_fn(next)
 }

@@ -6,14 +6,24 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Provider, Reply};
+use super::spoken::Spoken;
+use super::{Provider, Reply, size};
 use crate::text::Revealed;
 use crate::{Error, ErrorKind, Outcome, Status};
 
-const MAX_BYTES: usize = 16 << 20;
+/// Groq's codes for a turn that it could not read. Another try may work, unlike for other errors.
+const FAILED_TURNS: [&str; 3] = ["tool_use_failed", "output_parse_failed", "json_validate_failed"];
 
 /// A piece of the response, as its text.
 pub(super) type Raw<'a> = &'a RawValue;
+
+/// A whole response, as it arrived or as a stream's events add up to it.
+#[derive(Clone, Copy)]
+pub(super) struct Response<'a> {
+    pub body: Raw<'a>,
+    /// A hash of the events, if there were any.
+    pub stream: Option<u64>,
+}
 
 /// The places where APIs, gateways and lookalikes put an error.
 #[derive(Deserialize)]
@@ -24,11 +34,16 @@ struct Failure<'a> {
     message: Option<Raw<'a>>,
     #[serde(borrow)]
     detail: Option<Raw<'a>>,
+    #[serde(borrow)]
+    object: Option<Raw<'a>>,
+    #[serde(borrow, rename = "type")]
+    kind: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
 struct Details<'a> {
-    message: String,
+    #[serde(borrow)]
+    message: Raw<'a>,
     #[serde(borrow, rename = "type")]
     kind: Option<Raw<'a>>,
     #[serde(borrow)]
@@ -37,58 +52,65 @@ struct Details<'a> {
     code: Option<Raw<'a>>,
 }
 
-pub(super) fn parse(
-    provider: Provider,
-    response: &str,
-    read: fn(Raw) -> Result<Reply, Error>,
-) -> Result<Reply, Error> {
-    if response.len() > MAX_BYTES {
-        let message = format!("the response has {} bytes; the limit is 16 MiB", response.len());
-        return Err(Error::new(ErrorKind::ReplyTooLarge, message));
-    }
-    body(response).and_then(|body| read_unless_error(body, read)).map_err(|error| {
-        match error.kind() {
-            ErrorKind::MalformedReply => {
-                Error::new(error.kind(), format!("this is not {}: {error}", provider.format()))
-            }
-            _ => error,
-        }
-    })
+pub(super) fn parse(provider: Provider, text: &str, stream: Option<u64>) -> Result<Reply, Error> {
+    size::check_bytes(text)?;
+    let reply = json(text, "it is an event stream, which `Provider::stream` reads")
+        .and_then(|body| unless_error(body, || provider.read(Response { body, stream })))
+        .map_err(|error| expecting("a response", provider, error))?;
+    Ok(Reply { text: Spoken::of(&reply.text), ..reply })
 }
 
-fn body(response: &str) -> Result<Raw<'_>, Error> {
-    serde_json::from_str(response).map_err(|error| match response.trim_start() {
-        "" => malformed("it is empty"),
-        text if text.starts_with("data:") || text.starts_with("event:") => {
-            malformed("it is an event stream; ask for a response that is not streamed")
+/// Makes the error for malformed input say what was expected.
+pub(super) fn expecting(what: &str, provider: Provider, error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::MalformedReply => {
+            malformed(format_args!("this is not {}: {error}", provider.format(what)))
         }
+        _ => error,
+    }
+}
+
+/// `framed` is the problem with text that still has the framing of server-sent events.
+pub(super) fn json<'a>(text: &'a str, framed: &str) -> Result<Raw<'a>, Error> {
+    serde_json::from_str(text).map_err(|error| match text.trim_start() {
+        "" => malformed("it is empty"),
+        text if text.starts_with("data:") || text.starts_with("event:") => malformed(framed),
         text => malformed(format_args!("it is not JSON ({error}): {}", excerpt(text))),
     })
 }
 
-fn read_unless_error(body: Raw, read: fn(Raw) -> Result<Reply, Error>) -> Result<Reply, Error> {
+/// Runs `read`, unless the body or the event is the API's error.
+pub(super) fn unless_error<T>(
+    body: Raw,
+    read: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
     // Google's endpoints can wrap an error in an array.
     let unwrapped = serde_json::from_str::<[Raw; 1]>(body.get()).map_or(body, |[only]| only);
-    let Failure { error, message, detail } = object(unwrapped, "the body")?;
-    if let Some(error) = error {
+    let Failure { error, message, detail, object, kind } = self::object(unwrapped, "the body")?;
+    let is_error = [object, kind].into_iter().flatten().any(|label| label.get() == r#""error""#);
+    if let Some(error) = error.or(is_error.then_some(unwrapped)) {
         return Err(provider_error(error));
     }
     // These two keys are common enough to mean an error only in a body that is nothing else.
-    read(body).map_err(|error| match message.or(detail).filter(|raw| string(raw).is_some()) {
+    read().map_err(|error| match message.filter(|raw| string(raw).is_some()).or(detail) {
         Some(message) if error.kind() == ErrorKind::MalformedReply => provider_error(message),
         _ => error,
     })
 }
 
 pub(super) fn provider_error(error: Raw) -> Error {
+    let as_text = |raw: Raw| string(raw).unwrap_or_else(|| raw.get().to_owned());
     let text = match object(error, "the error") {
         Ok(Details { message, kind, status, code }) => {
             match [code, kind, status].into_iter().flatten().find_map(string) {
-                Some(label) => format!("{label}: {message}"),
-                None => message,
+                Some(label) if FAILED_TURNS.contains(&&*label) => {
+                    return failed(&format!("{label}: {}", as_text(message)));
+                }
+                Some(label) => format!("{label}: {}", as_text(message)),
+                None => as_text(message),
             }
         }
-        Err(_) => string(error).unwrap_or_else(|| error.get().to_owned()),
+        Err(_) => as_text(error),
     };
     let message = format!("the provider sent an error: {}", excerpt(&text));
     Error::new(ErrorKind::ProviderError, message)
@@ -129,6 +151,32 @@ pub(super) fn text(block: Raw) -> Result<String, Error> {
     object(block, "a text block").map(|block: Block| block.text)
 }
 
+/// The text of those parts that have `type: "text"`.
+pub(super) fn texts(parts: Vec<Raw>) -> Result<String, Error> {
+    let mut all = String::new();
+    for part in parts {
+        if kind(part, "a content part")? == "text" {
+            all += &text(part)?;
+        }
+    }
+    Ok(all)
+}
+
+/// Whether the block's `type` is one of `kinds`.
+pub(super) fn is_one_of(block: &Value, kinds: &[&str]) -> bool {
+    kinds.iter().any(|kind| block["type"] == *kind)
+}
+
+pub(super) fn is_object(json: &str) -> bool {
+    serde_json::from_str::<Raw>(json).is_ok_and(|raw| raw.get().starts_with('{'))
+}
+
+/// Whether a list or an object is there, and has something in it.
+pub(super) fn is_filled(raw: Option<Raw>) -> bool {
+    let inside = raw.and_then(|raw| raw.get().strip_prefix(['[', '{']));
+    inside.is_some_and(|inside| inside.trim_start().len() > 1)
+}
+
 pub(super) fn string(raw: Raw) -> Option<String> {
     raw.get().starts_with('"').then(|| serde_json::from_str(raw.get()).ok())?
 }
@@ -165,11 +213,8 @@ pub(super) fn is_error(outcome: &Outcome) -> bool {
 }
 
 /// For APIs that refuse a blank text. As a JSON string it still says what the tool returned.
-pub(super) fn never_blank(outcome: &Outcome) -> String {
-    match outcome.text() {
-        text if text.trim().is_empty() => Value::from(text).to_string(),
-        text => text.to_owned(),
-    }
+pub(super) fn never_blank(text: String) -> String {
+    if text.trim().is_empty() { Value::from(text).to_string() } else { text }
 }
 
 /// Moves `content` in, where `json!` would copy it.

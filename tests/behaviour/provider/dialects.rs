@@ -1,7 +1,7 @@
 //! What each dialect keeps, moves and drops.
 
 use guarded_tools::Provider::{self, *};
-use guarded_tools::{Agent, Reason, Status, block_on};
+use guarded_tools::{Agent, Reason, Status, agent, block_on, input, tool};
 use serde_json::{Value, json};
 
 use crate::tools::{Wide, named, session};
@@ -239,15 +239,51 @@ fn input_schema_keeps_every_rule_as_a_keyword() {
 
 #[test]
 fn with_strict_off_rules_are_keywords_again() {
-    let (tools, mcp) = (Wide::tools(), defined(Mcp, &Wide::tools()));
+    let tools = ["numbers", "lists", "order", "optionals", "meet"].map(named);
     for provider in [OpenAiResponses, OpenAiChat, Anthropic] {
-        let definitions = provider.non_strict_definitions(&tools);
-        for (tool, portable) in unwrap(provider, &definitions).iter().zip(&mcp) {
+        let definitions = provider.non_strict_definitions(tools);
+        for (tool, portable) in unwrap(provider, &definitions).iter().zip(defined(Mcp, &tools)) {
             assert_eq!((tool.strict, &tool.schema), (Some(false), &portable.schema));
         }
     }
-    for provider in [Gemini, Mcp] {
-        assert_eq!(provider.non_strict_definitions(&tools), provider.definitions(&tools));
+    for provider in [Gemini, GeminiInteractions, Mcp] {
+        assert_eq!(provider.non_strict_definitions(tools), provider.definitions(tools));
+    }
+}
+
+#[input]
+struct Nothing {}
+
+#[tool(permissions = "none", irreversible = false, external_data = false)]
+fn file_report(
+    #[arg(pattern = r"\d{4}")] year: String,
+    #[arg(max_len = 2000)] body: String,
+    #[arg(max_items = 1999)] marks: Vec<Nothing>,
+) -> usize {
+    year.len() + body.len() + marks.len()
+}
+
+#[agent(permissions = "none", tools(file_report))]
+struct Reporter;
+
+#[test]
+fn with_strict_off_nothing_is_left_that_a_lookalike_refuses() {
+    let nothing = json!({"type": "object", "properties": {}, "additionalProperties": false});
+    for provider in [OpenAiResponses, OpenAiChat, Anthropic] {
+        let definitions = provider.non_strict_definitions([named("send"), Reporter::tools()[0]]);
+        let tools = unwrap(provider, &definitions);
+        assert_eq!(tools[0].schema, nothing);
+        let properties = &tools[1].schema["properties"];
+        assert_eq!(
+            [&properties["body"], &properties["marks"]],
+            [
+                &json!({"type": "string", "description": "A string of at most 2000 characters."}),
+                &json!({"type": "array", "items": nothing,
+                        "description": "An array of at most 1999 items."}),
+            ]
+        );
+        assert_eq!(keys(&properties["year"]).len(), 2);
+        assert!(properties["year"]["description"].as_str().unwrap().starts_with("Must match"));
     }
 }
 
@@ -274,7 +310,7 @@ fn mcp_annotations_come_from_the_declaration() {
         ("add", true, false, false),
         ("read_inbox", true, false, true),
         ("fetch", false, false, true),
-        ("update", false, false, false),
+        ("update", false, true, false),
         ("delete", false, true, false),
         ("send", false, true, true),
     ] {

@@ -22,13 +22,14 @@ fn a_turn_that_did_not_end_normally_gives_no_calls() {
     for (provider, kind, reasons) in [
         (OpenAiResponses, ReplyCutOff, "incomplete in_progress queued cancelled"),
         (OpenAiResponses, ReplyFailed, "failed brand_new"),
-        (OpenAiChat, ReplyCutOff, "length"),
+        (OpenAiChat, ReplyCutOff, "length model_length"),
         (OpenAiChat, ReplyFiltered, "content_filter"),
         (OpenAiChat, ReplyFailed, "error brand_new"),
-        (Anthropic, ReplyCutOff, "max_tokens model_context_window_exceeded"),
+        (Anthropic, ReplyCutOff, "max_tokens model_context_window_exceeded server_timeout"),
         (Anthropic, ReplyFiltered, "refusal"),
         (Anthropic, ReplyFailed, "schema_enforcement_failed brand_new"),
-        (Gemini, ReplyCutOff, "MAX_TOKENS"),
+        (Gemini, ReplyCutOff, "MAX_TOKENS CONTINUATION"),
+        (Gemini, ReplyFiltered, "ESCALATION LANGUAGE PUP_LIMITED_DISABLED MODEL_ARMOR SPII"),
         (Gemini, ReplyFiltered, "SAFETY RECITATION PROHIBITED_CONTENT IMAGE_SAFETY"),
         (Gemini, ReplyFailed, "MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS"),
         (Bedrock, ReplyCutOff, "max_tokens model_context_window_exceeded"),
@@ -100,6 +101,9 @@ fn an_error_body_is_passed_on_whichever_server_sent_it() {
         (json!({"Message": "Slow."}), ": Slow."),
         (json!({"detail": "Slow."}), ": Slow."),
         (json!({"error": "Slow."}), ": Slow."),
+        (json!({"object": "error", "message": "Slow.", "type": "rate"}), "rate: Slow."),
+        (json!({"object": "error", "message": {"detail": [{"msg": "Extra"}]}}), "Extra"),
+        (json!({"detail": [{"msg": "Extra inputs"}]}), "Extra inputs"),
         (json!({"error": {"code": 500}}), "500"),
     ] {
         for provider in MODELS {
@@ -180,5 +184,35 @@ fn an_error_is_one_short_line_whatever_the_response_holds() {
     ] {
         let error = Anthropic.parse(&body).unwrap_err().to_string();
         assert!(error.len() < 1_500 && !error.contains(char::is_control), "{error}");
+    }
+}
+
+#[test]
+fn a_call_that_groq_could_not_read_is_a_failed_turn() {
+    let error = json!({"message": "Failed to call a function.", "type": "invalid_request_error",
+                       "code": "tool_use_failed", "failed_generation": "<function=add"});
+    let body = json!({"error": error}).to_string();
+    assert_fails(OpenAiChat, &body, ReplyFailed, "tool_use_failed: Failed to call a function.");
+    assert_eq!(OpenAiChat.stream().push(&body).unwrap_err().kind(), ReplyFailed);
+}
+
+#[test]
+fn a_call_of_the_old_functions_api_is_not_taken_for_an_empty_turn() {
+    let message = json!({"function_call": {"name": "add", "arguments": "{}"}});
+    let body = json!({"choices": [{"finish_reason": "function_call", "message": message}]});
+    assert_fails(OpenAiChat, &body.to_string(), ReplyFailed, "function_call");
+}
+
+#[test]
+fn the_limit_is_half_a_million_values() {
+    let with_zeros = |provider, count: usize| {
+        let arguments = format!(r#"{{"a":[{}0]}}"#, "0,".repeat(count - 1));
+        response(provider, Some(r#""id_1""#), Some(&arguments))
+    };
+    // The turn has six values of its own.
+    assert_eq!(Anthropic.parse(&with_zeros(Anthropic, 499_994)).unwrap().calls().len(), 1);
+    assert_fails(Anthropic, &with_zeros(Anthropic, 499_995), ReplyTooLarge, "500,000");
+    for provider in MODELS {
+        assert_fails(provider, &with_zeros(provider, 500_000), ReplyTooLarge, "500,000");
     }
 }

@@ -1,10 +1,16 @@
 //! Each provider's definitions, replies and results. `tests/oracles` has outsiders judge the same.
 
 mod dialects;
+mod echoes;
 mod failures;
+mod generated;
+mod interactions;
 mod limits;
+mod lookalike_streams;
+mod own_tools;
 mod replies;
 mod results;
+mod streams;
 mod tools;
 
 use guarded_tools::Provider::{self, *};

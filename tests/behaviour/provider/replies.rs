@@ -205,11 +205,12 @@ fn serde_jsons_private_keys_never_take_effect() {
     for provider in MODELS {
         let echo = |arguments: &str| {
             let reply = provider.parse(&response(provider, ID, Some(arguments)));
-            reply.map(|reply| reply.messages()[0].to_string())
+            // OpenAI's formats echo arguments in a string.
+            reply.map(|reply| reply.messages()[0].to_string().replace(r#"\""#, "\""))
         };
         assert!(echo(&arguments("Number")).unwrap().contains(&arguments("Number")));
         for spelling in ["RawValue", r"R\u0061wValue"] {
-            match echo(&arguments(spelling)) {
+            match echo(&arguments(spelling)).map(|echo| echo.replace(r"\\u0061", "a")) {
                 Ok(echo) => assert!(echo.contains(&arguments("RawValue")), "{echo}"),
                 // Newer versions of serde_json refuse the key themselves.
                 Err(error) => assert!(error.to_string().contains("nesting of RawValue"), "{error}"),
@@ -265,4 +266,36 @@ fn an_mcp_request_is_one_call_with_no_echo() {
         (reply.calls(), reply.messages().len()),
         (&[ToolCall::new("7", "add", "{}")][..], 0)
     );
+}
+
+#[test]
+fn compaction_is_a_pause() {
+    let summary = json!({"type": "compaction", "content": "So far: sums."});
+    let body = json!({"stop_reason": "compaction", "content": [summary]});
+    let reply = Anthropic.parse(&body.to_string()).unwrap();
+    assert_eq!((reply.is_paused(), reply.has_external_data()), (true, false));
+    assert_eq!(reply.messages()[0]["content"], json!([summary]));
+}
+
+#[test]
+fn a_lookalikes_word_for_a_call_is_a_call() {
+    for reason in ["tool_call", "tool_use", "function_call"] {
+        let response = response(OpenAiChat, ID, None).replacen("tool_calls", reason, 1);
+        assert_eq!(only_call(OpenAiChat, &response).name(), "add");
+    }
+}
+
+#[test]
+fn reasoning_at_the_start_of_the_text_is_echoed_and_not_shown() {
+    for (content, shown) in [
+        ("<think>A secret.</think>\n\nHello.", "Hello."),
+        ("\n<thinking>A secret.</thinking> Hello.", "Hello."),
+        ("<think>A secret, never closed.", ""),
+        ("Write <think> and </think>.", "Write <think> and </think>."),
+        (" <thin", " <thin"),
+    ] {
+        let body = json!({"choices": [{"message": {"role": "assistant", "content": content}}]});
+        let reply = OpenAiChat.parse(&body.to_string()).unwrap();
+        assert_eq!((reply.text(), &reply.messages()[0]["content"]), (shown, &json!(content)));
+    }
 }
