@@ -1,18 +1,22 @@
-//! A guarded session's tools inside a rig agent.
+//! A guarded session's tools, declared as methods, inside a rig agent.
 //!
 //!     cargo run --example rig --features rig
 //!
 //! rig's mock plays the model. To use a real one, give it to `AgentBuilder::new` instead.
 
+mod desk;
+
 use std::error::Error;
 use std::sync::Arc;
 
 use guarded_tools::{Agent, EXTERNAL_DATA_NOTICE, Provider, Session, Status};
-use guarded_tools_examples::crm::{Crm, Support, User};
+use guarded_tools_examples::crm::Crm;
 use rig_agent::AgentBuilder;
 use rig_agent::test_utils::{MockCompletionModel, MockTurn};
 use rig_agent::tool::{DynamicTool, ToolExecutionError, ToolOutput};
 use serde_json::{Value, json};
+
+use self::desk::Desk;
 
 /// One rig tool for each of the session's. Every call goes through the guard.
 ///
@@ -58,8 +62,7 @@ fn scripted_model() -> MockCompletionModel {
 }
 
 async fn converse(crm: &Crm, model: MockCompletionModel) -> Result<String, Box<dyn Error>> {
-    let user = User { org: "north".to_owned(), may_edit: true };
-    let session = Arc::new(Session::new(Support::for_user(crm, user)?));
+    let session = Arc::new(Session::new(Desk::for_org(crm, "north")?));
     let agent = AgentBuilder::new(model)
         .preamble(EXTERNAL_DATA_NOTICE)
         .dynamic_tools(rig_tools(&session))

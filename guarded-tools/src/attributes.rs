@@ -3,15 +3,19 @@
 /// Declares an agent: its grant, its tools, and in its fields the capabilities that it holds.
 ///
 /// It can list no tool and hold no capability beyond its grant. A field is a
-/// [`#[capability]`](crate::capability) or an `Arc` of one, and there is one of a type.
+/// [`#[capability]`](crate::capability), a [`Delegate`](crate::Delegate) or a
+/// [`#[toolset]`](crate::toolset), or an `Arc` of one, and there is one of a type.
 ///
 /// | Key | Meaning |
 /// |---|---|
 /// | `permissions = "…"` | the grant, written as for a [`#[tool]`](crate::tool); required |
-/// | `tools(a, crm::b)` | its tools; required |
+/// | `tools(a, crm::b, field.c)` | its tools, as paths or as the methods of a field; required |
 /// | `irreversible = true` | it may have irreversible tools |
 /// | `external_data = true` | its tools and the host may bring in external data |
 /// | `accept_risk(tool = "why")` | this reversible tool needs no approval after external data |
+/// | `accept_risk(tool = "why" if path)` | the same, for the calls that pass this `fn(&Input) -> bool`; a panic is `false` |
+/// | `allow_permits(tool = "why")` | a human may approve calls of this irreversible tool in advance |
+/// | `name = "…"` | its name in stored sessions, events and threat models; by default the struct's |
 /// | `autonomous = true` | no human is there, so whatever could need approval does not compile |
 /// | `crate = path` | where this crate is, if it is renamed |
 ///
@@ -86,19 +90,22 @@ pub use guarded_tools_macros::capability;
 /// assert!(parse(r#"{"type":"pickup","free":true}"#).is_err());
 /// ```
 pub use guarded_tools_macros::input;
-/// Declares a free function, sync or async, as a tool. It stays callable as written.
+/// Declares a function, sync or async, as a tool. It stays callable as written.
+///
+/// A method needs [`#[toolset]`](crate::toolset) on its block.
 ///
 /// | Key | Meaning |
 /// |---|---|
 /// | `permissions = "…"` | `none`, or a list of [verbs](crate::Verb), each with an optional system: `"read:crm, send:mail"`; required |
 /// | `irreversible = bool` | a human approves every call; required |
 /// | `external_data = bool` | the output or an error can hold text that an outsider or a model wrote; required |
-/// | `name`, `description` | for the model; by default the function's name and doc comment |
+/// | `name`, `description` | for the model; by default the function's name and doc comment. The description can be a constant |
 /// | `notes`, `data_scope` | for the threat model |
 /// | `timeout = "30s"` | replaces the session's; async only |
 /// | `at_least_one(a, b)` | the model must give one of these optional parameters |
 /// | `authorize = path` | gets the context parameters and `&Input`; returns `bool` or `Result<bool, E>` |
 /// | `preview = path` | gets the same; returns the sentence that a human is asked to approve |
+/// | `ambient = "…"` | which of `files`, `network`, `process` and `environment` it reaches without a capability |
 /// | `crate = path` | where this crate is, if it is renamed |
 ///
 /// A `#[context] x: &T` parameter is a [`#[capability]`](crate::capability) of the agent, or
@@ -117,8 +124,9 @@ pub use guarded_tools_macros::input;
 /// | `parse` | reads a `FromStr + Display` type from a string |
 /// | `destination` | this value chooses who receives data or money, or what is fetched |
 ///
-/// The function returns `T` or `Result<T, E>`, with `T: Serialize`. An error's text is for the host
-/// only, unless it is or wraps [`ToolError::visible`](crate::ToolError::visible).
+/// The function returns `T` or `Result<T, E>`, where `T` is `Serialize`, [`Media`](crate::Media) or
+/// `Vec<Media>`. An error's text is for the host only, unless it is or wraps
+/// [`ToolError::visible`](crate::ToolError::visible).
 ///
 /// ```
 /// use guarded_tools::tool;
