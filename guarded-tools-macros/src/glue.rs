@@ -69,20 +69,20 @@ pub fn report(tokens: impl ToTokens, mistake: &TokenStream) -> TokenStream {
 
 /// The expression in a [`report`].
 pub fn panic_on(tokens: impl ToTokens, mistake: &TokenStream) -> TokenStream {
-    let panic = panic_at(tokens, &glue!(__message.as_str()));
-    glue!(if let __gt::Some(__message) = #mistake { #panic })
+    call_at(tokens, "enforce", mistake)
 }
 
 /// Fails `cargo check` at `tokens` unless the constant `condition` holds.
 pub fn require(tokens: impl ToTokens, condition: &TokenStream, message: &str) -> TokenStream {
-    let panic = panic_at(tokens, &message.to_token_stream());
-    glue!(const _: () = if !#condition { #panic };)
+    let check = call_at(tokens, "require", &glue!(#condition, #message));
+    glue!(const _: () = #check;)
 }
 
-/// Stable Rust cannot join spans, but a macro call reaches from its first token to its last.
-fn panic_at(tokens: impl ToTokens, message: &TokenStream) -> TokenStream {
+/// Stable Rust cannot join spans, but a call reaches from its first token to its last.
+fn call_at(tokens: impl ToTokens, function: &str, arguments: &TokenStream) -> TokenStream {
     let mut spans = tokens.into_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
-    let arguments = quote_spanned!(spans.last().unwrap_or(first)=> ("{}", #message));
-    quote_spanned!(first=> ::core::panic! #arguments)
+    let (function, last) = (Ident::new(function, first), spans.last().unwrap_or(first));
+    let arguments = quote_spanned!(last=> (#arguments));
+    quote_spanned!(first=> __gt::#function #arguments)
 }

@@ -77,6 +77,9 @@ pub fn quoted(names: &[impl AsRef<str>]) -> String {
 
 /// The candidate that `word` is, or most likely is a slip for.
 pub fn nearest<'a>(word: &str, candidates: &[&'a str]) -> Option<&'a str> {
+    if let Some(exact) = candidates.iter().find(|candidate| **candidate == word) {
+        return Some(exact);
+    }
     let word = word.to_lowercase();
     let scored = candidates.iter().map(|candidate| (distance(&word, candidate), *candidate));
     let (distance, candidate) = scored.min_by_key(|(distance, _)| *distance)?;

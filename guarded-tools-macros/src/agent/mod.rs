@@ -1,6 +1,7 @@
 //! `#[agent]`
 
 mod emit;
+mod entry;
 mod exception;
 mod listed;
 

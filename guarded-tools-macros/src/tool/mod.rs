@@ -62,11 +62,11 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::about("tool", &function.sig.ident);
     let options = Options::parse(options, KEYS, &mut errors);
     let home = Home::of(&function.sig.ident, None);
-    let parameters = Parameters::take(function.sig.clone(), &home, &mut errors);
+    let is_free = signature::check_free(&function.sig, &mut errors);
+    let parameters = Parameters::take(function.sig.clone(), is_free, &mut errors);
     let generated = generate(&function, &home, &options, parameters, &mut errors);
     // An `impl` block has no room for the items that we generate.
-    let generated =
-        if signature::is_method(&function.sig) { TokenStream::new() } else { generated };
+    let generated = if is_free { generated } else { TokenStream::new() };
     signature::strip(&mut function.sig);
     errors.finish(function, generated)
 }
@@ -84,7 +84,12 @@ pub fn method(
     let options = syntax::replace_self(options, &toolset.ty);
     let options = Options::parse(options, KEYS, &mut errors).at(mark.path().span());
     let signature = syntax::without_self(&function.sig, &toolset.ty);
-    let parameters = Parameters::take(signature, &home, &mut errors);
+    let is_method = signature::check_method(&signature, &mut errors);
+    // The types in a generic block mean nothing outside it.
+    let parameters = match toolset.is_sound {
+        true => Parameters::take(signature, is_method, &mut errors),
+        false => Parameters::default(),
+    };
     let generated = generate(function, &home, &options, parameters, &mut errors);
     signature::strip(&mut function.sig);
     errors.finish(TokenStream::new(), generated)

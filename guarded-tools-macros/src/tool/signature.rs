@@ -5,7 +5,6 @@ use syn::{
     Type, TypeReference,
 };
 
-use super::home::Home;
 use crate::arg::{self, Arg};
 use crate::errors::Errors;
 use crate::names;
@@ -36,11 +35,11 @@ pub enum Passed {
 }
 
 impl Parameters {
-    pub fn take(mut signature: Signature, home: &Home, errors: &mut Errors) -> Self {
-        let is_plain = check_receiver(&signature, home, errors) & check_plain(&signature, errors);
+    /// `is_callable` is false after a mistake in the function's `self`.
+    pub fn take(mut signature: Signature, is_callable: bool, errors: &mut Errors) -> Self {
+        let is_plain = check_plain(&signature, errors) && is_callable;
         let mut parameters = Self::default();
-        // The types of a generic function or block mean nothing outside it.
-        if is_generic(&signature) || home.toolset.is_some_and(|toolset| !toolset.is_sound) {
+        if is_generic(&signature) {
             return parameters;
         }
         for input in &mut signature.inputs {
@@ -119,11 +118,6 @@ impl Parameters {
     }
 }
 
-/// Whether the signature shows that the function is in an `impl` block.
-pub fn is_method(signature: &Signature) -> bool {
-    signature.receiver().is_some() || has_word(signature, "Self")
-}
-
 /// Removes the attributes that Rust does not allow on parameters.
 pub fn strip(signature: &mut Signature) {
     let ours =
@@ -135,23 +129,30 @@ pub fn strip(signature: &mut Signature) {
     }
 }
 
-/// Says whether the function takes `&self` in a toolset, and has no `self` elsewhere.
-fn check_receiver(signature: &Signature, home: &Home, errors: &mut Errors) -> bool {
-    let receiver = signature.receiver();
-    let message = match (home.toolset, receiver) {
-        (None, _) if !is_method(signature) => return true,
-        (None, _) => {
-            "only a `&self` method in a toolset can be a tool; put `#[toolset]` on the `impl` block"
-        }
-        (Some(_), Some(receiver)) if is_shared(receiver) => return true,
-        (Some(_), Some(_)) => {
-            "calls run side by side on one value; take `&self`, and keep what changes in a `Mutex`"
-        }
-        (Some(_), None) => "a toolset's tool is a method; take `&self`, or make it a free function",
-    };
-    match receiver {
+/// Refuses a signature that shows that the function is in an `impl` block.
+pub fn check_free(signature: &Signature, errors: &mut Errors) -> bool {
+    let message = "only a `&self` method in a toolset can be a tool; put `#[toolset]` on the \
+                   `impl` block";
+    match signature.receiver() {
         Some(receiver) => errors.at(receiver, message),
-        None => errors.at(&signature.ident, message),
+        None if has_word(signature, "Self") => errors.at(&signature.ident, message),
+        None => return true,
+    }
+    false
+}
+
+/// Refuses a toolset's function unless it takes `&self`.
+pub fn check_method(signature: &Signature, errors: &mut Errors) -> bool {
+    match signature.receiver() {
+        Some(receiver) if is_shared(receiver) => return true,
+        Some(receiver) => errors.at(
+            receiver,
+            "calls run side by side on one value; take `&self`, and keep what changes in a `Mutex`",
+        ),
+        None => errors.at(
+            &signature.ident,
+            "a toolset's tool is a method; take `&self`, or make it a free function",
+        ),
     }
     false
 }

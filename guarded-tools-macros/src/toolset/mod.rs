@@ -118,7 +118,7 @@ impl Toolset {
              remove that attribute, or keep the capability in a field",
         );
         let is_capability = glue!(<__gt::Probe<#ty>>::IS_CAPABILITY);
-        let check = glue::require(&block.head.self_ty, &glue!((!#is_capability)), &message);
+        let check = glue::require(&block.head.self_ty, &glue!(!#is_capability), &message);
         let check = self.is_sound.then(|| glue!(use __gt::dispatch::*; #check));
         // The block's `#[tool]`s are gone, which would leave the user's import of it unused.
         let is_imported =

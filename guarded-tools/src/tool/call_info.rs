@@ -36,7 +36,6 @@ impl CallInfo {
         Self::new(random(), 0, 0)
     }
 
-    #[inline]
     pub(crate) fn new(nonce: u128, turn: u64, index: usize) -> Self {
         Self { nonce, turn, index, parent: Parent::UNKNOWN, id: OnceLock::new() }
     }

@@ -43,3 +43,27 @@ impl Digest {
         self.add(authority.irreversible).add(authority.external_data).list(authority.permissions);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::Ambient;
+    use crate::tool::ToolsetDecl;
+
+    #[test]
+    fn ambient_reach_and_a_toolset_change_the_digest() {
+        const BILLING: &ToolsetDecl =
+            &ToolsetDecl { name: "Billing", ambient: &[], imported: false };
+        const DECLS: &[ToolDecl] = &[
+            ToolDecl::BROKEN,
+            ToolDecl { ambient: &[Ambient::Files], ..ToolDecl::BROKEN },
+            ToolDecl { ambient: &[Ambient::Network], ..ToolDecl::BROKEN },
+            ToolDecl { toolset: Some(BILLING), ..ToolDecl::BROKEN },
+        ];
+        let digests: Vec<_> =
+            DECLS.iter().map(|decl| Digest::of_declaration(ToolInfo { decl })).collect();
+        for (i, digest) in digests.iter().enumerate() {
+            assert!(!digests[..i].contains(digest), "{:?}", DECLS[i]);
+        }
+    }
+}

@@ -109,3 +109,37 @@ fn context_comes_from_the_agents_fields() {
 fn the_function_stays_callable() {
     assert_eq!(block_on(count_all_mail(&Inbox(1), &2)), 3);
 }
+
+#[test]
+fn a_renamed_agent_opens_its_sessions_under_its_old_name() {
+    #[agent(permissions = "none", tools(whoami))]
+    struct Desk(Login);
+
+    #[agent(name = "Desk", permissions = "none", tools(whoami))]
+    struct FrontDesk(Login);
+
+    #[agent(permissions = "none", tools(whoami))]
+    struct BackDesk(Login);
+
+    let store = guarded_tools::MemoryStore::new();
+    block_on(Session::builder(Desk(Login)).create(store.clone(), "chat")).unwrap();
+    assert!(block_on(Session::builder(BackDesk(Login)).open(store.clone(), "chat")).is_err());
+    assert!(block_on(Session::builder(FrontDesk(Login)).open(store, "chat")).is_ok());
+}
+
+#[test]
+fn a_description_can_be_a_constant_and_a_lifetime_can_be_named() {
+    const ABOUT: &str = concat!("Give the ", "longer word.");
+
+    #[tool(permissions = "none", irreversible = false, external_data = false, description = ABOUT)]
+    async fn longer<'a>(#[context] _: &'a Login, one: &'a str, other: Option<&'a str>) -> &'a str {
+        other.filter(|other| other.len() > one.len()).unwrap_or(one)
+    }
+
+    #[agent(permissions = "none", tools(longer))]
+    struct Judge(Login);
+
+    assert_eq!(Judge::tools()[0].description(), "Give the longer word.");
+    let session = Session::new(Judge(Login));
+    assert_eq!(block_on(session.call("longer", r#"{"one":"a","other":"bc"}"#)).text(), "bc");
+}

@@ -6,6 +6,8 @@ mod lenient {
     pub mod __private {
         pub use guarded_tools::__private::*;
 
+        pub const fn enforce(_: ()) {}
+
         pub mod check {
             pub use guarded_tools::__private::check::{After, Listed};
 
@@ -16,22 +18,7 @@ mod lenient {
                     Self
                 }
 
-                pub const fn listed<T, H: ?Sized>(
-                    &self,
-                    _: usize,
-                    _: &T,
-                    _: &H,
-                ) -> Option<Silence> {
-                    None
-                }
-            }
-
-            pub struct Silence;
-
-            impl Silence {
-                pub const fn as_str(&self) -> &str {
-                    ""
-                }
+                pub const fn listed<T, H: ?Sized>(&self, _: usize, _: &T, _: &H) {}
             }
         }
     }
