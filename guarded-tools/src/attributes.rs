@@ -71,9 +71,13 @@ pub use guarded_tools_macros::capability;
 /// Gives a struct, a newtype or an enum the same exact contract as a tool's parameters.
 ///
 /// Fields take the `#[arg]` rules of [`#[tool]`](crate::tool). A unit enum is a snake_case string,
-/// and an enum with data is an object whose `type` names the variant. The type gets a strict
-/// `Deserialize` and `JsonSchema`, and also `Debug` and `Clone` unless it derives them. Put the
-/// attribute above any `#[derive]`. Its only key is `crate = path`.
+/// and an enum with data is an object whose `type` names the variant, or the key in
+/// `#[serde(tag = "…")]`. With `#[serde(untagged)]` its variants must differ in JSON type or in a
+/// required key.
+///
+/// The type gets a strict `Deserialize` and `JsonSchema`, and also `Debug` and `Clone` unless it
+/// derives them. Put the attribute above any `#[derive]`. Its keys are `description = …` and
+/// `crate = path`.
 ///
 /// ```
 /// #[guarded_tools::input]
@@ -110,18 +114,24 @@ pub use guarded_tools_macros::input;
 ///
 /// A `#[context] x: &T` parameter is a [`#[capability]`](crate::capability) of the agent, or
 /// [`CallInfo`](crate::CallInfo). The others come from the model and make up the generated
-/// `<PascalName>Input`. Each is a string, a number, a `bool`, an [`#[input]`](crate::input) type, or
-/// an `Option` or `Vec` of those, and can have rules in `#[arg(…)]`:
+/// `<PascalName>Input`. Each is a string, a path, a number, a `bool`, an [`#[input]`](crate::input)
+/// type, or an `Option`, a `Vec` or a set of those. In `Option<Option<T>>`, `null` is `Some(None)`.
+/// Each can have rules in `#[arg(…)]`:
 ///
 /// | Rule | Meaning |
 /// |---|---|
 /// | `trim`, `min_len`, `max_len`, `pattern` | for strings: in characters, after trimming, the whole value |
-/// | `min`, `max` | for numbers, inclusive |
-/// | `min_items`, `max_items` | for lists |
+/// | `min`, `max` | inclusive, for numbers; in quotes for a `parse` type with `PartialOrd` |
+/// | `one_of("EUR", "USD")`, `one_of(1, 7)` | the allowed values |
+/// | `min_items`, `max_items` | for lists, sets and maps |
 /// | `default`, `default = expr` | the value when the key is absent or `null` |
 /// | `rename = "…"` | the key in JSON |
+/// | `description = …` | a `&'static str` for the model, in place of the doc comment |
 /// | `check = path` | a `fn(&T) -> Result<(), &'static str>` |
 /// | `parse` | reads a `FromStr + Display` type from a string |
+/// | `format = "date"` | with `parse`: one of JSON Schema's formats |
+/// | `from = Mirror` | reads the `#[input]` type `Mirror`, and converts it with `TryFrom` |
+/// | `open = "why"` | allows a map with `String` keys, or a `serde_json::Value` |
 /// | `destination` | this value chooses who receives data or money, or what is fetched |
 ///
 /// The function returns `T` or `Result<T, E>`, where `T` is `Serialize`, [`Media`](crate::Media) or
