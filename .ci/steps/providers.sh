@@ -14,7 +14,7 @@ bin=$work/venv/bin
 "$bin/ruff" check --no-cache tests/oracles
 "$bin/ruff" format --no-cache --check tests/oracles
 "$bin/mypy" --strict --cache-dir "$work/mypy" tests/oracles
-"$bin/python" tests/oracles/test_sdks.py
+"$bin/python" -m unittest discover --start-directory tests/oracles
 
 # Node looks for packages beside the script. `openai` asks for Node 22, but this part runs on 20.
 cp tests/oracles/*.mjs "$work"

@@ -139,10 +139,14 @@ fn mend(mut message: Value) -> Option<Value> {
             // A request knows no other type.
             echo::retain(call, |key, value| key != "type" || value == "server_tool_use");
         }
-        if let Some(reasoning) = block.pointer_mut("/reasoningContent/reasoningText") {
+        if let Some(reasoning) = block.get_mut("reasoningContent") {
             echo::drop_nulls(reasoning);
-            echo::require(reasoning, "text", "");
+            if let Some(text) = reasoning.get_mut("reasoningText") {
+                echo::drop_nulls(text);
+                echo::require(text, "text", "");
+            }
         }
+        echo::retain(block, |_, value| *value != json!({}));
     }
     echo::without_blanks(message, "content")
 }

@@ -4,8 +4,6 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::input::TAG;
-
 /// What providers count in a schema.
 #[derive(Default)]
 pub(super) struct Size {
@@ -55,11 +53,16 @@ impl Size {
 
     fn add_union(&mut self, variants: &[Value]) {
         self.unions += usize::from(!variants.is_empty());
-        // OpenAI tells variants apart by their first key. Without `preserve_order` that is not
-        // always the tag.
-        let first_keys = variants.iter().filter_map(|v| v["properties"].as_object()?.keys().next());
+        // OpenAI tells variants apart by their first key, or by its value if that is a tag. Without
+        // `preserve_order` a tag does not always come first.
+        let firsts = variants.iter().filter_map(|v| v["properties"].as_object()?.iter().next());
+        let mut starts =
+            firsts.map(|(key, schema)| match schema["enum"].as_array().map(Vec::as_slice) {
+                Some([tag]) => (key, tag.as_str()),
+                _ => (key, None),
+            });
         let mut seen = HashSet::new();
-        self.awkward |= first_keys.filter(|key| *key != TAG).any(|key| !seen.insert(key));
+        self.awkward |= starts.any(|start| !seen.insert(start));
     }
 
     fn add_enum(&mut self, values: &[Value]) {

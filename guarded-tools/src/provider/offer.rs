@@ -12,25 +12,28 @@ pub(super) const PORTABLE: Dialect =
     Dialect { object_unions: false, large_bounds: false, ..Dialect::FULL };
 
 pub(super) const GEMINI: Dialect =
-    Dialect { lengths: false, patterns: false, defaults: false, ..PORTABLE };
+    Dialect { lengths: false, patterns: false, defaults: false, rare_keywords: false, ..PORTABLE };
 
 /// For the servers that copy an API and compile each schema to a grammar. llama.cpp knows only a
 /// part of the syntax of patterns, and fails the request for the rest, such as `\d`.
-const LOOKALIKE: Dialect = Dialect { patterns: false, ..PORTABLE };
+const LOOKALIKE: Dialect =
+    Dialect { patterns: false, rare_keywords: false, rare_formats: false, ..PORTABLE };
 
-const OPENAI_STRICT: Dialect =
-    Dialect { absent_is_null: true, word_boundaries: false, defaults: false, ..PORTABLE };
+/// What no strict mode takes.
+const STRICT: Dialect = Dialect {
+    defaults: false,
+    rare_keywords: false,
+    rare_formats: false,
+    open_values: false,
+    ..PORTABLE
+};
+
+const OPENAI_STRICT: Dialect = Dialect { absent_is_null: true, word_boundaries: false, ..STRICT };
 
 /// Also Bedrock's. Anthropic takes some patterns, but fails a request for one that is too costly
 /// by a measure it does not publish.
-const ANTHROPIC_STRICT: Dialect = Dialect {
-    ranges: false,
-    lengths: false,
-    patterns: false,
-    counts: false,
-    defaults: false,
-    ..PORTABLE
-};
+const ANTHROPIC_STRICT: Dialect =
+    Dialect { ranges: false, lengths: false, patterns: false, counts: false, ..STRICT };
 
 pub(super) struct Offer {
     pub name: &'static str,
@@ -76,10 +79,12 @@ impl Offer {
         strict: Option<Dialect>,
         mut fits: impl FnMut(&Size) -> bool,
     ) -> impl Iterator<Item = Self> {
-        tools.iter().map(move |tool| match strict.map(|dialect| Self::new(tool, &dialect)) {
-            Some(offer) if fits(&Size::of(&offer.schema)) => Self { strict: true, ..offer },
-            Some(_) => Self::new(tool, &PORTABLE),
-            None => Self::for_lookalikes(tool),
+        tools.iter().map(move |tool| {
+            let Some(dialect) = strict else { return Self::for_lookalikes(tool) };
+            match dialect.can_state(tool.decl.input).then(|| Self::new(tool, &dialect)) {
+                Some(offer) if fits(&Size::of(&offer.schema)) => Self { strict: true, ..offer },
+                _ => Self::new(tool, &PORTABLE),
+            }
         })
     }
 }

@@ -3,6 +3,7 @@
 use guarded_tools::Agent;
 use guarded_tools::Provider::{self, *};
 
+use crate::forms::Forms;
 use crate::tools::{Wide, named};
 use crate::{defined, keeps_order};
 
@@ -65,4 +66,18 @@ fn openai_takes_ten_levels_and_no_quote_in_an_enum() {
 fn openai_needs_the_variants_of_a_union_to_start_differently() {
     // Sorted, two variants of `meet` start with `city` and not with their tag.
     assert_eq!(strict(OpenAiResponses, &["meet", "four_unions"]), [keeps_order(), true]);
+}
+
+#[test]
+fn a_tool_that_strict_mode_cannot_state_is_not_strict() {
+    let not_strict = |provider| -> Vec<String> {
+        let tools = Forms::tools().into_iter().flat_map(|tool| defined(provider, &[tool]));
+        tools.filter(|tool| tool.strict == Some(false)).map(|tool| tool.name).collect()
+    };
+    for provider in [OpenAiResponses, OpenAiChat] {
+        assert_eq!(not_strict(provider), ["clear", "map", "any_value", "same_first_key"]);
+    }
+    for provider in [Anthropic, Bedrock] {
+        assert_eq!(not_strict(provider), ["map", "any_value"]);
+    }
 }

@@ -3,6 +3,7 @@
 mod dialects;
 mod echoes;
 mod failures;
+mod forms;
 mod generated;
 mod interactions;
 mod limits;

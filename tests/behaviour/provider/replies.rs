@@ -8,11 +8,12 @@ use crate::tools::session;
 use crate::{ALL, MODELS, response};
 
 /// Each has reasoning with a signature, text, a tool that is not ours, and two calls of `add`.
-const FIXTURES: [(Provider, &str); 5] = [
+const FIXTURES: [(Provider, &str); 6] = [
     (OpenAiResponses, include_str!("fixtures/openai_responses.json")),
     (OpenAiChat, include_str!("fixtures/openai_chat.json")),
     (Anthropic, include_str!("fixtures/anthropic.json")),
     (Gemini, include_str!("fixtures/gemini.json")),
+    (GeminiInteractions, include_str!("fixtures/gemini_interactions.json")),
     (Bedrock, include_str!("fixtures/bedrock.json")),
 ];
 
@@ -52,6 +53,7 @@ fn the_turn_is_kept_whole_with_fields_that_we_do_not_know() {
             OpenAiResponses => body["output"].clone(),
             OpenAiChat => json!([body["choices"][0]["message"]]),
             Anthropic => json!([{"role": "assistant", "content": body["content"]}]),
+            GeminiInteractions => body["steps"].clone(),
             Gemini => json!([body["candidates"][0]["content"]]),
             _ => json!([body["output"]["message"]]),
         };
