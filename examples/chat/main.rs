@@ -3,6 +3,7 @@
 //!     cargo run --example chat --features chat -- --provider anthropic --model MODEL
 
 mod api;
+mod framing;
 mod options;
 #[cfg(test)]
 mod tests;
@@ -11,7 +12,7 @@ use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use guarded_tools::{Decision, EXTERNAL_DATA_NOTICE, Session, Turn, agent, block_on};
+use guarded_tools::{Decision, EXTERNAL_DATA_NOTICE, Reply, Session, Turn, agent, block_on};
 use guarded_tools_examples::crm::{Crm, CrmReader, CrmWriter, User, read_contact, update_contact};
 use serde_json::Value;
 
@@ -84,12 +85,8 @@ impl<In: BufRead, Out: Write> Chat<In, Out> {
         self.session.user_message(message).await?;
         self.history.push(self.api.user_message(message));
         for round in 0..MAX_REQUESTS {
-            let reply =
-                provider.parse(&self.api.send(&self.history, &self.tools, round == 0)?)?;
+            let reply = self.request(round == 0)?;
             self.history.extend_from_slice(reply.messages());
-            if !reply.text().trim().is_empty() {
-                writeln!(self.output, "model> {}", printable(reply.text()))?;
-            }
             if reply.calls().is_empty() && !reply.is_paused() {
                 return Ok(());
             }
@@ -98,6 +95,24 @@ impl<In: BufRead, Out: Write> Chat<In, Out> {
             self.history.extend(provider.results(&turn).ok_or("a call is still pending")?);
         }
         Ok(writeln!(self.output, "The model has not finished after {MAX_REQUESTS} requests.")?)
+    }
+
+    /// Sends the history, and prints the model's text as it comes.
+    fn request(&mut self, first: bool) -> Result<Reply> {
+        let mut has_begun = false;
+        let reply = self.api.send(&self.history, &self.tools, first, |text| {
+            match has_begun {
+                true => write!(self.output, "{}", printable(text))?,
+                false if text.trim().is_empty() => return Ok(()),
+                false => write!(self.output, "model> {}", printable(text.trim_start()))?,
+            }
+            has_begun = true;
+            self.output.flush()
+        });
+        if has_begun {
+            writeln!(self.output)?;
+        }
+        reply
     }
 
     /// Asks about each call that waits for approval, then shows how every call ended.
@@ -129,6 +144,5 @@ impl<In: BufRead, Out: Write> Chat<In, Out> {
 
 /// Without escape sequences, with which a model could redraw or hide an approval prompt.
 fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n")
-        .replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    text.replace('\r', "").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
 }

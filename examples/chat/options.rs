@@ -5,6 +5,8 @@ use guarded_tools::Provider;
 
 use crate::Result;
 
+const GOOGLE_KEYS: &[&str] = &["GEMINI_API_KEY", "GOOGLE_API_KEY"];
+
 /// Talk to the CRM agent, played by a real model.
 #[derive(Parser)]
 #[command(name = "chat")]
@@ -21,12 +23,15 @@ pub struct Args {
     /// The most that the model may write in one turn.
     #[arg(long, default_value_t = 4096)]
     max_tokens: u32,
-    /// For models and servers without strict tools, such as Amazon Nova.
+    /// For models and servers without strict tools, such as Amazon Nova, Groq and llama.cpp.
     #[arg(long)]
     no_strict: bool,
     /// Make the model start each answer with a call. Very small models need this.
     #[arg(long)]
     force_call: bool,
+    /// Ask for each response whole.
+    #[arg(long)]
+    no_stream: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -40,6 +45,8 @@ enum Format {
     Anthropic,
     /// GEMINI_API_KEY or GOOGLE_API_KEY
     Gemini,
+    /// GEMINI_API_KEY or GOOGLE_API_KEY
+    GeminiInteractions,
     /// AWS_BEARER_TOKEN_BEDROCK, for AWS_REGION or else us-east-1
     Bedrock,
 }
@@ -52,12 +59,13 @@ pub struct Options {
     pub max_tokens: u32,
     pub strict: bool,
     pub force_call: bool,
+    pub stream: bool,
 }
 
 impl Args {
     /// Fills in the provider's address and key.
     pub fn resolve(self, env: impl Fn(&str) -> Option<String>) -> Result<Options> {
-        let Self { provider, model, base_url, max_tokens, no_strict, force_call } = self;
+        let Self { provider, model, base_url, max_tokens, no_strict, force_call, no_stream } = self;
         let env = |name: &str| Some(env(name)?.trim().to_owned()).filter(|value| !value.is_empty());
         let region = env("AWS_REGION").unwrap_or_else(|| "us-east-1".to_owned());
         let bedrock = format!("bedrock-runtime.{region}.amazonaws.com");
@@ -66,7 +74,8 @@ impl Args {
             Format::OpenaiResponses => (Provider::OpenAiResponses, openai, &["OPENAI_API_KEY"]),
             Format::OpenaiChat => (Provider::OpenAiChat, openai, &["OPENAI_API_KEY"]),
             Format::Anthropic => (Provider::Anthropic, "api.anthropic.com", &["ANTHROPIC_API_KEY"]),
-            Format::Gemini => (Provider::Gemini, google, &["GEMINI_API_KEY", "GOOGLE_API_KEY"]),
+            Format::Gemini => (Provider::Gemini, google, GOOGLE_KEYS),
+            Format::GeminiInteractions => (Provider::GeminiInteractions, google, GOOGLE_KEYS),
             Format::Bedrock => (Provider::Bedrock, &*bedrock, &["AWS_BEARER_TOKEN_BEDROCK"]),
         };
         let key = variables.iter().find_map(|name| env(name));
@@ -78,6 +87,15 @@ impl Args {
             None if key.is_some() => format!("https://{host}"),
             None => Err(format!("set {}, or pass `--base-url`", variables[0]))?,
         };
-        Ok(Options { provider, model, base_url, key, max_tokens, strict: !no_strict, force_call })
+        Ok(Options {
+            provider,
+            model,
+            base_url,
+            key,
+            max_tokens,
+            strict: !no_strict,
+            force_call,
+            stream: !no_stream,
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! The whole loop, over HTTP, against a scripted server on loopback.
 
+mod streams;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::mpsc;
@@ -11,7 +13,8 @@ use serde_json::{Value, json};
 
 use crate::options::{Args, Options};
 
-const PROVIDERS: [&str; 5] = ["openai-responses", "openai-chat", "anthropic", "gemini", "bedrock"];
+const PROVIDERS: [&str; 6] =
+    ["openai-responses", "openai-chat", "anthropic", "gemini", "gemini-interactions", "bedrock"];
 
 struct Request {
     /// The request line and the headers.
@@ -26,7 +29,11 @@ struct Run {
     crm: Crm,
 }
 
-fn serve(responses: Vec<(u16, String)>) -> (String, mpsc::Receiver<Request>) {
+/// `mime_type` is that of every response.
+fn serve(
+    mime_type: &'static str,
+    responses: Vec<(u16, Vec<u8>)>,
+) -> (String, mpsc::Receiver<Request>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let (sender, requests) = mpsc::channel();
@@ -40,7 +47,9 @@ fn serve(responses: Vec<(u16, String)>) -> (String, mpsc::Receiver<Request>) {
             stream.read_exact(&mut body).unwrap();
             sender.send(Request { head, body: serde_json::from_slice(&body).unwrap() }).unwrap();
             let head = format!("content-length: {}\r\nconnection: close", text.len());
-            write!(stream.get_mut(), "HTTP/1.1 {status} X\r\n{head}\r\n\r\n{text}").unwrap();
+            let head =
+                format!("HTTP/1.1 {status} X\r\ncontent-type: {mime_type}\r\n{head}\r\n\r\n");
+            stream.get_mut().write_all(&[head.as_bytes(), &text].concat()).unwrap();
         }
     });
     (url, requests)
@@ -53,7 +62,17 @@ fn options(args: &str, key: Option<&str>) -> crate::Result<Options> {
 
 /// `more` follows the server's address on the command line.
 fn chat(provider: &str, more: &str, typed: &str, responses: Vec<(u16, String)>) -> Run {
-    let (url, requests) = serve(responses);
+    let responses = responses.into_iter().map(|(status, text)| (status, text.into_bytes()));
+    let server = serve("application/json", responses.collect());
+    chat_with(server, provider, &format!("{more} --no-stream"), typed)
+}
+
+fn chat_with(
+    (url, requests): (String, mpsc::Receiver<Request>),
+    provider: &str,
+    more: &str,
+    typed: &str,
+) -> Run {
     let args = format!("--provider {provider} --model a/b:1 --base-url {url}{more}");
     let (crm, mut screen) = (Crm::sample().unwrap(), Vec::new());
     let options = options(&args, Some("k-1")).unwrap();
@@ -73,6 +92,9 @@ fn calls(provider: &str, id: &str, name: &str, input: Value) -> (u16, String) {
         }
         "anthropic" => json!({"type": "tool_use", "id": id, "name": name, "input": input}),
         "gemini" => json!({"functionCall": {"id": id, "name": name, "args": input}}),
+        "gemini-interactions" => {
+            json!({"type": "function_call", "id": id, "name": name, "arguments": input})
+        }
         _ => json!({"toolUse": {"toolUseId": id, "name": name, "input": input}}),
     };
     response(provider, item)
@@ -85,6 +107,9 @@ fn says(provider: &str, text: &str) -> (u16, String) {
         }
         "openai-chat" => json!({"content": text}),
         "anthropic" => json!({"type": "text", "text": text}),
+        "gemini-interactions" => {
+            json!({"type": "model_output", "content": [{"type": "text", "text": text}]})
+        }
         _ => json!({"text": text}),
     };
     response(provider, item)
@@ -96,6 +121,7 @@ fn response(provider: &str, item: Value) -> (u16, String) {
         "openai-chat" => json!({"choices": [{"finish_reason": "stop", "message": item}]}),
         "anthropic" => json!({"stop_reason": "end_turn", "content": [item]}),
         "gemini" => json!({"candidates": [{"finishReason": "STOP", "content": {"parts": [item]}}]}),
+        "gemini-interactions" => json!({"status": "completed", "steps": [item]}),
         _ => json!({"stopReason": "end_turn", "output": {"message": {"content": [item]}}}),
     };
     (200, body.to_string())
@@ -149,11 +175,24 @@ fn each_provider_gets_its_path_and_its_key_header() {
         ("openai-chat", "/v1beta/openai", "/v1beta/openai/chat/completions", bearer),
         ("anthropic", "/proxy", "/proxy/v1/messages", "x-api-key: k-1"),
         ("gemini", "", "/v1beta/models/a%2Fb%3A1:generateContent", "x-goog-api-key: k-1"),
+        ("gemini-interactions", "", "/v1beta/interactions", "x-goog-api-key: k-1"),
         ("bedrock", "", "/model/a%2Fb%3A1/converse", bearer),
     ] {
         let run = chat(provider, base_path, "Hi.\n", vec![says(provider, "Hello.")]);
         let head = &run.requests[0].head;
         assert!(head.starts_with(&format!("POST {path} ")) && head.contains(header), "{head}");
+    }
+}
+
+#[test]
+fn only_openai_gets_its_new_key_for_the_token_limit() {
+    for (more, key) in
+        [("", "max_completion_tokens"), ("--base-url https://mistral.example", "max_tokens")]
+    {
+        let options = options(&format!("--provider openai-chat --model m {more}"), Some("k-1"));
+        let (_, body) = crate::Api::new(options.unwrap(), String::new()).request(&[], &json!([]));
+        let limits = body.as_object().unwrap().keys().filter(|key| key.starts_with("max_"));
+        assert!(limits.eq([key]), "{body}");
     }
 }
 
@@ -167,7 +206,12 @@ fn strict_can_be_turned_off() {
 
 #[test]
 fn only_the_first_request_of_an_answer_forces_a_call() {
-    let choices = ["/tool_choice", "/toolConfig/functionCallingConfig", "/toolConfig/toolChoice"];
+    let choices = [
+        "/tool_choice",
+        "/generation_config/tool_choice",
+        "/toolConfig/functionCallingConfig",
+        "/toolConfig/toolChoice",
+    ];
     let forces = |request: &Request| choices.iter().any(|at| request.body.pointer(at).is_some());
     for provider in PROVIDERS {
         let responses = vec![calls(provider, "id_1", "f", json!({})), says(provider, "No.")];
