@@ -146,7 +146,7 @@ fn mend(mut message: Value) -> Option<Value> {
                 echo::require(text, "text", "");
             }
         }
-        echo::retain(block, |_, value| *value != json!({}));
+        echo::retain(block, |key, value| key != "reasoningContent" || *value != json!({}));
     }
     echo::without_blanks(message, "content")
 }
