@@ -4,11 +4,12 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Signature, Visibility};
 
 /// A function whose body stays tokens, so that a half-typed one is still a tool.
+#[derive(Clone)]
 pub struct Function {
     pub attrs: Vec<Attribute>,
     pub vis: Visibility,
     pub sig: Signature,
-    body: TokenTree,
+    pub body: TokenTree,
 }
 
 impl Parse for Function {

@@ -8,17 +8,18 @@ mod signature;
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, LitStr, Member, Path};
+use syn::{Expr, LitStr, Member, Path};
 
 pub use self::function::Function;
 use self::home::Home;
 use self::signature::Parameters;
+pub use self::signature::strip;
 use crate::ambient::Ambient;
 use crate::arg::Arg;
 use crate::authority::{self, Authority};
 use crate::errors::{self, Errors};
 use crate::options::{Entry, Options};
-use crate::toolset::Toolset;
+use crate::toolset::{Mark, Toolset};
 use crate::{names, syntax};
 
 const KEYS: &[&str] = &[
@@ -67,22 +68,19 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let generated = generate(&function, &home, &options, parameters, &mut errors);
     // An `impl` block has no room for the items that we generate.
     let generated = if is_free { generated } else { TokenStream::new() };
-    signature::strip(&mut function.sig);
+    strip(&mut function.sig);
     errors.finish(function, generated)
 }
 
 /// What goes after a toolset's block for the method that had the attribute `mark`.
-pub fn method(
-    options: TokenStream,
-    mark: &Attribute,
-    function: &mut Function,
-    toolset: &Toolset,
-) -> TokenStream {
+pub fn method(mark: &Mark, function: &Function, toolset: &Toolset) -> TokenStream {
+    let function =
+        &Function { attrs: [&mark.cfg[..], &function.attrs].concat(), ..function.clone() };
     let home = Home::of(&function.sig.ident, Some(toolset));
     let mut errors = Errors::about("tool", &function.sig.ident).with_subject(&home.marker);
     // Outside the block, `Self` is another type.
-    let options = syntax::replace_self(options, &toolset.ty);
-    let options = Options::parse(options, KEYS, &mut errors).at(mark.path().span());
+    let options = syntax::replace_self(mark.options(), &toolset.ty);
+    let options = Options::parse(options, KEYS, &mut errors).at(mark.meta.path().span());
     let signature = syntax::without_self(&function.sig, &toolset.ty);
     let is_method = signature::check_method(&signature, &mut errors);
     // The types in a generic block mean nothing outside it.
@@ -91,7 +89,6 @@ pub fn method(
         false => Parameters::default(),
     };
     let generated = generate(function, &home, &options, parameters, &mut errors);
-    signature::strip(&mut function.sig);
     errors.finish(TokenStream::new(), generated)
 }
 

@@ -1,4 +1,4 @@
-//! An `impl` block of which only the tools' signatures are parsed, so that the rest can be half-typed.
+//! An `impl` block. Only its tools' signatures are parsed, so the rest can be half-typed.
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -6,6 +6,7 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, ItemImpl, Token, token};
 
+use super::mark::Mark;
 use crate::tool::Function;
 
 pub struct Block {
@@ -18,9 +19,9 @@ pub struct Block {
 
 pub enum Part {
     /// A function, with the `#[tool]` attributes that it had.
-    Tool(Vec<Attribute>, Box<Function>),
+    Tool(Vec<Mark>, Box<Function>),
     /// A `#[tool]` that stood on something else.
-    Stray(Box<Attribute>),
+    Stray(Box<Mark>),
     Other(TokenStream),
 }
 
@@ -45,8 +46,8 @@ fn parts(input: ParseStream) -> syn::Result<Vec<Part>> {
             parts.push(Part::Other(input.parse::<TokenTree>()?.into()));
             continue;
         }
-        let (marks, attrs): (Vec<_>, Vec<_>) =
-            input.call(Attribute::parse_outer)?.into_iter().partition(is_tool);
+        let mut attrs = input.call(Attribute::parse_outer)?;
+        let marks = Mark::take(&mut attrs);
         let ahead = input.fork();
         if !marks.is_empty()
             && let Ok(mut function) = ahead.parse::<Function>()
@@ -60,10 +61,6 @@ fn parts(input: ParseStream) -> syn::Result<Vec<Part>> {
         }
     }
     Ok(parts)
-}
-
-fn is_tool(attr: &Attribute) -> bool {
-    attr.path().segments.last().is_some_and(|last| last.ident == "tool")
 }
 
 impl ToTokens for Block {

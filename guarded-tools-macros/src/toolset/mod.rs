@@ -1,12 +1,14 @@
 //! `#[toolset]`
 
 mod block;
+mod mark;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::{Attribute, Generics, ItemImpl, Meta, Path, PathArguments, Type};
+use syn::{Generics, ItemImpl, Path, PathArguments, Type};
 
 use self::block::{Block, Part};
+pub use self::mark::Mark;
 use crate::ambient::Ambient;
 use crate::errors::{self, Errors};
 use crate::options::Options;
@@ -57,10 +59,11 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     for part in &mut block.parts {
         match part {
             Part::Tool(marks, function) => {
-                let options = tool_options(marks, &mut errors);
-                generated.extend(tool::method(options, &marks[0], function, &toolset));
+                check_single(marks, &mut errors);
+                generated.extend(marks.iter().map(|mark| tool::method(mark, function, &toolset)));
+                tool::strip(&mut function.sig);
             }
-            Part::Stray(mark) => errors.at(mark, "`#[tool]` goes on a `&self` method"),
+            Part::Stray(mark) => errors.at(&mark.meta, "`#[tool]` goes on a `&self` method"),
             Part::Other(_) => {}
         }
     }
@@ -93,13 +96,11 @@ fn check_inherent(head: &ItemImpl, errors: &mut Errors) -> bool {
     errors.count() == earlier
 }
 
-fn tool_options(marks: &[Attribute], errors: &mut Errors) -> TokenStream {
-    for repeated in &marks[1..] {
-        errors.at(repeated, "a method is one tool; remove one `#[tool]`");
-    }
-    match &marks[0].meta {
-        Meta::List(list) => list.tokens.clone(),
-        _ => TokenStream::new(),
+/// Marks that are conditional can exclude each other, which only the compiler can tell.
+fn check_single(marks: &mut Vec<Mark>, errors: &mut Errors) {
+    if let Some(repeated) = marks.get(1).filter(|_| marks.iter().any(|mark| mark.cfg.is_empty())) {
+        errors.at(&repeated.meta, "a method is one tool; remove one `#[tool]`");
+        marks.truncate(1);
     }
 }
 
@@ -121,8 +122,7 @@ impl Toolset {
         let check = glue::require(&block.head.self_ty, &glue!(!#is_capability), &message);
         let check = self.is_sound.then(|| glue!(use __gt::dispatch::*; #check));
         // The block's `#[tool]`s are gone, which would leave the user's import of it unused.
-        let is_imported =
-            |part: &Part| matches!(part, Part::Tool(marks, _) if marks[0].path().is_ident("tool"));
+        let is_imported = |part: &Part| matches!(part, Part::Tool(marks, _) if marks[0].meta.path().is_ident("tool"));
         let import = block.parts.iter().any(is_imported).then(|| {
             let krate = &self.krate;
             glue! {

@@ -50,9 +50,22 @@ impl Counter {
     }
 }
 
+#[cfg_attr(test, toolset)]
+impl Counter {
+    #[cfg_attr(
+        test,
+        must_use,
+        tool(permissions = "none", irreversible = false, external_data = false)
+    )]
+    #[cfg_attr(not(test), tool(permissions = "pay", irreversible = true, external_data = false))]
+    fn times(&self, #[arg(max = 9)] factor: u8) -> u8 {
+        self.0.saturating_mul(factor)
+    }
+}
+
 #[agent(
     permissions = "none",
-    tools(counter.next, counter.after_next, counter.current, counter.addTo)
+    tools(counter.next, counter.after_next, counter.current, counter.addTo, counter.times)
 )]
 struct Counting {
     #[cfg(test)]
@@ -63,9 +76,10 @@ struct Counting {
 
 #[test]
 fn every_block_adds_its_methods() {
-    assert_eq!(names::<Counting>(), ["next", "after_next", "current", "addTo"]);
+    assert_eq!(names::<Counting>(), ["next", "after_next", "current", "addTo", "times"]);
     let counting = || Counting { counter: Arc::new(Counter(4)) };
     assert_eq!(call(counting(), "after_next", "{}"), "6");
+    assert_eq!(call(counting(), "times", r#"{"factor":3}"#), "12");
     assert_eq!(call(counting(), "current", "{}"), "4");
     assert_eq!(call(counting(), "addTo", r#"{"otherNumber":3}"#), "7");
 }
