@@ -40,6 +40,15 @@ impl Ambient {
         declared
     }
 
+    /// The kinds as they are written.
+    pub fn listed(self) -> String {
+        self.kinds().collect::<Vec<_>>().join(", ")
+    }
+
+    fn kinds(self) -> impl Iterator<Item = &'static str> {
+        KINDS.into_iter().zip(self.0).filter(|(_, is_declared)| *is_declared).map(|(kind, _)| kind)
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self(std::array::from_fn(|i| self.0[i] || other.0[i]))
     }
@@ -47,8 +56,7 @@ impl Ambient {
 
 impl ToTokens for Ambient {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let declared = KINDS.iter().zip(self.0).filter(|(_, is_declared)| *is_declared);
-        let kinds = declared.map(|(kind, _)| format_ident!("{}", names::pascal_case(kind)));
+        let kinds = self.kinds().map(|kind| format_ident!("{}", names::pascal_case(kind)));
         tokens.extend(glue!(&[#(__gt::Ambient::#kinds),*]));
     }
 }

@@ -17,6 +17,7 @@ mod contract;
 mod docs;
 mod errors;
 mod input;
+mod mark;
 mod names;
 mod options;
 mod syntax;

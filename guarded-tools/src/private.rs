@@ -25,6 +25,7 @@ pub use crate::input::{
 };
 pub use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::tool::check::{enforce, require};
+pub use crate::tool::mark::Mark;
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
 pub use crate::tool::{
     Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Probe,

@@ -11,7 +11,7 @@ use crate::contract::{Body, Contract, Missing, Object};
 use crate::docs::Doc;
 use crate::errors::Errors;
 use crate::toolset::Toolset;
-use crate::{glue, names, syntax};
+use crate::{glue, mark, names, syntax};
 
 pub fn tool(
     function: &Function,
@@ -158,8 +158,15 @@ fn runs(
         let text = glue!(__gt::Option<__gt::String>);
         glue!(fn preview<'__a>(#context, __input: &'__a #input) -> __gt::Ran<'__a, #text> { #call })
     });
+    let mark = mark::IS_WANTED.then(|| {
+        let (name, ambient, function) =
+            (&declaration.name, declaration.ambient, &function.sig.ident);
+        mark::emit(marker, &list, &mark::Label { name, function, ambient, toolset: home.toolset })
+    });
     glue! {
         use __gt::dispatch::*;
+
+        #mark
 
         impl __gt::Tool<#list> for #marker {
             type Input = #input;

@@ -9,6 +9,7 @@ mod digest;
 mod entry;
 mod error;
 mod info;
+pub mod mark;
 pub mod method;
 pub mod returns;
 pub mod waiver;
