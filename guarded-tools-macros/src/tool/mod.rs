@@ -19,7 +19,7 @@ use crate::arg::Arg;
 use crate::authority::{self, Authority};
 use crate::errors::{self, Errors};
 use crate::options::{Entry, Options};
-use crate::toolset::{Mark, Toolset};
+use crate::toolset::{ToolAttr, Toolset};
 use crate::{names, syntax};
 
 const KEYS: &[&str] = &[
@@ -72,15 +72,15 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     errors.finish(function, generated)
 }
 
-/// What goes after a toolset's block for the method that had the attribute `mark`.
-pub fn method(mark: &Mark, function: &Function, toolset: &Toolset) -> TokenStream {
+/// What goes after a toolset's block for the method that had the attribute `tool_attr`.
+pub fn method(tool_attr: &ToolAttr, function: &Function, toolset: &Toolset) -> TokenStream {
     let function =
-        &Function { attrs: [&mark.cfg[..], &function.attrs].concat(), ..function.clone() };
+        &Function { attrs: [&tool_attr.cfg[..], &function.attrs].concat(), ..function.clone() };
     let home = Home::of(&function.sig.ident, Some(toolset));
     let mut errors = Errors::about("tool", &function.sig.ident).with_subject(&home.marker);
     // Outside the block, `Self` is another type.
-    let options = syntax::replace_self(mark.options(), &toolset.ty);
-    let options = Options::parse(options, KEYS, &mut errors).at(mark.meta.path().span());
+    let options = syntax::replace_self(tool_attr.options(), &toolset.ty);
+    let options = Options::parse(options, KEYS, &mut errors).at(tool_attr.meta.path().span());
     let signature = syntax::without_self(&function.sig, &toolset.ty);
     let is_method = signature::check_method(&signature, &mut errors);
     // The types in a generic block mean nothing outside it.

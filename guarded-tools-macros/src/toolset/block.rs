@@ -6,7 +6,7 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, ItemImpl, Token, token};
 
-use super::mark::Mark;
+use super::tool_attr::ToolAttr;
 use crate::tool::Function;
 
 pub struct Block {
@@ -19,9 +19,9 @@ pub struct Block {
 
 pub enum Part {
     /// A function, with the `#[tool]` attributes that it had.
-    Tool(Vec<Mark>, Box<Function>),
+    Tool(Vec<ToolAttr>, Box<Function>),
     /// A `#[tool]` that stood on something else.
-    Stray(Box<Mark>),
+    Stray(Box<ToolAttr>),
     Other(TokenStream),
 }
 
@@ -47,16 +47,16 @@ fn parts(input: ParseStream) -> syn::Result<Vec<Part>> {
             continue;
         }
         let mut attrs = input.call(Attribute::parse_outer)?;
-        let marks = Mark::take(&mut attrs);
+        let tool_attrs = ToolAttr::take(&mut attrs);
         let ahead = input.fork();
-        if !marks.is_empty()
+        if !tool_attrs.is_empty()
             && let Ok(mut function) = ahead.parse::<Function>()
         {
             input.advance_to(&ahead);
             function.attrs = attrs;
-            parts.push(Part::Tool(marks, Box::new(function)));
+            parts.push(Part::Tool(tool_attrs, Box::new(function)));
         } else {
-            parts.extend(marks.into_iter().map(|mark| Part::Stray(Box::new(mark))));
+            parts.extend(tool_attrs.into_iter().map(|tool_attr| Part::Stray(Box::new(tool_attr))));
             parts.push(Part::Other(quote::quote!(#(#attrs)*)));
         }
     }

@@ -1,14 +1,14 @@
 //! `#[toolset]`
 
 mod block;
-mod mark;
+mod tool_attr;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Generics, ItemImpl, Path, PathArguments, Type};
 
 use self::block::{Block, Part};
-pub use self::mark::Mark;
+pub use self::tool_attr::ToolAttr;
 use crate::ambient::Ambient;
 use crate::errors::{self, Errors};
 use crate::options::Options;
@@ -58,12 +58,16 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut generated = toolset.checks(&block, &errors);
     for part in &mut block.parts {
         match part {
-            Part::Tool(marks, function) => {
-                check_single(marks, &mut errors);
-                generated.extend(marks.iter().map(|mark| tool::method(mark, function, &toolset)));
+            Part::Tool(tool_attrs, function) => {
+                check_single(tool_attrs, &mut errors);
+                generated.extend(
+                    tool_attrs.iter().map(|tool_attr| tool::method(tool_attr, function, &toolset)),
+                );
                 tool::strip(&mut function.sig);
             }
-            Part::Stray(mark) => errors.at(&mark.meta, "`#[tool]` goes on a `&self` method"),
+            Part::Stray(tool_attr) => {
+                errors.at(&tool_attr.meta, "`#[tool]` goes on a `&self` method")
+            }
             Part::Other(_) => {}
         }
     }
@@ -96,11 +100,13 @@ fn check_inherent(head: &ItemImpl, errors: &mut Errors) -> bool {
     errors.count() == earlier
 }
 
-/// Marks that are conditional can exclude each other, which only the compiler can tell.
-fn check_single(marks: &mut Vec<Mark>, errors: &mut Errors) {
-    if let Some(repeated) = marks.get(1).filter(|_| marks.iter().any(|mark| mark.cfg.is_empty())) {
+/// Those that are conditional can exclude each other, which only the compiler can tell.
+fn check_single(tool_attrs: &mut Vec<ToolAttr>, errors: &mut Errors) {
+    if let Some(repeated) =
+        tool_attrs.get(1).filter(|_| tool_attrs.iter().any(|tool_attr| tool_attr.cfg.is_empty()))
+    {
         errors.at(&repeated.meta, "a method is one tool; remove one `#[tool]`");
-        marks.truncate(1);
+        tool_attrs.truncate(1);
     }
 }
 
@@ -122,7 +128,7 @@ impl Toolset {
         let check = glue::require(&block.head.self_ty, &glue!(!#is_capability), &message);
         let check = self.is_sound.then(|| glue!(use __gt::dispatch::*; #check));
         // The block's `#[tool]`s are gone, which would leave the user's import of it unused.
-        let is_imported = |part: &Part| matches!(part, Part::Tool(marks, _) if marks[0].meta.path().is_ident("tool"));
+        let is_imported = |part: &Part| matches!(part, Part::Tool(tool_attrs, _) if tool_attrs[0].meta.path().is_ident("tool"));
         let import = block.parts.iter().any(is_imported).then(|| {
             let krate = &self.krate;
             glue! {

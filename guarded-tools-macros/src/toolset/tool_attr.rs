@@ -5,18 +5,18 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token, parse_quote};
 
-pub struct Mark {
+pub struct ToolAttr {
     pub meta: Meta,
     /// A `#[cfg(…)]` for each `cfg_attr` around it.
     pub cfg: Vec<Attribute>,
 }
 
-impl Mark {
-    /// Takes the marks out of `attrs`.
+impl ToolAttr {
+    /// Takes the `#[tool]`s out of `attrs`.
     pub fn take(attrs: &mut Vec<Attribute>) -> Vec<Self> {
-        let mut marks = Vec::new();
-        attrs.retain_mut(|attr| sift(&mut attr.meta, &[], &mut marks));
-        marks
+        let mut tool_attrs = Vec::new();
+        attrs.retain_mut(|attr| sift(&mut attr.meta, &[], &mut tool_attrs));
+        tool_attrs
     }
 
     pub fn options(&self) -> TokenStream {
@@ -27,10 +27,10 @@ impl Mark {
     }
 }
 
-/// Moves the marks in `meta` to `marks`, and says whether anything is left of it.
-fn sift(meta: &mut Meta, cfg: &[Attribute], marks: &mut Vec<Mark>) -> bool {
+/// Moves the `#[tool]`s in `meta` to `tool_attrs`, and says whether anything is left of it.
+fn sift(meta: &mut Meta, cfg: &[Attribute], tool_attrs: &mut Vec<ToolAttr>) -> bool {
     if meta.path().segments.last().is_some_and(|last| last.ident == "tool") {
-        marks.push(Mark { meta: meta.clone(), cfg: cfg.to_vec() });
+        tool_attrs.push(ToolAttr { meta: meta.clone(), cfg: cfg.to_vec() });
         return false;
     }
     let Meta::List(list) = meta else { return true };
@@ -40,7 +40,7 @@ fn sift(meta: &mut Meta, cfg: &[Attribute], marks: &mut Vec<Mark>) -> bool {
         return true;
     };
     let cfg = [cfg, &[parse_quote!(#[cfg(#predicate)])]].concat();
-    inner.retain_mut(|meta| sift(meta, &cfg, marks));
+    inner.retain_mut(|meta| sift(meta, &cfg, tool_attrs));
     list.tokens = quote::quote!(#predicate, #(#inner),*);
     !inner.is_empty()
 }
