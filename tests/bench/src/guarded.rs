@@ -1,7 +1,10 @@
-//! The three tools, declared with guarded-tools.
+//! The tools, declared with guarded-tools.
+
+use std::collections::HashMap;
 
 use guarded_tools::{Agent, Session, SessionBuilder, agent, capability, input, tool};
 use serde::Serialize;
+use serde_json::Value;
 
 /// What every contender's tool returns. The tools do next to nothing, so all else is overhead.
 #[derive(Serialize)]
@@ -78,7 +81,79 @@ async fn draft_order(
     Receipt::new(customer_id, lines.len())
 }
 
-#[agent(permissions = "write", tools(update_contact, save_document, draft_order))]
+#[input]
+enum Edit {
+    Insert {
+        #[arg(min = 1)]
+        line: u32,
+        #[arg(max_len = 200)]
+        text: String,
+    },
+    Replace {
+        #[arg(min = 1)]
+        line: u32,
+        #[arg(max_len = 200)]
+        old: String,
+        #[arg(max_len = 200)]
+        new: String,
+    },
+    Delete {
+        #[arg(min = 1)]
+        line: u32,
+        #[arg(min = 1)]
+        count: u32,
+    },
+}
+
+/// Edit a file.
+#[tool(permissions = "write:files", irreversible = false, external_data = false)]
+async fn edit_file(
+    #[arg(max_len = 200)] path: String,
+    #[arg(min_items = 1, max_items = 10_000)] edits: Vec<Edit>,
+) -> Receipt {
+    Receipt::new(path, edits.len())
+}
+
+#[input]
+#[serde(untagged)]
+enum Assignee {
+    Login(#[arg(min_len = 1, max_len = 39)] String),
+    User {
+        #[arg(min_len = 1, max_len = 39)]
+        login: String,
+        #[arg(max_len = 200)]
+        reason: String,
+    },
+    Team {
+        #[arg(min = 1)]
+        team_id: u32,
+        #[arg(max_len = 200)]
+        reason: String,
+    },
+}
+
+/// Assign an issue.
+#[tool(permissions = "write:issues", irreversible = false, external_data = false)]
+async fn assign_issue(
+    #[arg(max_len = 32)] issue: String,
+    #[arg(min_items = 1, max_items = 10_000)] assignees: Vec<Assignee>,
+) -> Receipt {
+    Receipt::new(issue, assignees.len())
+}
+
+/// Record an event.
+#[tool(permissions = "write:events", irreversible = false, external_data = false)]
+async fn track_event(
+    #[arg(min_len = 1, max_len = 32)] event: String,
+    #[arg(open = "each event has its own", max_items = 10_000)] properties: HashMap<String, Value>,
+) -> Receipt {
+    Receipt::new(event, properties.len())
+}
+
+#[agent(
+    permissions = "write",
+    tools(update_contact, save_document, draft_order, edit_file, assign_issue, track_event)
+)]
 pub struct Office {
     user: User,
 }

@@ -34,3 +34,39 @@ pub fn order(bytes: usize) -> Value {
     };
     json!({ "customer_id": "C-4217", "lines": (0..bytes / 100).map(line).collect::<Value>() })
 }
+
+/// Mostly the variants of a data enum, of about 50 bytes each.
+pub fn edits(bytes: usize) -> Value {
+    let edit = |n: usize| match n % 3 {
+        0 => json!({ "type": "insert", "line": n + 1, "text": format!("let total_{n} = 0;") }),
+        1 => {
+            json!({ "type": "replace", "line": n + 1, "old": "count", "new": format!("count_{n}") })
+        }
+        _ => json!({ "type": "delete", "line": n + 1, "count": n % 7 + 1 }),
+    };
+    json!({ "path": "src/main.rs", "edits": (0..bytes / 53).map(edit).collect::<Value>() })
+}
+
+/// Mostly the variants of an untagged enum: strings, and objects that their keys tell apart.
+pub fn assignees(bytes: usize) -> Value {
+    let assignee = |n: usize| match n % 3 {
+        0 => json!(format!("user-{n}")),
+        1 => json!({ "login": format!("user-{n}"), "reason": "Wrote this module." }),
+        _ => json!({ "team_id": n, "reason": "Owns this folder." }),
+    };
+    json!({ "issue": "I-4217", "assignees": (0..bytes / 36).map(assignee).collect::<Value>() })
+}
+
+/// Mostly a map of any values, of about 30 bytes an entry.
+pub fn properties(bytes: usize) -> Value {
+    let property = |n: usize| {
+        let value = match n % 4 {
+            0 => json!(format!("Seen on page {n}")),
+            1 => json!(n * 131),
+            2 => json!(["red", "green", n]),
+            _ => json!({ "enabled": true, "weight": 0.5 }),
+        };
+        (format!("property_{}", n * 37 % 1009), value)
+    };
+    json!({ "event": "page_view", "properties": (0..bytes / 33).map(property).collect::<Value>() })
+}

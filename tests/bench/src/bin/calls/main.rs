@@ -3,6 +3,7 @@
 #[cfg(feature = "peers")]
 mod peers;
 mod plain;
+mod variants;
 
 use std::hint::black_box;
 
@@ -13,6 +14,7 @@ use guarded_tools_bench::{payload, table};
 use serde_json::{Value, json};
 
 use self::plain::{Contact, Document, Order, Tool};
+use self::variants::{Assignees, Edits, Event};
 
 trait Contender {
     /// Shows `read` the result's text, or `None` for a refusal.
@@ -47,8 +49,8 @@ enum Rules {
     Ignored,
 }
 
-/// A row's name, and its contenders for a contact, a document and an order.
-struct Row(&'static str, Rules, [Box<dyn Contender>; 3]);
+/// A row's name, and its contenders for each payload.
+struct Row(&'static str, Rules, [Box<dyn Contender>; 6]);
 
 macro_rules! for_each_tool {
     ($($path:ident)::+) => {
@@ -56,6 +58,9 @@ macro_rules! for_each_tool {
             Box::new($($path)::+::<Contact>()),
             Box::new($($path)::+::<Document>()),
             Box::new($($path)::+::<Order>()),
+            Box::new($($path)::+::<Edits>()),
+            Box::new($($path)::+::<Assignees>()),
+            Box::new($($path)::+::<Event>()),
         ]
     };
 }
@@ -77,6 +82,9 @@ fn main() {
         ("contact", payload::contact(), ("/note", json!(""))),
         ("document", payload::document(10_000), ("/body", json!(""))),
         ("order", payload::order(10_000), ("/lines/99/quantity", json!(1001))),
+        ("data enum", payload::edits(10_000), ("/edits/99/line", json!(0))),
+        ("union", payload::assignees(10_000), ("/assignees/99", json!(""))),
+        ("open map", payload::properties(10_000), ("/event", json!(""))),
     ];
 
     let mut titles = Vec::new();

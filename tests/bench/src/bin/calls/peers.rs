@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use crate::Contender;
 use crate::plain::{Contact, Document, Order, Tool};
+use crate::variants::{Assignees, Edits, Event};
 
 pub fn garde<T: Tool + garde::Validate<Context = ()>>() -> impl Contender {
     |arguments: &str| {
@@ -51,6 +52,21 @@ impl Server {
 
     #[rmcp::tool]
     async fn draft_order(&self, Parameters(input): Parameters<Order>) -> String {
+        input.run_to_text().unwrap_or_default()
+    }
+
+    #[rmcp::tool]
+    async fn edit_file(&self, Parameters(input): Parameters<Edits>) -> String {
+        input.run_to_text().unwrap_or_default()
+    }
+
+    #[rmcp::tool]
+    async fn assign_issue(&self, Parameters(input): Parameters<Assignees>) -> String {
+        input.run_to_text().unwrap_or_default()
+    }
+
+    #[rmcp::tool]
+    async fn track_event(&self, Parameters(input): Parameters<Event>) -> String {
         input.run_to_text().unwrap_or_default()
     }
 }

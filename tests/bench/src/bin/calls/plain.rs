@@ -1,4 +1,4 @@
-//! The three tools with plain serde types, for the floor and the peers.
+//! The tools that take structs, with plain serde types, for the floor and the peers.
 
 use guarded_tools_bench::guarded::Receipt;
 use guarded_tools_bench::timing::ready;
@@ -34,6 +34,7 @@ macro_rules! arguments {
         }
     };
 }
+pub(crate) use arguments;
 
 arguments!(Contact {
     #[garde(length(chars, max = 32))]
