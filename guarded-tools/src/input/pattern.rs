@@ -25,7 +25,7 @@ impl Pattern {
         self.anchored
     }
 
-    pub(crate) fn matches(&self, text: &str) -> bool {
+    pub fn matches(&self, text: &str) -> bool {
         let compile = || Regex::new(self.anchored).expect("the macro has compiled this pattern");
         self.compiled.get_or_init(compile).is_match(text)
     }
@@ -33,7 +33,7 @@ impl Pattern {
     /// The same pattern for JSON Schema. Its validators compile it in ECMAScript's Unicode mode,
     /// which refuses a needless escape, a bare `]` or `}`, spaces in a count, and a repeat of a
     /// repeat or of an assertion.
-    pub(super) fn exported(&self) -> String {
+    pub fn exported(&self) -> String {
         let mut export = Export { chars: self.anchored.chars().peekable(), text: String::new() };
         export.sequence();
         export.text

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Node judges the patterns that schemas export. The `providers` step lints the script.
+set -euo pipefail
+
+mkdir -p target/ci
+export PATTERNS=$PWD/target/ci/patterns.jsonl
+cargo run --quiet -p guarded-tools-tests --example oracle_patterns >"$PATTERNS"
+node --test tests/oracles/patterns.test.mjs
