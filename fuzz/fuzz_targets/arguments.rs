@@ -3,6 +3,7 @@
 #![no_main]
 
 use guarded_tools::{Decision, Status, block_on};
+use guarded_tools_fuzz::board::PinInput;
 use guarded_tools_fuzz::desk::{self, NoteInput, ShipInput};
 use guarded_tools_fuzz::oracle;
 use libfuzzer_sys::fuzz_target;
@@ -11,6 +12,7 @@ use serde_json::Value;
 fuzz_target!(|text: &str| {
     check("note", text, serde_json::from_str::<NoteInput>(text).is_ok());
     check("ship", text, serde_json::from_str::<ShipInput>(text).is_ok());
+    check("pin", text, serde_json::from_str::<PinInput>(text).is_ok());
 });
 
 fn check(tool: &str, text: &str, deserializes: bool) {
@@ -41,7 +43,7 @@ async fn call(tool: &str, text: &str) -> Option<Value> {
         return None;
     }
     let [ran] = runs.take().try_into().expect("a call runs once");
-    assert_eq!(request.is_some(), tool == "ship");
+    assert_eq!(request.is_some(), tool != "note");
     assert!(request.is_none_or(|request| oracle::arrived("", request.arguments(), &ran)));
     Some(ran)
 }

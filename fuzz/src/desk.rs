@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 pub struct Runs(Mutex<Vec<Value>>);
 
 impl Runs {
-    fn push(&self, arguments: Value) {
+    pub(crate) fn push(&self, arguments: Value) {
         self.0.lock().unwrap().push(arguments);
     }
 
@@ -165,7 +165,7 @@ impl Leg {
     }
 }
 
-#[agent(permissions = "send", irreversible = true, tools(note, ship))]
+#[agent(permissions = "send", irreversible = true, tools(note, ship, crate::board::pin))]
 pub struct Desk {
     runs: Arc<Runs>,
 }

@@ -19,6 +19,10 @@ fn keys_in(json: &str) -> usize {
 /// Whether `got` is `sent`, up to the changes that the declaration of `key` allows.
 pub fn arrived(key: &str, sent: &Value, got: &Value) -> bool {
     match (sent, got) {
+        _ if key == "extra" || key == "scores" => same(sent, got),
+        (Value::Array(sent), Value::Array(got)) if key == "tags" => {
+            sent.len() == got.len() && got.iter().all(|tag| sent.contains(tag))
+        }
         (Value::Object(sent), Value::Object(got)) => {
             let known =
                 |(key, sent): (&String, _)| got.get(key).is_some_and(|got| arrived(key, sent, got));
@@ -53,6 +57,24 @@ pub fn arrived(key: &str, sent: &Value, got: &Value) -> bool {
     }
 }
 
+/// Whether two open values differ in no more than the spelling of a number.
+fn same(sent: &Value, got: &Value) -> bool {
+    match (sent, got) {
+        (Value::Object(sent), Value::Object(got)) => {
+            let kept = |(key, sent)| got.get::<String>(key).is_some_and(|got| same(sent, got));
+            sent.len() == got.len() && sent.iter().all(kept)
+        }
+        (Value::Array(sent), Value::Array(got)) => {
+            sent.len() == got.len() && sent.iter().zip(got).all(|(sent, got)| same(sent, got))
+        }
+        (Value::Number(sent), Value::Number(got)) if got.is_f64() || sent.is_f64() => {
+            sent.as_f64() == got.as_f64()
+        }
+        (Value::Number(sent), Value::Number(got)) => sent.as_i128() == got.as_i128(),
+        _ => sent == got,
+    }
+}
+
 /// A refusal is short, well-formed and holds nothing that the model sent.
 ///
 /// Neither the guard's sentences nor the tools' declarations have the characters looked for here,
@@ -76,4 +98,5 @@ pub fn assert_clean_refusal(outcome: &Outcome) {
 
 /// Every declared key, after the empty name.
 const NAMES: &str = " name count integers ratio grid loud hosts byte short word long size tiny \
-    small int wide offset route speed label codes type to boxes legs km code";
+    small int wide offset route speed label codes type to boxes legs km code due tags step days \
+    owner role team user admin scores extra entry";
