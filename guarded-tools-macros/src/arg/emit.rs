@@ -33,7 +33,7 @@ impl Arg {
     }
 
     fn rules(&self) -> Vec<TokenStream> {
-        let (rules, via) = (&self.rules, self.via());
+        let (rules, ty, via) = (&self.rules, &self.ty, self.via());
         let mut set = Vec::new();
         set.extend(rules.trim.as_ref().map(|_| glue!(trim: true)));
         set.extend(rules.destination.as_ref().map(|_| glue!(destination: true)));
@@ -66,10 +66,11 @@ impl Arg {
                 some(key, bound(value));
             }
         }
-        if let (Some((key, _)), true) = (rules.min.as_ref().or(rules.max.as_ref()), rules.parse) {
+        if rules.parse && (rules.min.is_some() || rules.max.is_some()) {
             let [min, max] = [&rules.min, &rules.max]
                 .map(|rule| glue::option(rule.as_ref().map(|(_, text)| text)));
-            let compare = glue!(at key => <#via::Leaf as __gt::Comparable>::compare);
+            let compare =
+                glue!(at ty => <<#ty as __gt::Parsed<_>>::Leaf as __gt::Comparable>::compare);
             some(
                 "text_bounds",
                 glue!(__gt::TextBounds { min: #min, max: #max, compare: #compare }),
@@ -89,7 +90,7 @@ impl Arg {
             some("pattern", cached);
         }
         if let Some(default) = &rules.default {
-            some("default", default.emit(&self.ty, &via, rules.from.is_some()));
+            some("default", default.emit(ty, &via, rules.from.is_some()));
         }
         if let Some(check) = &rules.check {
             let each = glue!(at check => __gt::Reaches::each(&#via::build(__node), #check));

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::{Expr, Type};
+use syn::{Expr, ExprLit, Lit, Type};
 
 use super::Arg;
 use super::default::literal;
@@ -23,6 +23,14 @@ pub fn checks(arg: &Arg, field: &Ident, errors: &Errors) -> TokenStream {
     checks.is_open_only_by_its_word(&arg.ty);
     checks.set_items_are_fixed(&arg.ty);
     checks.code
+}
+
+/// The value of an integer that is written out, with no sign.
+fn whole(expr: &Expr) -> Option<u64> {
+    match syntax::bare_expr(expr) {
+        Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) => int.base10_parse().ok(),
+        _ => None,
+    }
 }
 
 struct Checks<'a> {
@@ -72,7 +80,9 @@ impl Checks<'_> {
 
     fn type_holds_the_bounds(&mut self) {
         let bounds = self.rules.min.iter().chain(&self.rules.max);
-        for (key, value) in bounds.filter(|_| !self.rules.parse) {
+        // Every type of number holds these, and each constant costs the compiler time.
+        let could_fail = |(_, value): &&(Ident, Expr)| !matches!(whole(value), Some(1..=127));
+        for (key, value) in bounds.filter(|_| !self.rules.parse).filter(could_fail) {
             let problem =
                 format!("the type of `{}` cannot hold this `{key}`; change one of them", self.name);
             self.require(value, "bound", Some(bound(value)), &problem);
@@ -89,7 +99,10 @@ impl Checks<'_> {
     }
 
     fn ordered(&mut self, low: &Keyed<Expr>, high: &Keyed<Expr>, test: &str) {
-        let (Some((low, value)), Some((high, _))) = (low, high) else { return };
+        let (Some((low, value)), Some((high, limit))) = (low, high) else { return };
+        if whole(value).zip(whole(limit)).is_some_and(|(low, high)| low <= high) {
+            return;
+        }
         let name = &self.name;
         let problem =
             format!("`{low}` is above `{high}`, so no `{name}` could pass; change one of them");

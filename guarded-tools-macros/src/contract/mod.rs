@@ -4,6 +4,7 @@ mod basics;
 mod union;
 
 use proc_macro2::{Ident, Literal, TokenStream};
+use quote::ToTokens;
 use syn::{Generics, LitStr, Member};
 
 use self::basics::basics;
@@ -110,9 +111,16 @@ impl Contract {
     }
 
     /// A `match self` whose arms have each object's fields at hand.
-    fn each(&self, arm: impl Fn(usize, &Object, &[Ident]) -> TokenStream) -> TokenStream {
+    fn each(&self, arm: impl Fn(usize, &Object, &[TokenStream]) -> TokenStream) -> TokenStream {
+        // A struct needs no `match`, and is cheaper to compile without one.
+        if let Body::Struct(object) | Body::Newtype(object) = &self.body {
+            let values = object.members().into_iter().map(|member| glue!(&self.#member));
+            return arm(0, object, &values.collect::<Vec<_>>());
+        }
         let arms = self.objects().iter().enumerate().map(|(position, object)| {
-            let values: Vec<_> = (0..object.args.len()).map(|i| glue::local("value", i)).collect();
+            let values: Vec<_> = (0..object.args.len())
+                .map(|i| glue::local("value", i).into_token_stream())
+                .collect();
             let (path, members, body) =
                 (self.path(object), object.members(), arm(position, object, &values));
             glue!(#path { #(#members: #values,)* } => #body,)
@@ -147,6 +155,13 @@ impl Contract {
         if let Body::Newtype(object) = &self.body {
             let vias = object.vias();
             return glue!(Self(#(#vias::build(__node))*));
+        }
+        if let Body::Struct(object) = &self.body {
+            let (members, vias) = (object.members(), object.vias());
+            return glue! {
+                let (_, __values) = &mut __node.into_object();
+                Self { #(#members: #vias::build(__values.take()),)* }
+            };
         }
         let arms = self.objects().iter().enumerate().map(|(i, object)| {
             let (path, members, vias) = (self.path(object), object.members(), object.vias());
@@ -186,12 +201,16 @@ impl Contract {
                         _ => break,
                     }
                 }
-                __gt::Some(Self { #(#members: __from.finish(#values, &#fields, #vias::build)?,)* })
+                // A `?` for each field would cost the compiler more.
+                #(let __gt::Some(#values) = __from.finish(#values, &#fields, #vias::build) else {
+                    return __gt::None;
+                };)*
+                __gt::Some(Self { #(#members: #values,)* })
             }
         })
     }
 
-    fn written(&self, position: usize, object: &Object, values: &[Ident]) -> TokenStream {
+    fn written(&self, position: usize, object: &Object, values: &[TokenStream]) -> TokenStream {
         let (name, vias) = (&object.name, object.vias());
         let written =
             vias.iter().zip(values).map(|(via, value)| glue!(#via::written(#value, __spelling)));
@@ -207,7 +226,7 @@ impl Contract {
         glue!(__gt::Some(__gt::object_json(#tag, &mut [#((#keys, #written)),*])))
     }
 
-    fn debug(&self, object: &Object, values: &[Ident]) -> TokenStream {
+    fn debug(&self, object: &Object, values: &[TokenStream]) -> TokenStream {
         let (name, vias) = (names::literal(&object.ident), object.vias());
         if object.args.first().is_some_and(|arg| matches!(arg.member, Member::Unnamed(_))) {
             return glue!(__formatter.debug_tuple(#name)#(.field(#vias::debug(#values)))*.finish());

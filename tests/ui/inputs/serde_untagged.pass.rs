@@ -1,9 +1,10 @@
 use guarded_tools::{agent, input, tool};
 
 #[input]
+#[serde(untagged)]
 enum Filter {
     Name { name: String },
-    Id { id: u32 },
+    Id { name: String, id: u32 },
 }
 
 #[tool(permissions = "read", irreversible = false, external_data = false)]

@@ -4,7 +4,7 @@ use guarded_tools::{agent, input, tool};
 #[serde(untagged)]
 enum Filter {
     Name { name: String },
-    Id { id: u32 },
+    Id { name: String, id: Option<u32> },
 }
 
 #[tool(permissions = "read", irreversible = false, external_data = false)]

@@ -1,0 +1,9 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(#[arg(one_of("EUR", "usd"), pattern = "[A-Z]+")] _currency: String) {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}

@@ -1,0 +1,16 @@
+use guarded_tools::{agent, input, tool};
+
+#[input]
+#[serde(untagged)]
+enum Filter {
+    Id(u32),
+    Other(String),
+}
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(_filter: Filter) {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}
