@@ -3,6 +3,7 @@
 #![cfg(doctest)]
 
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/arguments.md")]
 #[doc = include_str!("../../../docs/attributes.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
 #[doc = include_str!("../../../docs/providers.md")]
