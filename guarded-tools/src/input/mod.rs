@@ -27,6 +27,8 @@ mod rules;
 mod scalar;
 mod schema;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod union;
 mod variant;
 

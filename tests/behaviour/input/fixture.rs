@@ -11,7 +11,7 @@ use crate::real;
 
 #[capability(permissions = "none")]
 #[derive(Default)]
-pub struct Log(Mutex<Vec<Value>>);
+pub struct Log(pub Mutex<Vec<Value>>);
 
 impl Log {
     pub fn push(&self, received: Value) {
@@ -150,7 +150,7 @@ pub fn nothing(#[context] log: &Log) {
         real::mistaken,
     )
 )]
-pub struct Everything(Arc<Log>);
+pub struct Everything(pub Arc<Log>);
 
 /// The outcome, and what the function received if it ran.
 pub fn call(tool: &str, arguments: &str) -> (Outcome, Option<Value>) {

@@ -1,7 +1,10 @@
 //! Strict input, through a session as a model meets it.
 
 mod accepted;
+mod advice;
 mod agreement;
+mod approved;
+mod dialects;
 mod extremes;
 mod fixture;
 mod forms;
