@@ -1,4 +1,4 @@
-CREATE TABLE guarded_tools_sessions (
+CREATE TABLE IF NOT EXISTS guarded_tools_sessions (
     id text PRIMARY KEY,
     version bigint NOT NULL,
     saved_at timestamptz NOT NULL,

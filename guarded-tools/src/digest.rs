@@ -5,14 +5,11 @@
 
 use std::fmt::{Display, Write};
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::session::record::hex;
-
 /// FNV-1a, 128 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Digest(#[serde(with = "hex")] u128);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Digest(pub u128);
 
 impl Digest {
     pub const START: Self = Self(0x6c62272e_07bb0142_62b82175_6295c58d);

@@ -1,5 +1,6 @@
 use std::error::Error as StdError;
 use std::fmt;
+use std::sync::Arc;
 
 /// A request of the host that could not be met.
 ///
@@ -8,7 +9,7 @@ use std::fmt;
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    source: Option<Box<dyn StdError + Send + Sync>>,
+    source: Option<Arc<dyn StdError + Send + Sync>>,
 }
 
 /// The kind of an [`Error`], for hosts that react to some of them.
@@ -47,6 +48,14 @@ pub enum ErrorKind {
     ReplyFiltered,
     /// The model's turn failed its schema, or stopped for a reason not known to be a normal end.
     ReplyFailed,
+    /// The decision cannot be carried out, such as an edit that breaks the tool's rules.
+    InvalidDecision,
+    /// The permit breaks a rule, or too many stand.
+    InvalidPermit,
+    /// No permit with this id stands: it was never given here, or it has ended.
+    UnknownPermit,
+    /// A step of the plan names an unknown tool or argument, or has a condition that cannot hold.
+    InvalidPlan,
 }
 
 impl Error {
@@ -55,8 +64,13 @@ impl Error {
     }
 
     pub(crate) fn caused_by(mut self, source: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
-        self.source = Some(source.into());
+        self.source = Some(source.into().into());
         self
+    }
+
+    /// For the several callers who waited on one round trip to a store.
+    pub(crate) fn duplicate(&self) -> Self {
+        Self { kind: self.kind, message: self.message.clone(), source: self.source.clone() }
     }
 
     /// What went wrong, as a value to match on.

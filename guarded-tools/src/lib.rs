@@ -52,6 +52,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+// `declare_plan` is declared with this crate's own attributes, whose expansions name the crate.
+extern crate self as guarded_tools;
+
 mod attributes;
 mod block_on;
 mod delegate;
@@ -87,8 +90,8 @@ pub use policy::{DataScope, Permission, Verb};
 pub use provider::{Provider, Reply, ReplyStream};
 pub use reason::{Reason, Status};
 pub use session::{
-    ApprovalRequest, Decision, Destination, EXTERNAL_DATA_NOTICE, Event, EventKind, Outcome,
-    Session, SessionBuilder, ToolCall, Turn, Why,
+    AnySession, ApprovalRequest, Decision, Destination, EXTERNAL_DATA_NOTICE, Event, EventKind,
+    Outcome, PLANNING_NOTICE, Permit, PermitInfo, Session, SessionBuilder, ToolCall, Turn, Why,
 };
 #[cfg(feature = "postgres")]
 pub use store::PostgresStore;

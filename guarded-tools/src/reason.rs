@@ -40,7 +40,7 @@ wire_enum! {
         Refused = "refused",
         /// The call waits for a human, or behind a call that does.
         Pending = "pending",
-        /// A human declined the call.
+        /// A human declined the call, or its turn was interrupted.
         Cancelled = "cancelled",
     }
 }
@@ -91,5 +91,11 @@ wire_enum! {
         OutcomeUnknown = "outcome_unknown",
         /// The session's store could not be read or written, or the observer panicked on the start.
         StoreUnavailable = "store_unavailable",
+        /// The host or a human stopped the turn before the call started.
+        Interrupted = "interrupted",
+        /// The call is a source or a sink, and the model has not declared its plan yet.
+        PlanRequired = "plan_required",
+        /// The call fits no step of the plan that has uses left.
+        OutsidePlan = "outside_plan",
     }
 }

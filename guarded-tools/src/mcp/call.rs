@@ -6,20 +6,19 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ProtocolVersion,
-};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ProtocolVersion};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
 use super::handler::Served;
 use super::isolate::isolated;
+use super::retry::Retry;
 use super::server::session_id;
 use super::{Server, elicit, waiting};
-use crate::session::Retry;
+use crate::provider::mcp_result;
 use crate::text::shorten;
-use crate::{Agent, ApprovalRequest, Decision, Outcome, Reason, Status};
+use crate::{Agent, ApprovalRequest, Decision, Outcome, Reason};
 
 pub(super) struct Call<'a, A> {
     server: &'a Server,
@@ -53,7 +52,8 @@ impl<'a, A: Agent> Call<'a, A> {
         params: CallToolRequestParams,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(params.arguments.unwrap_or_default());
-        if self.served.session.entry(&self.tool).is_none() {
+        if self.served.session.guard.look_up(&self.tool).is_none_or(|tool| tool.facts.declares_plan)
+        {
             // The session refuses it too, and tells the observer.
             let _ = self.first(arguments).await;
             return Err(ErrorData::invalid_params("unknown tool; see tools/list", None));
@@ -67,7 +67,7 @@ impl<'a, A: Agent> Call<'a, A> {
             }
         };
         result.or_else(|stop| match stop {
-            Stop::Blocked => Ok(response(self.served.session.blocked(&self.tool))),
+            Stop::Blocked => Ok(response(self.served.session.guard.blocked(&self.tool))),
             Stop::Cancelled => Err(ErrorData::internal_error("the call was cancelled", None)),
             Stop::UnknownState => Err(ErrorData::invalid_params(
                 "nothing ran: requestState is not one of this caller's, or is too old",
@@ -107,8 +107,9 @@ impl<'a, A: Agent> Call<'a, A> {
             return Err(Stop::UnknownState);
         }
         let (id, tool) = (state.clone(), self.tool.clone());
-        let retry =
-            async move |served: Arc<Served<A>>| served.session.retry(&id, &tool, arguments).await;
+        let retry = async move |served: Arc<Served<A>>| {
+            served.session.guard.retry(&id, &tool, arguments).await
+        };
         let result = match (self.cancellable(retry).await?, answer) {
             (Retry::Unknown, _) => return Err(Stop::UnknownState),
             (Retry::Waiting(request), None) => return Ok(elicit::input_required(&request)),
@@ -125,7 +126,7 @@ impl<'a, A: Agent> Call<'a, A> {
     async fn settle(&self, request: &ApprovalRequest, decision: Decision) -> Step<Outcome> {
         let (request, approves) = (request.clone(), decision == Decision::approve());
         let settle = async move |served: Arc<Served<A>>| {
-            served.session.settle(&request, decision.by(&served.caller)).await
+            served.session.guard.settle_one(&request, decision.by(&served.caller)).await
         };
         if approves {
             self.cancellable(settle).await
@@ -157,8 +158,10 @@ impl<'a, A: Agent> Call<'a, A> {
         &self,
         work: impl Future<Output = T> + Send + 'static,
     ) -> Step<T> {
-        let session = &self.served.session;
-        isolated(session.timeout(session.entry(&self.tool)), work).await.ok_or(Stop::Blocked)
+        let guard = &self.served.session.guard;
+        isolated(guard.timeout(guard.look_up(&self.tool).map(|tool| tool.info)), work)
+            .await
+            .ok_or(Stop::Blocked)
     }
 
     fn is_stateless(&self) -> bool {
@@ -169,9 +172,6 @@ impl<'a, A: Agent> Call<'a, A> {
 }
 
 fn response(outcome: Outcome) -> CallToolResponse {
-    let content = vec![ContentBlock::text(outcome.text())];
-    match outcome.status() {
-        Status::Done => CallToolResult::success(content).into(),
-        _ => CallToolResult::error(content).into(),
-    }
+    let result = serde_json::from_value::<CallToolResult>(mcp_result(&outcome));
+    result.expect("the result is MCP's").into()
 }

@@ -10,7 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::{PeerRequestOptions, RequestContext};
 
-use crate::session::Prompt;
+use crate::session::approval::prompt::Prompt;
 use crate::{ApprovalRequest, Decision};
 
 /// Our question's name in `inputRequests` and `inputResponses`.

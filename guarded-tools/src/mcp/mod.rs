@@ -29,6 +29,7 @@ mod elicit;
 mod handler;
 mod http;
 mod isolate;
+mod retry;
 mod server;
 mod waiting;
 

@@ -13,7 +13,10 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use super::handler::{Handler, Served, Shared};
 use super::waiting::{self, WaitingRoom};
 use super::{Caller, HttpService};
-use crate::session::Settings;
+use crate::session::approval::Verdict;
+use crate::session::persist::{Keeper, Stored};
+use crate::session::settings::Settings;
+use crate::session::state::{MAX_WAITING, State};
 use crate::store::DynStore;
 use crate::sys::random;
 use crate::tool::Run;
@@ -164,6 +167,18 @@ impl Server {
         self
     }
 
+    /// A call that returns more bytes of [`Media`](crate::Media) fails. The default is 8 MiB.
+    pub fn max_media_bytes(mut self, bytes: usize) -> Self {
+        self.settings.max_media_bytes = bytes;
+        self
+    }
+
+    /// Forgives arguments that have lost their types, as [`SessionBuilder::lenient`] does.
+    pub fn lenient(mut self) -> Self {
+        self.settings.lenient = true;
+        self
+    }
+
     /// The time for a tool that declares no `timeout`. The default is 60 seconds. A tool that
     /// blocks its thread for longer cannot be stopped, but its call is answered.
     pub fn timeout(mut self, limit: Duration) -> Self {
@@ -263,7 +278,21 @@ impl Server {
             return Err(Error::new(ErrorKind::InvalidSessionId, "the caller's id is empty"));
         }
         let store = self.store.clone().unwrap_or_else(|| Arc::new(self.memory.clone()));
-        self.builder(caller.agent).join(store, session_id::<A>(&caller.id))
+        let settings = self.settings.clone();
+        // A server is never told that a conversation begins, so a session starts at its first use.
+        let on_demand = move |state: &mut State| {
+            settings.restrict(state);
+            // The session lasts for good, and each call reads its whole record. What is left covers
+            // all the requests that can expire at once.
+            state.ledger.trim(MAX_WAITING);
+        };
+        let stored = Stored::new(
+            store,
+            session_id::<A>(&caller.id),
+            A::GRANT.name,
+            Some(Box::new(on_demand)),
+        )?;
+        Ok(self.builder(caller.agent).kept_by(Keeper::Stored(stored)))
     }
 
     fn builder<A: Agent>(&self, agent: A) -> SessionBuilder<A> {
@@ -278,7 +307,12 @@ impl Server {
                 };
                 // If the approver blocked for so long that the call was answered, it ends here.
                 tokio::task::yield_now().await;
-                decision
+                // A deferred request would go to the client, whose answer must not count here.
+                if decision.answer.verdict == Verdict::Defer {
+                    Decision::unavailable()
+                } else {
+                    decision
+                }
             });
         }
         SessionBuilder::new(agent, settings)

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use tokio::sync::{OwnedSemaphorePermit as Seat, Semaphore};
 
-use crate::session::waits_in;
+use super::retry::waits_in;
 use crate::store::DynStore;
 use crate::sys::lock;
 use crate::{ApprovalRequest, Decision};

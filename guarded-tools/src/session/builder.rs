@@ -1,89 +1,29 @@
-use std::collections::BTreeSet;
+//! Sets up a session.
+
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::marker::PhantomData;
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::keeper::{Keeper, Stored};
-use super::state::State;
-use super::{ApprovalRequest, Decision, Event, Session};
-use crate::store::DynStore;
-use crate::sys::random;
-use crate::tool::Run;
+use super::approval::{ApprovalRequest, Decision};
+use super::audit::Event;
+use super::guard::Guard;
+use super::handle::Session;
+use super::persist::{Keeper, Stored};
+use super::settings::Settings;
+use super::state::{Planning, State};
+use crate::tool::Parent;
 use crate::{Agent, Error, Store};
 
-type Approver = dyn Fn(ApprovalRequest) -> Run<'static, Decision> + Send + Sync;
-type Observer = dyn Fn(&Event) + Send + Sync;
-
-/// All that a builder sets. It knows no agent, so a server can use it for many sessions.
-#[derive(Clone)]
-pub(crate) struct Settings {
-    pub approver: Option<Arc<Approver>>,
-    pub observer: Option<Arc<Observer>>,
-    pub observe_values: bool,
-    pub only: Option<BTreeSet<String>>,
-    pub assume_external_data: bool,
-    pub max_steps: Option<usize>,
-    pub hand_off: bool,
-    /// Off where no `user_message` ever comes, since a decline would then stand for good.
-    pub remember_declines: bool,
-    pub max_input_bytes: usize,
-    pub max_output_bytes: usize,
-    pub timeout: Duration,
-    pub approval_ttl: Duration,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            approver: None,
-            observer: None,
-            observe_values: false,
-            only: None,
-            assume_external_data: false,
-            max_steps: Some(100),
-            hand_off: true,
-            remember_declines: true,
-            max_input_bytes: 1 << 20,
-            max_output_bytes: 1 << 20,
-            timeout: Duration::from_secs(60),
-            approval_ttl: Duration::from_secs(60 * 60),
-        }
-    }
-}
-
-impl Settings {
-    pub fn set_approver<F, Fut>(&mut self, approver: F)
-    where
-        F: FnOnce(ApprovalRequest) -> Fut + Clone + Send + Sync + 'static,
-        Fut: Future<Output = Decision> + Send + 'static,
-    {
-        self.approver = Some(Arc::new(move |request| Run::later(approver.clone()(request))));
+impl<A: Agent> Session<A> {
+    /// A session in memory, with the default limits and no approver.
+    pub fn new(agent: A) -> Self {
+        Self::builder(agent).build()
     }
 
-    pub fn narrow(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) {
-        let names = names.into_iter().map(|name| name.as_ref().to_owned());
-        self.only = Some(names.filter(|name| self.offers(name)).collect());
-    }
-
-    #[inline]
-    pub fn offers(&self, tool: &str) -> bool {
-        self.only.as_ref().is_none_or(|only| only.contains(tool))
-    }
-
-    /// Puts into `state` the settings that outlive this handle. Both only ever restrict.
-    fn restrict(&self, state: &mut State) {
-        if let Some(only) = &self.only {
-            state.narrow(only);
-        }
-        if self.assume_external_data {
-            state.expose("an unknown history");
-        }
-    }
-
-    fn new_state(&self) -> State {
-        let mut state = State::default();
-        self.restrict(&mut state);
-        state
+    /// A session with an approver, an observer, other limits or a store.
+    pub fn builder(agent: A) -> SessionBuilder<A> {
+        SessionBuilder::new(agent, Settings::default())
     }
 }
 
@@ -130,6 +70,40 @@ impl<A: Agent> SessionBuilder<A> {
         Fut: Future<Output = Decision> + Send + 'static,
     {
         self.settings.set_approver(approver);
+        self
+    }
+
+    /// Fills each request's [`following`](ApprovalRequest::following), so that a human can settle
+    /// several calls of a turn at once. It runs those calls' `authorize` and `preview` early, and
+    /// again when their turn comes.
+    pub fn look_ahead(mut self) -> Self {
+        self.settings.look_ahead = true;
+        self
+    }
+
+    /// Makes the model commit to a plan before it reads external data or acts.
+    ///
+    /// The session offers one more tool, `declare_plan`. After each
+    /// [`user_message`](Session::user_message), sources and sinks are refused until the model has
+    /// called it, and from then on a sink that fits no step is refused. Replacing the plan needs a
+    /// human's approval once there is external data. Put [`PLANNING_NOTICE`](crate::PLANNING_NOTICE)
+    /// in the system prompt.
+    pub fn planning(mut self) -> Self {
+        self.settings.planning = self.settings.planning.max(Planning::Replaceable);
+        self
+    }
+
+    /// Like [`planning`](Self::planning), but the model cannot replace its plan until the user speaks.
+    pub fn fixed_plan(mut self) -> Self {
+        self.settings.planning = Planning::Fixed;
+        self
+    }
+
+    /// Forgives the slips of small models where the declared type leaves one reading: `"5"` for a
+    /// number, JSON inside a string, one value for a list, `"null"` for an optional argument, or
+    /// `functions.` before a tool's name. Every rule then applies as ever.
+    pub fn lenient(mut self) -> Self {
+        self.settings.lenient = true;
         self
     }
 
@@ -190,6 +164,12 @@ impl<A: Agent> SessionBuilder<A> {
         self
     }
 
+    /// A call that returns more bytes of [`Media`](crate::Media) fails. The default is 8 MiB.
+    pub fn max_media_bytes(mut self, bytes: usize) -> Self {
+        self.settings.max_media_bytes = bytes;
+        self
+    }
+
     /// The time for `authorize` and the body or `preview` together, for tools that declare no
     /// `timeout`. It never covers a wait for approval, and cannot stop code that blocks. The default
     /// is 60 seconds.
@@ -207,7 +187,7 @@ impl<A: Agent> SessionBuilder<A> {
     /// A session that lives in this value alone.
     pub fn build(self) -> Session<A> {
         let state = self.settings.new_state();
-        self.kept_by(Keeper::Local(Mutex::new(state)))
+        self.kept_by(Keeper::local(state))
     }
 
     /// Starts a session in `store`.
@@ -236,61 +216,44 @@ impl<A: Agent> SessionBuilder<A> {
         store: impl Store,
         id: impl Into<String>,
     ) -> Result<Session<A>, Error> {
-        self.create_in(Arc::new(store), id.into()).await
+        let stored = Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?;
+        stored.create(self.settings.new_state()).await?;
+        Ok(self.kept_by(Keeper::Stored(stored)))
     }
 
     /// Goes on with a session in `store`. The host checks that `id` belongs to the logged-in user.
     ///
-    /// Limits, approver and observer are this builder's. [`only`](Self::only) and
-    /// [`assume_external_data`](Self::assume_external_data) restrict the stored session for good.
+    /// Limits, approver and observer are this builder's. [`only`](Self::only),
+    /// [`assume_external_data`](Self::assume_external_data), [`planning`](Self::planning) and
+    /// [`fixed_plan`](Self::fixed_plan) restrict the stored session for good.
     ///
     /// # Errors
     ///
     /// If there is no such session, if its record is damaged, newer than this library or another
     /// agent's, or if the store fails. The record is then left as it is.
-    pub async fn open(self, store: impl Store, id: impl Into<String>) -> Result<Session<A>, Error> {
-        self.open_in(Arc::new(store), id.into()).await
-    }
-
-    pub(crate) async fn create_in(
-        self,
-        store: Arc<dyn DynStore>,
-        id: String,
-    ) -> Result<Session<A>, Error> {
-        let stored = Stored::new(store, id, A::GRANT.name)?;
-        stored.create(&self.settings.new_state()).await?;
-        Ok(self.kept_by(Keeper::Stored(stored)))
-    }
-
-    pub(crate) async fn open_in(
+    pub async fn open(
         mut self,
-        store: Arc<dyn DynStore>,
-        id: String,
+        store: impl Store,
+        id: impl Into<String>,
     ) -> Result<Session<A>, Error> {
-        let keeper = Keeper::Stored(Stored::new(store, id, A::GRANT.name)?);
-        let restrict = |state: &mut State| {
-            self.settings.restrict(state);
-            state.only().cloned()
+        let keeper = Keeper::Stored(Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?);
+        let settings = self.settings.clone();
+        let restrict = move |state: &mut State| {
+            settings.restrict(state);
+            (state.only.clone(), state.plans.planning)
         };
-        self.settings.only = keeper.update(restrict).await?;
+        (self.settings.only, self.settings.planning) = keeper.update(restrict).await?;
         Ok(self.kept_by(keeper))
     }
 
-    /// Opens a session or starts it, at its first use. For a server, which is never told that a
-    /// conversation begins.
-    #[cfg(feature = "mcp")]
-    pub(crate) fn join(self, store: Arc<dyn DynStore>, id: String) -> Result<Session<A>, Error> {
-        let settings = self.settings.clone();
-        let stored = Stored::new(store, id, A::GRANT.name)?;
-        let stored = stored.on_demand(move |state| {
-            settings.restrict(state);
-            state.ledger.shorten_history();
-        });
-        Ok(self.kept_by(Keeper::Stored(stored)))
+    /// Makes this the session of a sub-agent.
+    pub(crate) fn inside(mut self, parent: Parent) -> Self {
+        self.settings.parent = Some(parent);
+        self
     }
 
-    fn kept_by(self, keeper: Keeper) -> Session<A> {
-        Session { agent: self.agent, settings: self.settings, keeper, nonce: random() }
+    pub(crate) fn kept_by(self, keeper: Keeper) -> Session<A> {
+        Session { guard: Guard::new(self.agent, self.settings, keeper), agent: PhantomData }
     }
 }
 

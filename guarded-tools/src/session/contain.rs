@@ -8,14 +8,12 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use futures_timer::Delay;
-
-use super::clock::FOREVER;
 use super::span::CallSpan;
+use crate::sys::Timer;
 use crate::tool::Run;
 
 #[derive(Debug)]
-pub(super) enum Fault {
+pub(crate) enum Fault {
     Panicked(Box<str>),
     TimedOut(Duration),
 }
@@ -29,13 +27,11 @@ impl fmt::Display for Fault {
     }
 }
 
-#[inline]
-pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
+pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
     // Our own state is never borrowed while such code runs, so a panic cannot leave it torn.
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| Fault::Panicked(message(payload)))
 }
 
-#[cold]
 fn message(payload: Box<dyn Any + Send>) -> Box<str> {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
@@ -44,35 +40,23 @@ fn message(payload: Box<dyn Any + Send>) -> Box<str> {
 
 /// A time limit over one or more pieces of work. It starts when one of them first has to wait, so
 /// work that never waits reads no clock.
-pub(super) struct Deadline {
+pub(crate) struct Deadline {
     limit: Duration,
-    delay: Option<Delay>,
+    timer: Option<Timer>,
 }
 
 impl Deadline {
-    #[inline]
     pub fn new(limit: Duration) -> Self {
-        Self { limit, delay: None }
+        Self { limit, timer: None }
     }
 
     /// Starts the work at once, and returns the future of its result.
-    #[inline]
     pub fn run<'a, T>(
         &mut self,
         span: &CallSpan,
         start: impl FnOnce() -> Run<'a, T>,
     ) -> impl Future<Output = Result<T, Fault>> {
-        self.finish(span, catch(|| span.in_scope(start)))
-    }
-
-    /// The future of the result of work that has been started.
-    #[inline]
-    pub fn finish<'a, T>(
-        &mut self,
-        span: &CallSpan,
-        work: Result<Run<'a, T>, Fault>,
-    ) -> impl Future<Output = Result<T, Fault>> {
-        let mut work = Some(work);
+        let mut work = Some(catch(|| span.in_scope(start)));
         poll_fn(move |cx| match work.take().expect("polled after its end") {
             Ok(Run::Now(value)) => Poll::Ready(Ok(value)),
             Ok(Run::Later(mut future)) => {
@@ -94,33 +78,14 @@ impl Deadline {
     }
 
     /// Fails if the time is up already.
-    #[inline]
     pub fn check(&mut self) -> Result<(), Fault> {
-        if self.delay.is_some() && self.poll(&mut Context::from_waker(Waker::noop())).is_ready() {
+        if self.timer.is_some() && self.poll(&mut Context::from_waker(Waker::noop())).is_ready() {
             return Err(Fault::TimedOut(self.limit));
         }
         Ok(())
     }
 
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        Pin::new(self.delay.get_or_insert_with(|| Delay::new(self.limit.min(FOREVER)))).poll(cx)
+        Pin::new(self.timer.get_or_insert_with(|| Timer::new(self.limit))).poll(cx)
     }
-}
-
-/// Runs the futures concurrently. Their results go into `results` by position as they come, so
-/// that none is lost if this is dropped.
-pub(crate) async fn join_into<F: Future>(futures: Vec<F>, results: &mut Vec<Option<F::Output>>) {
-    let mut futures: Vec<_> = futures.into_iter().map(Box::pin).collect();
-    *results = futures.iter().map(|_| None).collect();
-    poll_fn(|cx| {
-        for (future, result) in futures.iter_mut().zip(&mut *results) {
-            if result.is_none()
-                && let Poll::Ready(value) = future.as_mut().poll(cx)
-            {
-                *result = Some(value);
-            }
-        }
-        if results.iter().all(Option::is_some) { Poll::Ready(()) } else { Poll::Pending }
-    })
-    .await
 }

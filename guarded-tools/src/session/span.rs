@@ -1,8 +1,8 @@
 //! The span of a call. Without the `tracing` feature it is nothing.
 
-use super::ending::Ending;
+use crate::{Reason, Status};
 
-pub(super) struct CallSpan(#[cfg(feature = "tracing")] tracing::Span);
+pub(crate) struct CallSpan(#[cfg(feature = "tracing")] tracing::Span);
 
 #[cfg(feature = "tracing")]
 impl CallSpan {
@@ -23,9 +23,9 @@ impl CallSpan {
         self.0.in_scope(work)
     }
 
-    pub fn record(&self, ending: &Ending) {
-        self.0.record("status", ending.status().as_str());
-        if let Some(reason) = ending.reason {
+    pub fn record(&self, status: Status, reason: Option<Reason>) {
+        self.0.record("status", status.as_str());
+        if let Some(reason) = reason {
             self.0.record("reason", reason.as_str());
         }
     }
@@ -37,16 +37,13 @@ impl CallSpan {
         Self()
     }
 
-    #[inline]
     pub fn new(_agent: &'static str, _tool: Option<&'static str>) -> Self {
         Self()
     }
 
-    #[inline]
     pub fn in_scope<T>(&self, work: impl FnOnce() -> T) -> T {
         work()
     }
 
-    #[inline]
-    pub fn record(&self, _: &Ending) {}
+    pub fn record(&self, _: Status, _: Option<Reason>) {}
 }

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{SessionRecord, Store, StoreError};
-use crate::sys::lock;
+use crate::sys::{clock, lock};
 
 /// A [`Store`] that lasts as long as the process. Clones share their sessions.
 #[derive(Clone, Default)]
@@ -12,7 +12,7 @@ pub struct MemoryStore(Arc<Mutex<HashMap<String, Saved>>>);
 
 struct Saved {
     record: SessionRecord,
-    at: Instant,
+    at_ms: u64,
 }
 
 impl MemoryStore {
@@ -36,7 +36,7 @@ impl Store for MemoryStore {
         let mut sessions = lock(&self.0);
         let matches = sessions.get(id).map(|saved| saved.record.version()) == expected;
         if matches {
-            sessions.insert(id.to_owned(), Saved { record: record.clone(), at: Instant::now() });
+            sessions.insert(id.to_owned(), Saved { record: record.clone(), at_ms: clock::now() });
         }
         Ok(matches)
     }
@@ -46,7 +46,14 @@ impl Store for MemoryStore {
     }
 
     async fn purge(&self, idle: Duration) -> Result<u64, StoreError> {
-        Ok(lock(&self.0).extract_if(|_, saved| saved.at.elapsed() >= idle).count() as u64)
+        let now = clock::now();
+        let is_idle =
+            |saved: &Saved| Duration::from_millis(now.saturating_sub(saved.at_ms)) >= idle;
+        Ok(lock(&self.0).extract_if(|_, saved| is_idle(saved)).count() as u64)
+    }
+
+    fn __identity(&self) -> Option<usize> {
+        Some(Arc::as_ptr(&self.0).addr())
     }
 }
 

@@ -30,6 +30,9 @@ pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 /// most once rests on [`save`](Self::save) being an atomic compare-and-swap. Implement the methods
 /// with `async fn`, and check them with [`test_store`]. An id is 1 to 255 bytes without a NUL.
 ///
+/// Pass a store of your own in an [`Arc`] that you clone for each session. A process then merges
+/// the concurrent changes to one session, as it does with clones of the built-in stores.
+///
 /// ```
 /// use guarded_tools::{MemoryStore, SessionRecord, Store, StoreError};
 ///
@@ -61,6 +64,13 @@ pub trait Store: Send + Sync + 'static {
 
     /// Deletes the sessions that were last saved `idle` or longer ago, and returns how many.
     fn purge(&self, idle: Duration) -> impl Future<Output = Result<u64, StoreError>> + Send;
+
+    /// The address of something that this value keeps alive and shares with its clones. Sessions
+    /// whose stores have the same one merge their changes.
+    #[doc(hidden)]
+    fn __identity(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// One session as a [`Store`] holds it.
@@ -108,12 +118,18 @@ impl<S: Store> Store for Arc<S> {
     async fn purge(&self, idle: Duration) -> Result<u64, StoreError> {
         S::purge(self, idle).await
     }
+
+    fn __identity(&self) -> Option<usize> {
+        S::__identity(self).or(Some(Arc::as_ptr(self).addr()))
+    }
 }
 
 type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 'a>>;
 
 /// What a session needs of a [`Store`], in a form that keeps the store's type out of `Session<A>`.
 pub(crate) trait DynStore: Send + Sync {
+    fn identity(&self) -> Option<usize>;
+
     fn fetch<'a>(&'a self, id: &'a str) -> Reply<'a, Option<SessionRecord>>;
 
     fn swap<'a>(
@@ -125,6 +141,10 @@ pub(crate) trait DynStore: Send + Sync {
 }
 
 impl<S: Store> DynStore for S {
+    fn identity(&self) -> Option<usize> {
+        self.__identity()
+    }
+
     fn fetch<'a>(&'a self, id: &'a str) -> Reply<'a, Option<SessionRecord>> {
         Box::pin(self.load(id))
     }

@@ -1,3 +1,4 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::PgPool;
@@ -47,7 +48,7 @@ const SERIALIZATION_FAILURE: &str = "40001";
 /// ```
 #[derive(Clone, Debug)]
 pub struct PostgresStore {
-    pool: PgPool,
+    pool: Arc<PgPool>,
 }
 
 impl PostgresStore {
@@ -62,7 +63,7 @@ impl PostgresStore {
         if !sqlx::query_scalar::<_, bool>(EXISTS).fetch_one(&pool).await? {
             sqlx::query(CREATE).execute(&pool).await?;
         }
-        Ok(Self { pool })
+        Ok(Self { pool: Arc::new(pool) })
     }
 }
 
@@ -70,7 +71,7 @@ impl PostgresStore {
 impl Store for PostgresStore {
     async fn load(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
         let row: Option<(i64, String)> =
-            serialized(|| sqlx::query_as(LOAD).bind(id).fetch_optional(&self.pool)).await?;
+            serialized(|| sqlx::query_as(LOAD).bind(id).fetch_optional(&*self.pool)).await?;
         Ok(row.map(|(version, text)| SessionRecord::new(version, text)))
     }
 
@@ -82,17 +83,21 @@ impl Store for PostgresStore {
     ) -> Result<bool, StoreError> {
         let write = |sql| sqlx::query(sql).bind(id).bind(record.version()).bind(record.text());
         let query = || expected.map_or_else(|| write(INSERT), |old| write(UPDATE).bind(old));
-        Ok(serialized(|| query().execute(&self.pool)).await?.rows_affected() == 1)
+        Ok(serialized(|| query().execute(&*self.pool)).await?.rows_affected() == 1)
     }
 
     async fn delete(&self, id: &str) -> Result<bool, StoreError> {
-        let delete = || sqlx::query(DELETE).bind(id).execute(&self.pool);
+        let delete = || sqlx::query(DELETE).bind(id).execute(&*self.pool);
         Ok(serialized(delete).await?.rows_affected() == 1)
     }
 
     async fn purge(&self, idle: Duration) -> Result<u64, StoreError> {
-        let purge = || sqlx::query(PURGE).bind(idle.as_secs_f64()).execute(&self.pool);
+        let purge = || sqlx::query(PURGE).bind(idle.as_secs_f64()).execute(&*self.pool);
         Ok(serialized(purge).await?.rows_affected())
+    }
+
+    fn __identity(&self) -> Option<usize> {
+        Some(Arc::as_ptr(&self.pool).addr())
     }
 }
 

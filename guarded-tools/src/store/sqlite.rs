@@ -1,15 +1,11 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::SqlitePool;
 
 use super::{SessionRecord, Store, StoreError};
 
-const CREATE: &str = "CREATE TABLE IF NOT EXISTS guarded_tools_sessions (
-    id TEXT PRIMARY KEY,
-    version INTEGER NOT NULL,
-    saved_at REAL NOT NULL,
-    record TEXT NOT NULL
-) STRICT";
+const CREATE: &str = include_str!("../../sql/sqlite-1.sql");
 const LOAD: &str = "SELECT version, record FROM guarded_tools_sessions WHERE id = $1";
 const INSERT: &str = "INSERT INTO guarded_tools_sessions (id, version, record, saved_at)
     VALUES ($1, $2, $3, unixepoch('subsec')) ON CONFLICT (id) DO NOTHING";
@@ -38,7 +34,7 @@ const PURGE: &str = "DELETE FROM guarded_tools_sessions WHERE unixepoch('subsec'
 /// ```
 #[derive(Clone, Debug)]
 pub struct SqliteStore {
-    pool: SqlitePool,
+    pool: Arc<SqlitePool>,
 }
 
 impl SqliteStore {
@@ -49,7 +45,7 @@ impl SqliteStore {
     /// If the database cannot be reached, or the table cannot be created.
     pub async fn new(pool: SqlitePool) -> Result<Self, sqlx::Error> {
         sqlx::query(CREATE).execute(&pool).await?;
-        Ok(Self { pool })
+        Ok(Self { pool: Arc::new(pool) })
     }
 }
 
@@ -57,7 +53,7 @@ impl SqliteStore {
 impl Store for SqliteStore {
     async fn load(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
         let row: Option<(i64, String)> =
-            sqlx::query_as(LOAD).bind(id).fetch_optional(&self.pool).await?;
+            sqlx::query_as(LOAD).bind(id).fetch_optional(&*self.pool).await?;
         Ok(row.map(|(version, text)| SessionRecord::new(version, text)))
     }
 
@@ -69,14 +65,18 @@ impl Store for SqliteStore {
     ) -> Result<bool, StoreError> {
         let write = |sql| sqlx::query(sql).bind(id).bind(record.version()).bind(record.text());
         let query = expected.map_or_else(|| write(INSERT), |version| write(UPDATE).bind(version));
-        Ok(query.execute(&self.pool).await?.rows_affected() == 1)
+        Ok(query.execute(&*self.pool).await?.rows_affected() == 1)
     }
 
     async fn delete(&self, id: &str) -> Result<bool, StoreError> {
-        Ok(sqlx::query(DELETE).bind(id).execute(&self.pool).await?.rows_affected() == 1)
+        Ok(sqlx::query(DELETE).bind(id).execute(&*self.pool).await?.rows_affected() == 1)
     }
 
     async fn purge(&self, idle: Duration) -> Result<u64, StoreError> {
-        Ok(sqlx::query(PURGE).bind(idle.as_secs_f64()).execute(&self.pool).await?.rows_affected())
+        Ok(sqlx::query(PURGE).bind(idle.as_secs_f64()).execute(&*self.pool).await?.rows_affected())
+    }
+
+    fn __identity(&self) -> Option<usize> {
+        Some(Arc::as_ptr(&self.pool).addr())
     }
 }

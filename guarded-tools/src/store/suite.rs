@@ -2,10 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use futures_timer::Delay;
-
 use super::{MAX_ID_BYTES, SessionRecord, Store, StoreError};
-use crate::session::join_into;
+use crate::sys::{Timer, join_into};
 
 type Checked = Result<(), StoreError>;
 
@@ -126,7 +124,7 @@ async fn purges(store: &impl Store) -> Checked {
         for idle in [seconds(60 * 60), seconds(10 * 365 * 24 * 60 * 60)] {
             require(store.purge(idle).await? == 0, "a purge leaves records that are not idle")?;
         }
-        Delay::new(seconds(3)).await;
+        Timer::new(seconds(3)).await;
 
         let start = Instant::now();
         store.load("idle").await?;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::{AgentFacts, Names, ToolFacts};
 use crate::Verb;
+use crate::session::rules::{Risk, why_ask};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chain {
@@ -68,10 +69,15 @@ pub fn is_way_out(tool: &ToolFacts) -> bool {
 
 impl Guard {
     pub fn of(sink: &ToolFacts) -> Self {
-        match sink {
-            ToolFacts { irreversible: true, .. } => Self::ApprovalAlways,
-            ToolFacts { accepted_risk: Some(_), .. } => Self::Waived,
-            _ => Self::ApprovalAfterExternalData,
+        let risk = Risk {
+            irreversible: sink.irreversible,
+            sink: true,
+            waived: sink.accepted_risk.is_some(),
+        };
+        match [false, true].map(|exposed| why_ask(risk, exposed).is_some()) {
+            [true, _] => Self::ApprovalAlways,
+            [false, true] => Self::ApprovalAfterExternalData,
+            [false, false] => Self::Waived,
         }
     }
 }

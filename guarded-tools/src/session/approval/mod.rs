@@ -1,0 +1,14 @@
+//! What a human is asked, and what they can answer, now or in advance.
+
+mod decision;
+mod permit;
+pub(crate) mod prompt;
+mod request;
+mod terms;
+
+pub use decision::Decision;
+pub(crate) use decision::{Answer, Verdict};
+pub use permit::{Permit, PermitInfo};
+pub use request::{ApprovalRequest, Destination};
+pub(crate) use request::{Binding, Request};
+pub(crate) use terms::Leaves;

@@ -1,0 +1,205 @@
+//! A human's yes, given in advance and bounded.
+
+use std::fmt;
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+
+use super::request::ApprovalRequest;
+use crate::digest::Digest;
+use crate::session::rules::Allowance;
+use crate::sys::clock;
+
+/// A human's yes, given in advance and bounded. A call that fits runs with no question.
+///
+/// ```
+/// use guarded_tools::Permit;
+///
+/// let checks = Permit::new("run_command").one_of("command", ["cargo test", "cargo check"]).by("ada");
+/// let edits = Permit::new("write_file").under("path", "src").times(50).by("ada");
+/// let refunds = Permit::new("refund")
+///     .at_most("cents", 5_000)
+///     .total("cents", 20_000)
+///     .any("pay_to")
+///     .times(10)
+///     .by("finance");
+/// ```
+///
+/// Give it with [`Session::permit`](crate::Session::permit) or
+/// [`Decision::permit`](crate::Decision::permit), which check these rules:
+///
+/// - It says who gave it.
+/// - Every `destination` has a condition or [`any`](Self::any). If the tool has `execute` or is
+///   irreversible, every argument does.
+/// - For an irreversible tool, the agent has `allow_permits` and the permit has
+///   [`times`](Self::times).
+///
+/// An argument is named by its path, as in the threat model: `cents`, `order.lines[].sku`. The `[]`
+/// may be left out. Conditions see validated values, with defaults. All of them must hold, for every
+/// item of a list. An absent value or an empty list fits only [`any`](Self::any) or
+/// [`absent`](Self::absent).
+///
+/// A `Permit` also describes a step of a [`plan`](crate::Session::plan).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Permit {
+    pub(in crate::session) tool: String,
+    pub(super) like: Option<Value>,
+    pub(super) terms: Vec<(String, Term)>,
+    pub(super) times: Option<u32>,
+    pub(super) lasts: Duration,
+    pub(super) by: Option<String>,
+}
+
+/// A condition as it was written, before it is checked against the tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Term {
+    OneOf(Vec<Value>),
+    Under(String),
+    AtMost(Value),
+    Total(Value),
+    Any,
+    Absent,
+}
+
+impl Permit {
+    /// A permit for the tool of this name, for an hour.
+    pub fn new(tool: impl Into<String>) -> Self {
+        let lasts = Duration::from_secs(60 * 60);
+        Self { tool: tool.into(), like: None, terms: Vec::new(), times: None, lasts, by: None }
+    }
+
+    /// A permit for calls like this one: the same tool and the same destinations.
+    ///
+    /// If the tool has `execute` or is irreversible, all the arguments must be the same. If it is
+    /// irreversible, the permit is for one use unless you set [`times`](Self::times). Further
+    /// conditions only narrow it.
+    pub fn like(request: &ApprovalRequest) -> Self {
+        Self { like: Some(request.arguments().clone()), ..Self::new(request.tool()) }
+    }
+
+    /// The argument is exactly one of these strings, numbers or booleans.
+    pub fn one_of(
+        self,
+        argument: impl Into<String>,
+        values: impl IntoIterator<Item = impl Into<Value>>,
+    ) -> Self {
+        self.with(argument, Term::OneOf(values.into_iter().map(Into::into).collect()))
+    }
+
+    /// The argument is this path or URL, or goes on from it after a `/`.
+    ///
+    /// A value does not fit if a segment starts with `..`, or if it has a backslash, a control
+    /// character, or a percent-encoded dot, slash, backslash or `%`. Only the text is judged: links
+    /// and redirects are the capability's job.
+    pub fn under(self, argument: impl Into<String>, prefix: impl Into<String>) -> Self {
+        self.with(argument, Term::Under(prefix.into()))
+    }
+
+    /// The argument is a number from 0 to `limit`, which is an integer or a float.
+    pub fn at_most(self, argument: impl Into<String>, limit: impl Into<Value>) -> Self {
+        self.with(argument, Term::AtMost(limit.into()))
+    }
+
+    /// The argument adds up to at most `limit`, over all calls and over a list's items. A negative
+    /// value does not fit.
+    pub fn total(self, argument: impl Into<String>, limit: impl Into<Value>) -> Self {
+        self.with(argument, Term::Total(limit.into()))
+    }
+
+    /// The argument, with all its parts, may have any value or none.
+    pub fn any(self, argument: impl Into<String>) -> Self {
+        self.with(argument, Term::Any)
+    }
+
+    /// The argument is left out, or is an empty list.
+    pub fn absent(self, argument: impl Into<String>) -> Self {
+        self.with(argument, Term::Absent)
+    }
+
+    /// How many calls may run. A use is counted when a call starts, and is not given back.
+    pub fn times(self, uses: u32) -> Self {
+        Self { times: Some(uses), ..self }
+    }
+
+    /// How long the permit stands, by the wall clock. The default is one hour.
+    pub fn lasts(self, duration: Duration) -> Self {
+        Self { lasts: duration, ..self }
+    }
+
+    /// Who gives the permit. The observer gets this with each use.
+    pub fn by(self, who: impl Into<String>) -> Self {
+        Self { by: Some(who.into()), ..self }
+    }
+
+    fn with(mut self, argument: impl Into<String>, term: Term) -> Self {
+        self.terms.push((argument.into(), term));
+        self
+    }
+}
+
+/// A permit that stands, with what is left of it. Its `Display` is one line for a person.
+#[derive(Clone)]
+pub struct PermitInfo {
+    pub(in crate::session) id: String,
+    pub(in crate::session) by: String,
+    pub(in crate::session) expires_at_ms: u64,
+    /// The permit ends when its tool's declaration is no longer this one.
+    pub(in crate::session) declaration: Digest,
+    pub(in crate::session) allowance: Allowance,
+}
+
+impl PermitInfo {
+    /// What [`revoke`](crate::Session::revoke) takes.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The tool's name.
+    pub fn tool(&self) -> &str {
+        &self.allowance.tool
+    }
+
+    /// Who gave it.
+    pub fn by(&self) -> &str {
+        &self.by
+    }
+
+    /// What is left of [`times`](Permit::times), if the permit has that.
+    pub fn uses_left(&self) -> Option<u32> {
+        self.allowance.uses_left
+    }
+
+    /// The number that is left of this argument's [`total`](Permit::total), if it has one.
+    pub fn total_left(&self, argument: &str) -> Option<Value> {
+        let totals = self.allowance.totals.iter().filter(|total| names(argument, &total.path));
+        totals.map(|total| total.left).min().map(|left| left.to_json())
+    }
+
+    /// When it ends.
+    pub fn expires_at(&self) -> SystemTime {
+        clock::time(self.expires_at_ms)
+    }
+}
+
+/// Whether `name` is `path`, with or without its `[]`.
+pub(super) fn names(name: &str, path: &str) -> bool {
+    name.replace("[]", "") == path.replace("[]", "")
+}
+
+impl fmt::Display for PermitInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.allowance.describe(true))
+    }
+}
+
+impl fmt::Debug for PermitInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PermitInfo")
+            .field("id", &self.id)
+            .field("by", &self.by)
+            .field("allows", &self.to_string())
+            .field("expires_at", &self.expires_at())
+            .finish()
+    }
+}

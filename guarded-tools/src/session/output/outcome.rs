@@ -1,0 +1,208 @@
+//! What goes into a session, and what comes out.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::result::CallResult;
+use crate::session::approval::ApprovalRequest;
+use crate::{Media, Reason, Status};
+
+/// One call as a model made it. Nothing in it is trusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolCall {
+    pub(in crate::session) id: String,
+    pub(in crate::session) name: String,
+    pub(in crate::session) arguments: String,
+    pub(in crate::session) caller: Option<Box<str>>,
+}
+
+impl ToolCall {
+    /// `id` is the provider's id for the call, and `arguments` is JSON text.
+    pub fn new(
+        id: impl Into<String>,
+        name: impl Into<String>,
+        arguments: impl Into<String>,
+    ) -> Self {
+        Self { id: id.into(), name: name.into(), arguments: arguments.into(), caller: None }
+    }
+
+    /// Attaches what a provider wants repeated on the call's result.
+    pub(crate) fn with_caller(self, caller: Option<String>) -> Self {
+        Self { caller: caller.map(Into::into), ..self }
+    }
+
+    /// The provider's id. It pairs the call with its result, and authorizes nothing.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The name of the tool that the model asks for.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The arguments, as JSON text that has not been checked.
+    pub fn arguments(&self) -> &str {
+        &self.arguments
+    }
+}
+
+impl From<&ToolCall> for ToolCall {
+    fn from(call: &ToolCall) -> Self {
+        call.clone()
+    }
+}
+
+/// What became of one call.
+#[derive(Clone, PartialEq, Eq)]
+#[must_use = "the model needs the outcome's text, and the call may have been refused"]
+pub struct Outcome {
+    pub(in crate::session) tool: Cow<'static, str>,
+    pub(in crate::session) call_id: String,
+    pub(in crate::session) caller: Option<Box<str>>,
+    pub(crate) result: CallResult,
+    pub(in crate::session) approval: Option<ApprovalRequest>,
+}
+
+impl Outcome {
+    pub(in crate::session) fn new(
+        call_id: &str,
+        tool: &str,
+        caller: Option<&str>,
+        result: CallResult,
+    ) -> Self {
+        let (tool, caller) = (tool.to_owned().into(), caller.map(Into::into));
+        Self { tool, call_id: call_id.to_owned(), caller, result, approval: None }
+    }
+
+    /// What [`ToolCall::with_caller`] attached.
+    pub(crate) fn caller(&self) -> Option<&str> {
+        self.caller.as_deref()
+    }
+
+    /// How the call ended, or that it has not yet.
+    pub fn status(&self) -> Status {
+        self.result.status()
+    }
+
+    /// Why the call is not [`Done`](Status::Done).
+    pub fn reason(&self) -> Option<Reason> {
+        self.result.reason
+    }
+
+    /// What the model gets: the tool's output, or else JSON with a `status` and a `reason`.
+    pub fn text(&self) -> &str {
+        &self.result.text
+    }
+
+    /// The images and other media that the tool returned.
+    pub fn media(&self) -> &[Media] {
+        &self.result.media
+    }
+
+    /// The request that this call waits on. A call that is pending behind another has none.
+    pub fn approval(&self) -> Option<&ApprovalRequest> {
+        self.approval.as_ref()
+    }
+
+    /// The text of the error, panic or time-out. It is for the host: keep it from the model.
+    pub fn error(&self) -> Option<&str> {
+        self.result.error.as_deref()
+    }
+
+    /// The tool's name as the model sent it, also when there is no such tool.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The provider's id for the call. Empty after [`Session::call`](crate::Session::call).
+    pub fn call_id(&self) -> &str {
+        &self.call_id
+    }
+}
+
+impl fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Outcome")
+            .field("tool", &self.tool())
+            .field("call_id", &self.call_id())
+            .field("status", &self.status())
+            .field("reason", &self.reason())
+            .field("text", &self.text())
+            .field("media", &self.media())
+            .field("error", &self.error())
+            .field("approval", &self.approval())
+            .finish()
+    }
+}
+
+/// What became of one model turn. Two turns are equal if their outcomes are.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub(crate) outcomes: Vec<Outcome>,
+    pub(in crate::session) origin: Origin,
+}
+
+/// What a turn's outcomes do not tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Ordinary,
+    Replay,
+    Unrecorded,
+}
+
+impl Turn {
+    pub(in crate::session) fn new(outcomes: Vec<Outcome>) -> Self {
+        Self { outcomes, origin: Origin::Ordinary }
+    }
+
+    /// Results for calls whose turn was lost with its future or its process, so that the history
+    /// stays valid. Each is [`OutcomeUnknown`](Reason::OutcomeUnknown), since it may have run.
+    ///
+    /// ```
+    /// use guarded_tools::{Reason, ToolCall, Turn};
+    ///
+    /// let turn = Turn::interrupted([ToolCall::new("call_1", "pay", "{}")]);
+    /// assert_eq!(turn.outcomes()[0].reason(), Some(Reason::OutcomeUnknown));
+    /// ```
+    pub fn interrupted(calls: impl IntoIterator<Item = impl Into<ToolCall>>) -> Self {
+        let lost = CallResult::of(Reason::OutcomeUnknown).because("the call's turn was lost");
+        let outcomes = calls.into_iter().map(Into::into).map(|call: ToolCall| {
+            Outcome::new(&call.id, &call.name, call.caller.as_deref(), lost.clone())
+        });
+        Self::new(outcomes.collect())
+    }
+
+    /// One outcome for each call, in the order of the calls.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
+    }
+
+    /// The request that the turn waits on, if any. A turn waits on one at a time.
+    pub fn approval(&self) -> Option<&ApprovalRequest> {
+        self.outcomes.iter().find_map(Outcome::approval)
+    }
+
+    /// Whether this comes from a [`resolve`](crate::Session::resolve) that was too late: the request
+    /// had been decided or had expired, and this decision changed nothing.
+    pub fn is_replay(&self) -> bool {
+        self.origin == Origin::Replay
+    }
+
+    /// Whether the store failed when the turn arrived, so that it lacks the external data that a
+    /// provider's own tools put in the reply.
+    ///
+    /// This `Session` value records that with its next change. If you drop it first, open the
+    /// session with [`assume_external_data`](crate::SessionBuilder::assume_external_data).
+    pub fn is_unrecorded(&self) -> bool {
+        self.origin == Origin::Unrecorded
+    }
+}
+
+impl PartialEq for Turn {
+    fn eq(&self, other: &Self) -> bool {
+        self.outcomes == other.outcomes
+    }
+}
+
+impl Eq for Turn {}

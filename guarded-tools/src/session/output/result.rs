@@ -1,0 +1,173 @@
+//! How a call ended, and every sentence that the guard says to a model.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use crate::input::{Problem, Refusal};
+use crate::session::contain::Fault;
+use crate::{Error, Media, Reason, Status};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CallResult {
+    /// `None` for a call that is done.
+    pub reason: Option<Reason>,
+    /// For the model.
+    pub text: String,
+    /// For the host.
+    pub error: Option<Box<str>>,
+    pub media: Box<[Media]>,
+}
+
+#[derive(Serialize)]
+struct Text<'a> {
+    status: Status,
+    reason: Reason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    problems: &'a [Problem],
+}
+
+const MAY_HAVE_TAKEN_EFFECT: &str =
+    "The call did not finish, and it may have taken effect. Do not repeat it without checking.";
+
+impl CallResult {
+    pub fn done(text: String, media: Vec<Media>) -> Self {
+        Self { reason: None, text, error: None, media: media.into() }
+    }
+
+    /// With the usual advice for the reason.
+    pub fn of(reason: Reason) -> Self {
+        Self::saying(reason, None)
+    }
+
+    /// With `message` in place of the usual advice, if there is one.
+    pub fn saying(reason: Reason, message: Option<&str>) -> Self {
+        Self::new(reason, message.or(advice(reason)), &[])
+    }
+
+    pub fn invalid(refusal: &Refusal) -> Self {
+        let (listed, found) = (refusal.problems.len(), refusal.found);
+        let cut = format!("Nothing ran. These are {listed} of {found} problems. Correct them all.");
+        let message = if listed < found { Some(&*cut) } else { advice(refusal.reason()) };
+        Self::new(refusal.reason(), message, &refusal.problems)
+    }
+
+    /// Names the tools that there are, so that the model's next try can be right.
+    pub fn unknown_tool(offered: &[&str]) -> Self {
+        const MAX_NAMES: usize = 40;
+        let (named, others) = offered.split_at(offered.len().min(MAX_NAMES));
+        let names = named.join(", ");
+        let message = match (named.len(), others.len()) {
+            (0, _) => return Self::of(Reason::UnknownTool),
+            (_, 0) => format!("There is no such tool. Use one of these names exactly: {names}."),
+            (_, more) => format!(
+                "There is no such tool. Use one of these names exactly: {names}, or one of the \
+                 {more} others that you were given."
+            ),
+        };
+        Self::saying(Reason::UnknownTool, Some(&message))
+    }
+
+    pub fn too_large(limit: usize) -> Self {
+        let message = format!("Nothing ran. Send at most {limit} bytes of arguments.");
+        Self::saying(Reason::TooLarge, Some(&message))
+    }
+
+    /// A failure with nothing in it that the model may read.
+    pub fn failed(reason: Reason, sink_started: bool) -> Self {
+        Self::saying(reason, sink_started.then_some(MAY_HAVE_TAKEN_EFFECT))
+    }
+
+    pub fn fault(what: &str, fault: &Fault, sink_started: bool) -> Self {
+        let reason = match fault {
+            Fault::Panicked(_) => Reason::ToolFailed,
+            Fault::TimedOut(_) => Reason::TimedOut,
+        };
+        Self::failed(reason, sink_started).because(format_args!("{what} {fault}"))
+    }
+
+    pub fn unsaved(error: &Error) -> Self {
+        let result = Self::of(Reason::StoreUnavailable);
+        match std::error::Error::source(error) {
+            Some(source) => result.because(format_args!("{error}: {source}")),
+            None => result.because(error),
+        }
+    }
+
+    /// The key lets the host ask the system behind the tool what happened.
+    pub fn unknown(key: &str) -> Self {
+        let error = format_args!("no end is recorded for the call with the idempotency key {key}");
+        Self::of(Reason::OutcomeUnknown).because(error)
+    }
+
+    /// Why the call was not done, in one text.
+    pub fn for_host(&self) -> String {
+        self.error
+            .as_ref()
+            .map_or_else(|| self.text.clone(), |error| format!("{} ({error})", self.text))
+    }
+
+    pub fn because(self, error: impl Display) -> Self {
+        Self { error: Some(error.to_string().into()), ..self }
+    }
+
+    pub fn status(&self) -> Status {
+        self.reason.map_or(Status::Done, status)
+    }
+
+    fn new(reason: Reason, message: Option<&str>, problems: &[Problem]) -> Self {
+        let text = Text { status: status(reason), reason, message, problems };
+        let text = serde_json::to_string(&text).expect("strings and lists serialize");
+        Self { reason: Some(reason), text, error: None, media: Box::default() }
+    }
+}
+
+fn status(reason: Reason) -> Status {
+    match reason {
+        Reason::ApprovalRequired => Status::Pending,
+        Reason::UserDeclined | Reason::Interrupted => Status::Cancelled,
+        Reason::ToolFailed | Reason::TimedOut | Reason::OutcomeUnknown => Status::Failed,
+        _ => Status::Refused,
+    }
+}
+
+fn advice(reason: Reason) -> Option<&'static str> {
+    Some(match reason {
+        Reason::UnknownTool => "There is no such tool. Use only the tools that you were given.",
+        Reason::ForbiddenField => "Nothing ran. Send only the fields that the tool declares.",
+        Reason::TooLarge
+        | Reason::InvalidJson
+        | Reason::DuplicateField
+        | Reason::MissingField
+        | Reason::WrongType
+        | Reason::InvalidLength
+        | Reason::InvalidValue
+        | Reason::EmptyUpdate => "Nothing ran. Correct the arguments and call again.",
+        Reason::NotAuthorized => "This call is not allowed. Do not repeat it.",
+        Reason::StepLimit => {
+            "No more calls are allowed until the user speaks. Answer the user now."
+        }
+        Reason::HandedOff => "This tool is shut until a person takes over. Tell the user.",
+        Reason::ApprovalRequired => "Nothing ran yet. The call waits for a person's decision.",
+        Reason::ApprovalUnavailable => {
+            "Nothing ran. The call needs a person's approval, and none can be asked. Tell the user."
+        }
+        Reason::ApprovalExpired => {
+            "Nothing ran. The approval that the call waited for has lapsed. Tell the user."
+        }
+        Reason::UserDeclined => return None,
+        Reason::ToolFailed => "The tool failed.",
+        Reason::TimedOut => "The tool took too long.",
+        Reason::OutcomeUnknown => MAY_HAVE_TAKEN_EFFECT,
+        Reason::StoreUnavailable => "Nothing ran. The call could not be recorded. Try again later.",
+        Reason::Interrupted => {
+            "Nothing ran. The user stopped this turn. Do not repeat the call unasked."
+        }
+        Reason::PlanRequired => {
+            "Nothing ran. Call `declare_plan` first, and then make this call again."
+        }
+        Reason::OutsidePlan => "Nothing ran. The plan does not allow this call.",
+    })
+}

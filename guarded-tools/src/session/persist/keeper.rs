@@ -1,0 +1,172 @@
+//! Where one `Session` value finds its state.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::askers;
+use super::queue::Queue;
+use super::record::Record;
+use super::round::{Unsaved, create};
+use crate::session::state::{MAX_SETTLED, State};
+use crate::store::{DynStore, MAX_ID_BYTES};
+use crate::sys::{lock, random};
+use crate::text::shorten;
+use crate::{Error, ErrorKind};
+
+type Change = dyn Fn(&mut State) + Send + Sync;
+
+pub(crate) enum Keeper {
+    Local(Box<Mutex<State>>),
+    Stored(Stored),
+}
+
+pub(crate) struct Stored {
+    queue: Arc<Queue>,
+    handle: Arc<Handle>,
+}
+
+/// What one `Session` value expects of its record, and what it still owes it.
+struct Handle {
+    id: String,
+    agent: &'static str,
+    /// Tells this session from a later one under the same id, which has not seen what this one has.
+    instance: OnceLock<u128>,
+    /// Changes that could not wait for the store. They go with this value's next one.
+    deferred: Mutex<Vec<Arc<Change>>>,
+    /// If set, the session is whichever has the id, or else a new one, and this comes before every
+    /// change to it.
+    on_demand: Option<Box<Change>>,
+}
+
+impl Keeper {
+    pub fn local(state: State) -> Self {
+        Self::Local(Box::new(Mutex::new(state)))
+    }
+
+    /// The session's id in its store.
+    pub fn id(&self) -> Option<&str> {
+        match self {
+            Self::Local(_) => None,
+            Self::Stored(stored) => Some(&stored.handle.id),
+        }
+    }
+
+    /// With a store, `change` runs again after each conflict, so it must touch only the state.
+    pub async fn update<T: Send + 'static>(
+        &self,
+        change: impl Fn(&mut State) -> T + Send + 'static,
+    ) -> Result<T, Unsaved> {
+        match self {
+            Self::Local(state) => Ok(change(&mut lock(state))),
+            // The box keeps this future out of the one of a session without a store.
+            Self::Stored(stored) => Box::pin(stored.update(change)).await,
+        }
+    }
+
+    /// For a `Drop`, or a store that is down. `change` must be harmless to repeat, and to lose.
+    pub fn update_soon(&self, change: impl Fn(&mut State) + Send + Sync + 'static) {
+        match self {
+            Self::Local(state) => change(&mut lock(state)),
+            Self::Stored(stored) => lock(&stored.handle.deferred).push(Arc::new(change)),
+        }
+    }
+
+    /// Does nothing to a stored session.
+    pub fn update_local<T>(&self, change: impl FnOnce(&mut State) -> T) -> Option<T> {
+        match self {
+            Self::Local(state) => Some(change(&mut lock(state))),
+            Self::Stored(_) => None,
+        }
+    }
+}
+
+impl Stored {
+    pub fn new(
+        store: Arc<dyn DynStore>,
+        id: String,
+        agent: &'static str,
+        on_demand: Option<Box<Change>>,
+    ) -> Result<Self, Error> {
+        // Left to the store, these would look like an outage, or let strangers share the session "".
+        if id.is_empty() || id.len() > MAX_ID_BYTES || id.contains('\0') {
+            let message = format!(
+                "{:?} cannot be a session's id: use 1 to {MAX_ID_BYTES} bytes without a NUL",
+                shorten(&id)
+            );
+            return Err(Error::new(ErrorKind::InvalidSessionId, message));
+        }
+        let queue = Queue::of(store, &id);
+        let (instance, deferred) = Default::default();
+        Ok(Self { queue, handle: Arc::new(Handle { id, agent, instance, deferred, on_demand }) })
+    }
+
+    pub async fn create(&self, state: State) -> Result<(), Error> {
+        let Handle { id, agent, instance, .. } = &*self.handle;
+        let record =
+            Record { agent: (*agent).to_owned(), instance: *instance.get_or_init(random), state };
+        if create(self.queue.store(), id, &record).await? {
+            return Ok(());
+        }
+        let message = format!("session {:?} exists already; use `open`", shorten(id));
+        Err(Error::new(ErrorKind::SessionExists, message))
+    }
+
+    async fn update<T: Send + 'static>(
+        &self,
+        change: impl Fn(&mut State) -> T + Send + 'static,
+    ) -> Result<T, Unsaved> {
+        let last_try = Arc::new(Mutex::new(None));
+        let (handle, this_try) = (Arc::clone(&self.handle), Arc::clone(&last_try));
+        let apply = move |record: &mut Option<Record>| {
+            let record = handle.own(record)?;
+            let deferred = handle.catch_up(&mut record.state);
+            *lock(&this_try) = Some((change(&mut record.state), record.instance, deferred));
+            Ok(())
+        };
+        self.queue.submit(Box::new(apply)).await?;
+
+        let (value, instance, saved) = lock(&last_try).take().expect("a saved change has run");
+        self.handle.instance.get_or_init(|| instance);
+        lock(&self.handle.deferred).retain(|kept| !saved.iter().any(|s| Arc::ptr_eq(s, kept)));
+        Ok(value)
+    }
+}
+
+impl Handle {
+    /// The record, if it is this session's.
+    fn own<'r>(&self, record: &'r mut Option<Record>) -> Result<&'r mut Record, Error> {
+        if self.on_demand.is_some() && record.is_none() {
+            let agent = self.agent.to_owned();
+            *record = Some(Record { agent, instance: random(), state: State::default() });
+        }
+        let (id, agent) = (shorten(&self.id), self.agent);
+        let Some(record) = record else {
+            let message = format!("the store has no session {id:?}");
+            return Err(Error::new(ErrorKind::SessionNotFound, message));
+        };
+        if record.agent != agent {
+            let owner = shorten(&record.agent);
+            let message = format!("the session belongs to agent `{owner}`, not to `{agent}`");
+            return Err(Error::new(ErrorKind::WrongAgent, message));
+        }
+        if self.on_demand.is_none()
+            && self.instance.get().is_some_and(|own| *own != record.instance)
+        {
+            let message = format!("session {id:?} was deleted; another has its id");
+            return Err(Error::new(ErrorKind::SessionNotFound, message));
+        }
+        Ok(record)
+    }
+
+    /// Applies what comes before every change, and gives the deferred changes among it.
+    fn catch_up(&self, state: &mut State) -> Vec<Arc<Change>> {
+        if let Some(restrict) = &self.on_demand {
+            restrict(state);
+        }
+        // Another version of this library may have kept more.
+        state.ledger.trim(MAX_SETTLED);
+        askers::vouch(&mut state.ledger);
+        let deferred = lock(&self.deferred).clone();
+        deferred.iter().for_each(|change| change(state));
+        deferred
+    }
+}

@@ -1,0 +1,179 @@
+//! Permits and plans in format 2.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Damage;
+use crate::digest::Digest;
+use crate::session::approval::PermitInfo;
+use crate::session::persist::v1::Hex;
+use crate::session::rules::{self, Amount, Prefix};
+use crate::session::state;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Permit {
+    id: String,
+    by: String,
+    expires_at_ms: u64,
+    declaration: Hex,
+    allows: Allowance,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Plans {
+    planning: Planning,
+    #[serde(deserialize_with = "Option::deserialize")]
+    host: Option<Vec<Allowance>>,
+    model: ModelPlan,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Planning {
+    Off,
+    Replaceable,
+    Fixed,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ModelPlan {
+    Undeclared,
+    Unrestricted,
+    Steps(Vec<Allowance>),
+}
+
+/// Amounts are decimal text, since a JSON number could lose digits.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Allowance {
+    tool: String,
+    #[serde(deserialize_with = "Option::deserialize")]
+    exactly: Option<Arc<Value>>,
+    conditions: Vec<(String, Test)>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    uses_left: Option<u32>,
+    totals_left: Vec<(String, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Test {
+    OneOf(Vec<Value>),
+    Under(String),
+    AtMost(String),
+    Absent,
+    Same(Vec<Value>),
+}
+
+impl Permit {
+    pub fn new(permit: &PermitInfo) -> Self {
+        Self {
+            id: permit.id.clone(),
+            by: permit.by.clone(),
+            expires_at_ms: permit.expires_at_ms,
+            declaration: Hex(permit.declaration.0),
+            allows: Allowance::new(&permit.allowance),
+        }
+    }
+
+    pub fn restore(self) -> Result<PermitInfo, Damage> {
+        let Self { id, by, expires_at_ms, declaration, allows } = self;
+        let (declaration, allowance) = (Digest(declaration.0), allows.restore()?);
+        Ok(PermitInfo { id, by, expires_at_ms, declaration, allowance })
+    }
+}
+
+impl Plans {
+    pub fn new(plans: &state::Plans) -> Self {
+        let steps = |steps: &Vec<_>| steps.iter().map(Allowance::new).collect();
+        Self {
+            planning: match plans.planning {
+                state::Planning::Off => Planning::Off,
+                state::Planning::Replaceable => Planning::Replaceable,
+                state::Planning::Fixed => Planning::Fixed,
+            },
+            host: plans.host.as_ref().map(steps),
+            model: match &plans.model {
+                state::ModelPlan::Undeclared => ModelPlan::Undeclared,
+                state::ModelPlan::Unrestricted => ModelPlan::Unrestricted,
+                state::ModelPlan::Steps(declared) => ModelPlan::Steps(steps(declared)),
+            },
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self { planning: Planning::Off, host: None, model: ModelPlan::Undeclared })
+    }
+
+    pub fn restore(self) -> Result<state::Plans, Damage> {
+        let steps =
+            |steps: Vec<_>| steps.into_iter().map(Allowance::restore).collect::<Result<_, _>>();
+        Ok(state::Plans {
+            planning: match self.planning {
+                Planning::Off => state::Planning::Off,
+                Planning::Replaceable => state::Planning::Replaceable,
+                Planning::Fixed => state::Planning::Fixed,
+            },
+            host: self.host.map(steps).transpose()?,
+            model: match self.model {
+                ModelPlan::Undeclared => state::ModelPlan::Undeclared,
+                ModelPlan::Unrestricted => state::ModelPlan::Unrestricted,
+                ModelPlan::Steps(declared) => state::ModelPlan::Steps(steps(declared)?),
+            },
+        })
+    }
+}
+
+impl Allowance {
+    fn new(allowance: &rules::Allowance) -> Self {
+        let conditions = allowance.conditions.iter().map(|condition| {
+            let test = match &condition.test {
+                rules::Test::OneOf(values) => Test::OneOf(values.clone()),
+                rules::Test::Under(prefix) => Test::Under(prefix.as_str().to_owned()),
+                rules::Test::AtMost(limit) => Test::AtMost(limit.to_string()),
+                rules::Test::Absent => Test::Absent,
+                rules::Test::Same(values) => Test::Same(values.clone()),
+            };
+            (condition.path.clone(), test)
+        });
+        let totals =
+            allowance.totals.iter().map(|total| (total.path.clone(), total.left.to_string()));
+        Self {
+            tool: allowance.tool.clone(),
+            exactly: allowance.exactly.clone(),
+            conditions: conditions.collect(),
+            uses_left: allowance.uses_left,
+            totals_left: totals.collect(),
+        }
+    }
+
+    fn restore(self) -> Result<rules::Allowance, Damage> {
+        let amount = |text: &str| Amount::parse(text).ok_or("an amount is not a number");
+        let conditions = self.conditions.into_iter().map(|(path, test)| {
+            let test = match test {
+                Test::OneOf(values) => rules::Test::OneOf(values),
+                Test::Under(text) => {
+                    rules::Test::Under(Prefix::new(&text).or(Err("a prefix is invalid"))?)
+                }
+                Test::AtMost(limit) => rules::Test::AtMost(amount(&limit)?),
+                Test::Absent => rules::Test::Absent,
+                Test::Same(values) => rules::Test::Same(values),
+            };
+            Ok(rules::Condition { path, test })
+        });
+        let totals = self.totals_left.into_iter();
+        let totals = totals.map(|(path, left)| Ok(rules::Total { path, left: amount(&left)? }));
+        Ok(rules::Allowance {
+            tool: self.tool,
+            exactly: self.exactly,
+            conditions: conditions.collect::<Result<_, Damage>>()?,
+            uses_left: self.uses_left,
+            totals: totals.collect::<Result<_, Damage>>()?,
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! The rule for when a human is asked. The session and the threat model both call it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why a call needs approval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Why {
+    /// The tool is irreversible. The model may have seen external data as well.
+    Irreversible,
+    /// The tool is a sink, and the model had seen external data when it made the call.
+    ExternalData,
+    /// The model wants to replace its plan, and has seen external data.
+    NewPlan,
+}
+
+/// All that the rule needs to know about a call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Risk {
+    pub irreversible: bool,
+    pub sink: bool,
+    /// Whether the agent's `accept_risk` covers the call.
+    pub waived: bool,
+}
+
+/// `exposed` says whether the model had seen external data when it made the call.
+pub(crate) fn why_ask(risk: Risk, exposed: bool) -> Option<Why> {
+    if risk.irreversible {
+        Some(Why::Irreversible)
+    } else if risk.sink && exposed && !risk.waived {
+        Some(Why::ExternalData)
+    } else {
+        None
+    }
+}
+
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Irreversible => "it cannot be undone",
+            Self::ExternalData => "external data may have steered this call",
+            Self::NewPlan => "it replaces the plan, and external data may have steered it",
+        })
+    }
+}
