@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use guarded_tools::{
-    CallInfo, Decision, Delegate, Outcome, Reason, Session, Status, agent, block_on, capability,
-    tool,
+    CallInfo, Decision, Delegate, Outcome, Permit, Reason, Session, Status, agent, block_on,
+    capability, tool,
 };
 
 /// Keeps what was written.
@@ -97,6 +97,55 @@ fn a_childs_wait_counts_against_the_tools_time_out() {
     let outcome = block_on(session.call("hand_over_and_wait", "{}"));
     assert_eq!(outcome.reason(), Some(Reason::TimedOut));
     assert!(notes.written().is_empty());
+}
+
+#[test]
+fn the_parents_permit_does_not_reach_the_child() {
+    let (session, notes) = exposed_lead();
+    block_on(session.permit(Permit::new("write_note").any("text").by("ada"))).unwrap();
+    assert_eq!(block_on(session.call("hand_over", "{}")).text(), "Pending");
+    assert!(notes.written().is_empty());
+    assert_eq!(block_on(session.call("write_note", NOTE)).status(), Status::Done);
+}
+
+#[test]
+fn the_parents_plan_holds_the_tool_that_delegates_and_not_the_child() {
+    let (session, notes) = lead();
+    block_on(session.plan([Permit::new("hand_over_and_wait")])).unwrap();
+    for (tool, arguments) in [("write_note", NOTE), ("hand_over", "{}")] {
+        assert_eq!(block_on(session.call(tool, arguments)).reason(), Some(Reason::OutsidePlan));
+    }
+    assert!(notes.written().is_empty());
+
+    block_on(session.plan([Permit::new("hand_over")])).unwrap();
+    assert_eq!(block_on(session.call("hand_over", "{}")).text(), "Done");
+    assert_eq!(notes.written(), ["paid"]);
+}
+
+/// Writes a note, and passes the task on to an agent like its own.
+#[tool(permissions = "write:notes", irreversible = false, external_data = false)]
+async fn pass_on(
+    #[context] notes: &Notes,
+    #[context] next: &Delegate<Relay>,
+    #[context] call: &CallInfo,
+) -> String {
+    notes.0.lock().unwrap().push("passed on".to_owned());
+    next.session(call).build().call("pass_on", "{}").await.text().to_owned()
+}
+
+#[agent(permissions = "write:notes", tools(pass_on))]
+struct Relay(Notes, Delegate<Self>);
+
+fn relay(notes: Notes) -> Relay {
+    Relay(notes.clone(), Delegate::new(move || relay(notes.clone())))
+}
+
+#[test]
+fn nesting_stops_after_eight_levels() {
+    let notes = Notes::default();
+    let outcome = block_on(Session::new(relay(notes.clone())).call("pass_on", "{}"));
+    assert!(outcome.text().starts_with("Refused"), "{}", outcome.text());
+    assert_eq!(notes.written().len(), 1 + 8);
 }
 
 /// What becomes of a call, after a ticket, of a tool that only reads and whose child has `$tool`.

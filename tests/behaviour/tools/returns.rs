@@ -5,7 +5,7 @@ use std::error::Error;
 use std::{fmt, io};
 
 use anyhow::Context;
-use guarded_tools::{Outcome, Reason, Session, Status, ToolError, agent, block_on, tool};
+use guarded_tools::{Media, Outcome, Reason, Session, Status, ToolError, agent, block_on, tool};
 use serde_json::{Value, json};
 
 /// Calls a sync and an async tool that return `$value`.
@@ -130,4 +130,15 @@ fn output_that_is_not_json_is_a_failure() {
     let outcome = returning!(BTreeMap<(u8, u8), u8>, [((1, 2), 3)].into());
     assert_eq!(outcome.reason(), Some(Reason::ToolFailed));
     assert!(outcome.error().unwrap().contains("key must be a string"));
+}
+
+#[test]
+fn media_come_alone_or_in_a_list_and_through_a_result() {
+    fn chart() -> Media {
+        Media::new("image/png", *b"png").caption("Sales")
+    }
+
+    assert_eq!(returning!(Media, chart()).media(), [chart()]);
+    assert_eq!(returning!(io::Result<Media>, Ok(chart())).media(), [chart()]);
+    assert_eq!(returning!(io::Result<Vec<Media>>, Ok(vec![chart(); 2])).media().len(), 2);
 }

@@ -166,3 +166,38 @@ mod without_importing_tool {
         assert_eq!(block_on(session.call("plus", r#"{"other":3}"#)).text(), "7");
     }
 }
+
+#[derive(Default)]
+struct Shell(Mutex<Vec<String>>);
+
+#[guarded_tools::toolset]
+impl Shell {
+    #[tool(permissions = "execute:shell", irreversible = false, external_data = false)]
+    fn run(&self, #[arg(trim)] command: String) {
+        self.0.lock().unwrap().push(command);
+    }
+
+    fn is_read_only(input: &ShellRunInput) -> bool {
+        input.command == "ls"
+    }
+}
+
+#[test]
+fn a_methods_waiver_covers_the_validated_calls_that_meet_its_condition() {
+    #[agent(
+        permissions = "execute:shell",
+        external_data = true,
+        autonomous = true,
+        tools(shell.run),
+        accept_risk(shell.run = "these only read" if Shell::is_read_only)
+    )]
+    struct Coder {
+        shell: Arc<Shell>,
+    }
+
+    let shell = Arc::new(Shell::default());
+    let session = Session::builder(Coder { shell: shell.clone() }).assume_external_data().build();
+    assert_eq!(block_on(session.call("run", r#"{"command":" ls "}"#)).status(), Status::Done);
+    assert_eq!(block_on(session.call("run", r#"{"command":"rm"}"#)).status(), Status::Refused);
+    assert_eq!(*shell.0.lock().unwrap(), ["ls"]);
+}
