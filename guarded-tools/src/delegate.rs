@@ -59,8 +59,7 @@ impl<A: Agent> Delegate<A> {
     /// Time that the child waits for a human counts against the tool's time-out. A session more
     /// than eight levels down refuses every call.
     pub fn session(&self, call: &CallInfo) -> SessionBuilder<A> {
-        let builder = Session::builder((self.make)());
-        if call.parent().exposed { builder.assume_external_data() } else { builder }
+        Session::builder((self.make)()).inside(call.parent())
     }
 }
 

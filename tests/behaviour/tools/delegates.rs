@@ -144,7 +144,7 @@ fn relay(notes: Notes) -> Relay {
 fn nesting_stops_after_eight_levels() {
     let notes = Notes::default();
     let outcome = block_on(Session::new(relay(notes.clone())).call("pass_on", "{}"));
-    assert!(outcome.text().starts_with("Refused"), "{}", outcome.text());
+    assert!(outcome.text().contains("nested too deeply"), "{}", outcome.text());
     assert_eq!(notes.written().len(), 1 + 8);
 }
 
