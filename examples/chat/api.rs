@@ -37,7 +37,19 @@ impl Api {
         self.options.provider
     }
 
-    pub fn user_message(&self, text: &str) -> Value {
+    pub fn add_user_message(&self, history: &mut Vec<Value>, text: &str) {
+        // After an interrupted turn's results it is the user's turn already, and Bedrock wants the
+        // roles to alternate.
+        if let Some(last) = history.last_mut().filter(|last| last["role"] == "user")
+            && let (Provider::Bedrock, Value::Array(blocks)) =
+                (self.provider(), &mut last["content"])
+        {
+            return blocks.push(json!({ "text": text }));
+        }
+        history.push(self.user_message(text));
+    }
+
+    fn user_message(&self, text: &str) -> Value {
         match self.provider() {
             Provider::Gemini => json!({ "role": "user", "parts": [{ "text": text }] }),
             Provider::GeminiInteractions => {

@@ -12,7 +12,9 @@ use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use guarded_tools::{Decision, EXTERNAL_DATA_NOTICE, Reply, Session, Turn, agent, block_on};
+use guarded_tools::{
+    Decision, EXTERNAL_DATA_NOTICE, PLANNING_NOTICE, Reply, Session, Turn, agent, block_on,
+};
 use guarded_tools_examples::crm::{Crm, CrmReader, CrmWriter, User, read_contact, update_contact};
 use serde_json::Value;
 
@@ -61,40 +63,63 @@ fn main() -> ExitCode {
 fn run(options: Options, crm: &Crm, input: impl BufRead, output: impl Write) -> Result<()> {
     let user = User { org: "north".to_owned(), may_edit: true };
     let (reader, writer) = (crm.reader(&user.org)?, crm.writer(&user.org)?);
-    let session = Session::new(Support { user, reader, writer });
+    let mut builder = Session::builder(Support { user, reader, writer });
+    let mut system = format!("You help a support team with its contacts. {EXTERNAL_DATA_NOTICE}");
+    if options.plan {
+        builder = builder.planning();
+        system = format!("{system} {PLANNING_NOTICE}");
+    }
+    if options.lenient {
+        builder = builder.lenient();
+    }
+    let session = builder.build();
     let tools = match options.strict {
         true => options.provider.definitions(session.tools()),
         false => options.provider.non_strict_definitions(session.tools()),
     };
-    let system = format!("You help a support team with its contacts. {EXTERNAL_DATA_NOTICE}");
     let api = Api::new(options, system);
     let mut chat = Chat { api, session, tools, history: Vec::new(), input, output };
 
     writeln!(chat.output, "The contacts are C-42 and C-43. Ctrl-D ends the chat.")?;
     while let Some(line) = chat.ask("you> ")? {
-        if !line.is_empty() {
-            block_on(chat.answer(&line))?;
+        let mut next = Some(line).filter(|line| !line.is_empty());
+        while let Some(message) = next {
+            next = block_on(chat.answer(&message))?;
         }
     }
     Ok(())
 }
 
 impl<In: BufRead, Out: Write> Chat<In, Out> {
-    async fn answer(&mut self, message: &str) -> Result<()> {
-        let provider = self.api.provider();
+    /// Gives the user's next message, if they wrote one in place of a decision.
+    async fn answer(&mut self, message: &str) -> Result<Option<String>> {
+        // A call that still waits must never run now, and the history needs its result.
+        for turn in self.session.interrupt().await? {
+            self.record(&turn)?;
+        }
         self.session.user_message(message).await?;
-        self.history.push(self.api.user_message(message));
+        self.api.add_user_message(&mut self.history, message);
         for round in 0..MAX_REQUESTS {
             let reply = self.request(round == 0)?;
             self.history.extend_from_slice(reply.messages());
+            let mut turn = self.session.answer(&reply).await;
             if reply.calls().is_empty() && !reply.is_paused() {
-                return Ok(());
+                return Ok(None);
             }
-            let turn = self.session.call_all(reply.calls()).await;
-            let turn = self.settle(turn).await?;
-            self.history.extend(provider.results(&turn).ok_or("a call is still pending")?);
+            while let Some(request) = turn.approval() {
+                let typed = self.ask(&format!("{request}\nApprove? [y/N, or a new message] "))?;
+                let decision = match typed.as_ref().map(|typed| typed.to_lowercase()).as_deref() {
+                    Some("y" | "yes") => Decision::approve(),
+                    Some("" | "n" | "no") => Decision::decline(),
+                    Some(_) => return Ok(typed),
+                    None => Decision::unavailable(),
+                };
+                turn = self.session.resolve(request.id(), decision).await?;
+            }
+            self.record(&turn)?;
         }
-        Ok(writeln!(self.output, "The model has not finished after {MAX_REQUESTS} requests.")?)
+        writeln!(self.output, "The model has not finished after {MAX_REQUESTS} requests.")?;
+        Ok(None)
     }
 
     /// Sends the history, and prints the model's text as it comes.
@@ -115,22 +140,14 @@ impl<In: BufRead, Out: Write> Chat<In, Out> {
         reply
     }
 
-    /// Asks about each call that waits for approval, then shows how every call ended.
-    async fn settle(&mut self, mut turn: Turn) -> Result<Turn> {
-        while let Some(request) = turn.approval() {
-            let answer = self.ask(&format!("{request}\nApprove? [y/N] "))?;
-            let decision = match answer.map(|answer| answer.to_lowercase()).as_deref() {
-                Some("y" | "yes") => Decision::approve(),
-                Some(_) => Decision::decline(),
-                None => Decision::unavailable(),
-            };
-            turn = self.session.resolve(request.id(), decision).await?;
-        }
+    /// Shows how every call ended, and adds the results to the history.
+    fn record(&mut self, turn: &Turn) -> Result<()> {
         for outcome in turn.outcomes() {
             let (tool, text) = (outcome.tool().escape_debug(), printable(outcome.text()));
             writeln!(self.output, "  {tool}: {text}")?;
         }
-        Ok(turn)
+        self.history.extend(self.api.provider().results(turn).ok_or("a call is still pending")?);
+        Ok(())
     }
 
     /// `None` at the end of the input.

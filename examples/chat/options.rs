@@ -32,6 +32,12 @@ pub struct Args {
     /// Ask for each response whole.
     #[arg(long)]
     no_stream: bool,
+    /// Make the model declare a plan before it reads or changes anything, and hold it to that.
+    #[arg(long)]
+    plan: bool,
+    /// Forgive a small model's slips, such as a number in quotes.
+    #[arg(long)]
+    lenient: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,12 +66,24 @@ pub struct Options {
     pub strict: bool,
     pub force_call: bool,
     pub stream: bool,
+    pub plan: bool,
+    pub lenient: bool,
 }
 
 impl Args {
     /// Fills in the provider's address and key.
     pub fn resolve(self, env: impl Fn(&str) -> Option<String>) -> Result<Options> {
-        let Self { provider, model, base_url, max_tokens, no_strict, force_call, no_stream } = self;
+        let Self {
+            provider,
+            model,
+            base_url,
+            max_tokens,
+            no_strict,
+            force_call,
+            no_stream,
+            plan,
+            lenient,
+        } = self;
         let env = |name: &str| Some(env(name)?.trim().to_owned()).filter(|value| !value.is_empty());
         let region = env("AWS_REGION").unwrap_or_else(|| "us-east-1".to_owned());
         let bedrock = format!("bedrock-runtime.{region}.amazonaws.com");
@@ -96,6 +114,8 @@ impl Args {
             strict: !no_strict,
             force_call,
             stream: !no_stream,
+            plan,
+            lenient,
         })
     }
 }

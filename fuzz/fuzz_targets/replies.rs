@@ -1,38 +1,56 @@
-//! The reply parsers: any text, as each provider's response, and on through a session to results.
+//! The reply parsers: any text, as each provider's response and, line by line, as its stream, and on
+//! through a session to results.
 
 #![no_main]
 
-use guarded_tools::{Decision, Provider, Reply, Status, ToolCall, block_on};
+use guarded_tools::{Decision, Error, Provider, Reply, Status, ToolCall, block_on};
 use guarded_tools_fuzz::{desk, oracle};
 use libfuzzer_sys::fuzz_target;
 use serde_json::Value;
 
-const PROVIDERS: [Provider; 6] = [
+const PROVIDERS: [Provider; 7] = [
     Provider::OpenAiResponses,
     Provider::OpenAiChat,
     Provider::Anthropic,
     Provider::Gemini,
+    Provider::GeminiInteractions,
     Provider::Bedrock,
     Provider::Mcp,
 ];
 
 fuzz_target!(|response: &str| {
     for provider in PROVIDERS {
-        match provider.parse(response) {
-            Ok(reply) => {
-                reply
-                    .calls()
-                    .iter()
-                    .for_each(|call| assert_found(provider, call, &reply, response));
-                block_on(answer(provider, &reply));
+        let whole = provider.parse(response);
+        for call in whole.iter().flat_map(Reply::calls) {
+            assert_as_written(call, response);
+        }
+        for read in [whole, stream(provider, response)] {
+            match read {
+                Ok(reply) => {
+                    reply.calls().iter().for_each(|call| assert_echoed(provider, call, &reply));
+                    block_on(answer(provider, &reply));
+                }
+                Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
             }
-            Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
         }
     }
 });
 
-/// The call is in the response, unrepaired, and in the turn that goes back to the provider.
-fn assert_found(provider: Provider, call: &ToolCall, reply: &Reply, response: &str) {
+/// Once an event has failed, so does all that follows.
+fn stream(provider: Provider, events: &str) -> Result<Reply, Error> {
+    let (mut stream, mut failure) = (provider.stream(), None);
+    for event in events.lines() {
+        let error = stream.push(event).err().map(|error| error.to_string());
+        assert!(failure.is_none() || failure == error);
+        failure = error;
+    }
+    let reply = stream.finish();
+    assert!(failure.is_none() || reply.is_err());
+    reply
+}
+
+/// The arguments are in the response, unrepaired.
+fn assert_as_written(call: &ToolCall, response: &str) {
     let arguments = call.arguments();
     if arguments != "{}" && !response.contains(arguments) {
         // Then they came in a string. `Value` drops repeated keys, so look at the text itself.
@@ -41,8 +59,17 @@ fn assert_found(provider: Provider, call: &ToolCall, reply: &Reply, response: &s
         });
         assert!(strings.any(|string| string == arguments), "made up: {arguments:?}");
     }
+}
+
+/// The call is in the turn that goes back to the provider, under its name if every API takes that.
+fn assert_echoed(provider: Provider, call: &ToolCall, reply: &Reply) {
+    let is_plain = call.name().chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let keeps_its_name = is_plain && (1..=64).contains(&call.name().len());
     if provider != Provider::Mcp {
-        assert!(holds(reply.messages(), call.name()), "{call:?} is not in {reply:?}");
+        assert!(
+            !keeps_its_name || holds(reply.messages(), call.name()),
+            "{call:?} is not in {reply:?}"
+        );
         assert!(call.id().is_empty() || holds(reply.messages(), call.id()), "{reply:?}");
     }
     assert!(!call.id().is_empty() || matches!(provider, Provider::Gemini | Provider::Mcp));

@@ -25,12 +25,28 @@ const CALLS: [(&str, &str); 8] = [
     ("unknown", ""),
 ];
 
+/// Each kind that some API carries, and one that only MCP does.
+const MEDIA: [&str; 9] = [
+    "image/png",
+    "image/jpeg",
+    "image/gif",
+    "image/heic",
+    "application/pdf",
+    "text/csv",
+    "audio/wav",
+    "video/mp4",
+    "application/zip",
+];
+
 fn main() -> Result<(), Box<dyn Error>> {
     let (session, _) = tools::session();
     let call = |(n, (name, arguments))| ToolCall::new(format!("call_{n}"), name, arguments);
     let turn = block_on(session.call_all(CALLS.into_iter().enumerate().map(call)));
 
     let forms = Session::new(forms::Forms);
+    let types = json!({ "types": MEDIA }).to_string();
+    let media = block_on(forms.call_all([ToolCall::new("call_0", "download", types)]));
+    let forms = Session::builder(forms::Forms).planning().build();
     let all_tools = [session.tools(), forms.tools()].concat();
 
     let mut export = json!({});
@@ -49,6 +65,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             "tools": provider.definitions(&all_tools),
             "non_strict_tools": provider.non_strict_definitions(&all_tools),
             "lone_tools": all_tools.iter().map(alone).collect::<Value>(),
+            "media": provider.results(&media).ok_or("a call is pending")?,
             "results": provider.results(&turn).ok_or("a call is pending")?,
         });
         if provider != Provider::Mcp {
@@ -76,6 +93,6 @@ fn stream(provider: Provider, seed: u64) -> Result<Value, Box<dyn Error>> {
 /// What a sloppy response adds to the history, if `parse` takes it.
 fn history(provider: Provider, seed: u64) -> Option<Value> {
     let reply = provider.parse(&generated::sloppy(provider, seed)).ok()?;
-    let turn = block_on(tools::session().0.call_all(reply.calls()));
+    let turn = block_on(tools::session().0.answer(&reply));
     Some([reply.messages(), &provider.results(&turn)?].concat().into())
 }

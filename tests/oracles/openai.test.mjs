@@ -14,7 +14,8 @@ const schemaOf = (tools, name) => tools.find((tool) => tool.name === name).param
 test("every strict schema is left as it is", () => {
   const chat = exported.openai_chat.tools.map((tool) => tool.function);
   const strict = [...exported.openai_responses.tools, ...chat].filter((tool) => tool.strict);
-  assert.equal(strict.length, 2 * 32);
+  assert.equal(strict.length, 2 * 33);
+  assert.ok(strict.some((tool) => tool.name === "declare_plan"));
   for (const { name, parameters } of strict) {
     assert.deepEqual(toStrictJsonSchema(parameters), parameters, name);
   }

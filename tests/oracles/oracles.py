@@ -34,7 +34,7 @@ def history(provider: str) -> list[Any]:
     export = EXPORT[provider]
     lists = [*export["histories"], *(stream["echo"] for stream in export["streams"])]
     generated = {json.dumps(entry): entry for entries in lists for entry in entries}
-    return [*generated.values(), *export["echo"], *export["results"]]
+    return [*generated.values(), *export["echo"], *export["media"], *export["results"]]
 
 
 def without(value: dict[str, Any], key: str) -> dict[str, Any]:

@@ -34,11 +34,17 @@ from oracles import (
 class Formats(OracleTest):
     def test_the_export_is_wide(self) -> None:
         for provider, export in EXPORT.items():
-            self.assertEqual(len(list(schemas_in(export["tools"]))), 38, provider)
+            self.assertEqual(len(list(schemas_in(export["tools"]))), 39, provider)
 
     def test_most_sloppy_responses_are_taken(self) -> None:
         for provider, export in without(EXPORT, "mcp").items():
             self.assertGreater(len(export["histories"]), 120, provider)
+
+    def test_media_and_callers_are_among_what_is_judged(self) -> None:
+        for provider, export in without(EXPORT, "openai_chat").items():
+            self.assertGreaterEqual(json.dumps(export["media"]).count("AAAA"), 3, provider)
+        outputs = [item for item in history("openai_responses") if "output" in item]
+        self.assertTrue(any("caller" in item for item in outputs))
 
     def test_every_schema_is_json_schema(self) -> None:
         schemas = {json.dumps(s): s for provider in EXPORT for s in schemas_in(tools(provider))}
@@ -68,7 +74,7 @@ class Formats(OracleTest):
         self.judge(typed(types.ToolParam), ours, without(ours[0], "input_schema"))
         self.judge(from_json(types.Message), [response], {**response, "stop_reason": "stop"})
         messages = history("anthropic")
-        blocks = messages[-1]["content"]
+        blocks = messages[-1]["content"] + messages[-2]["content"]
         self.judge(typed(types.MessageParam), messages, {**messages[-1], "role": "tool"})
         self.judge(typed(types.ToolResultBlockParam), blocks, {**blocks[0], "content": 5})
 
@@ -109,6 +115,7 @@ class Formats(OracleTest):
     def test_mcp(self) -> None:
         listing = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
         ours, results = listing | {"tools": tools("mcp")}, EXPORT["mcp"]["results"]
+        results = [*results, *EXPORT["mcp"]["media"]]
         wrong = listing | {"tools": [{"name": "f", "inputSchema": {"type": "string"}}]}
         for revision in MCP_REVISIONS:
             self.judge(mcp("tools/list", revision), [ours], wrong)

@@ -167,6 +167,66 @@ fn anything_but_a_yes_changes_nothing() {
 }
 
 #[test]
+fn a_new_message_in_place_of_a_decision_interrupts_the_turn() {
+    for provider in PROVIDERS {
+        let run = read_then_update(provider, "Go.\nNo, write to C-42 instead.\n");
+        assert_eq!(run.crm.writes(), []);
+        let last = run.requests[2].body.to_string();
+        let [result, message] =
+            ["interrupted", "C-42 instead."].map(|text| last.find(text).unwrap());
+        assert!(result < message && last.matches("id_2").count() == 2, "{last}");
+        if provider == "bedrock" {
+            assert_eq!(run.requests[2].body["messages"].as_array().unwrap().len(), 5);
+        }
+    }
+}
+
+#[test]
+fn a_write_after_the_providers_own_search_is_asked_about() {
+    let found = json!({"type": "web_search_tool_result", "tool_use_id": "s_1", "content": []});
+    let update = json!({"contact_id": "C-43", "note": "Call."});
+    let responses = vec![
+        response("anthropic", found),
+        calls("anthropic", "id_1", "update_contact", update),
+        says("anthropic", "Declined."),
+    ];
+    let run = chat("anthropic", "", "Search.\nGo on.\nn\n", responses);
+    assert!(run.screen.contains("`update_contact` needs approval"), "{}", run.screen);
+    assert_eq!((run.error, run.crm.writes()), (None, vec![]));
+}
+
+#[test]
+fn with_a_plan_a_write_outside_it_is_refused_unasked() {
+    let responses = vec![
+        calls("anthropic", "id_1", "declare_plan", json!({"steps": []})),
+        calls("anthropic", "id_2", "update_contact", json!({"contact_id": "C-43", "note": "Hi."})),
+        says("anthropic", "I may not."),
+    ];
+    let run = chat("anthropic", " --plan", "Go.\n", responses);
+    assert!(
+        run.screen.contains("outside_plan") && !run.screen.contains("Approve?"),
+        "{}",
+        run.screen
+    );
+    assert_eq!((run.error, run.crm.writes()), (None, vec![]));
+    let first = &run.requests[0].body;
+    assert!(first["system"].as_str().unwrap().ends_with(guarded_tools::PLANNING_NOTICE));
+    assert!(first["tools"].as_array().unwrap().iter().any(|tool| tool["name"] == "declare_plan"));
+}
+
+#[test]
+fn a_small_models_slip_is_forgiven_only_when_asked_for() {
+    for (flag, expected) in [("", "unknown_tool"), (" --lenient", "Prefers email.")] {
+        let read =
+            calls("gemini", "id_1", "default_api.read_contact", json!({"contact_id": "C-43"}));
+        let run = chat("gemini", flag, "Go.\n", vec![read, says("gemini", "Done.")]);
+        assert!(run.screen.contains(expected), "{}", run.screen);
+        let result = &run.requests[1].body["contents"][2]["parts"][0]["functionResponse"];
+        assert_eq!(result["name"], "default_api.read_contact");
+    }
+}
+
+#[test]
 fn each_provider_gets_its_path_and_its_key_header() {
     let bearer = "authorization: Bearer k-1";
     for (provider, base_path, path, header) in [

@@ -124,7 +124,9 @@ fn mend(content: Value) -> Option<Value> {
             echo::require(block, "signature", "");
         }
     }
-    echo::without_blanks(wire::message("assistant", "content", blocks.into()), "content")
+    let message = wire::message("assistant", "content", blocks.into());
+    let is_thought = |block: &Value| wire::is_one_of(block, &["thinking", "redacted_thinking"]);
+    echo::without_last_thoughts(echo::without_blanks(message, "content")?, is_thought)
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {

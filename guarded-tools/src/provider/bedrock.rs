@@ -148,7 +148,8 @@ fn mend(mut message: Value) -> Option<Value> {
         }
         echo::retain(block, |key, value| key != "reasoningContent" || *value != json!({}));
     }
-    echo::without_blanks(message, "content")
+    let is_thought = |block: &Value| block.get("reasoningContent").is_some();
+    echo::without_last_thoughts(echo::without_blanks(message, "content")?, is_thought)
 }
 
 fn is_external(block: &Value) -> bool {

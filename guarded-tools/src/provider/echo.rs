@@ -58,3 +58,13 @@ pub(super) fn without_blanks(mut message: Value, key: &str) -> Option<Value> {
     blocks.retain(|block| !block.as_object().into_iter().flat_map(Map::iter).all(says_nothing));
     (!blocks.is_empty()).then_some(message)
 }
+
+/// `message` without reasoning that nothing follows, which Claude refuses. Nothing, if that was all.
+pub(super) fn without_last_thoughts(
+    mut message: Value,
+    is_thought: fn(&Value) -> bool,
+) -> Option<Value> {
+    let blocks = message.get_mut("content")?.as_array_mut()?;
+    while blocks.pop_if(|block| is_thought(block)).is_some() {}
+    (!blocks.is_empty()).then_some(message)
+}

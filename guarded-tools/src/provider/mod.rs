@@ -4,6 +4,7 @@
 //! `limits` decides which tools are strict. `stream` adds events up to a response, which is then read
 //! like any other. The other files are what all the formats share.
 
+mod answer;
 mod anthropic;
 mod attachment;
 mod bedrock;
@@ -61,7 +62,7 @@ use crate::{Error, Status, ToolInfo, Turn};
 /// ]}"#;
 ///
 /// let reply = provider.parse(response)?;
-/// let turn = session.call_all(reply.calls()).await;
+/// let turn = session.answer(&reply).await;
 /// messages.extend_from_slice(reply.messages());
 /// messages.extend(provider.results(&turn).expect("no call waits for approval"));
 ///

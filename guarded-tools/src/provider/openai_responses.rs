@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::attachment::{self, Attachment, IMAGES, PDF, Unfit};
+use super::literal::Literal;
 use super::offer::Offer;
 use super::openai_chat::FORM;
 use super::reading::{Reading, hash};
@@ -47,6 +48,8 @@ struct Call<'a> {
     name: String,
     #[serde(borrow)]
     arguments: Option<Raw<'a>>,
+    #[serde(borrow)]
+    caller: Option<Raw<'a>>,
     status: Option<String>,
 }
 
@@ -87,11 +90,12 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
     for item in wire::value::<Vec<Raw>>(output.get(), "the output")? {
         match &*wire::kind(item, "an output item")? {
             "function_call" => {
-                let Call { call_id, name, arguments, status } = wire::object(item, "a call")?;
+                let Call { call_id, name, arguments, caller, status } =
+                    wire::object(item, "a call")?;
                 completed(status)?;
                 let id = reading.id(item, "call_id", call_id.filter(|id| id.len() <= 64));
                 let call = reading.call(id, item, name, arguments)?;
-                reading.calls.push(call);
+                reading.calls.push(call.with_caller(unless_direct(caller)?));
             }
             "message" => reading.text += &text(item)?,
             _ => {}
@@ -102,6 +106,12 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         || echo::blocks(&reply.messages, "content")
             .any(|part| !echo::list(part, "annotations").is_empty());
     Ok(Reply { external, ..reply })
+}
+
+/// The model's code can make a call too, and its output must then name that code.
+fn unless_direct(caller: Option<Raw>) -> Result<Option<String>, Error> {
+    let Some(caller) = caller else { return Ok(None) };
+    Ok((wire::kind(caller, "a call's `caller`")? != "direct").then(|| caller.get().to_owned()))
 }
 
 fn mend(output: Value) -> Vec<Value> {
@@ -166,7 +176,12 @@ pub(super) fn result(outcome: &Outcome) -> Value {
         (text, blocks) if text.len() <= MAX_TEXT && blocks.is_empty() => text.into(),
         (text, blocks) => parts(&text).chain(blocks).collect(),
     };
-    json!({ "type": "function_call_output", "call_id": outcome.call_id(), "output": output })
+    let mut result =
+        json!({ "type": "function_call_output", "call_id": outcome.call_id(), "output": output });
+    if let Some(Ok(caller)) = outcome.caller().map(serde_json::from_str::<Literal>) {
+        result["caller"] = caller.into();
+    }
+    result
 }
 
 fn block(attachment: &Attachment) -> Result<Value, Unfit> {

@@ -7,9 +7,9 @@ const MAX_BYTES: usize = 16 << 20;
 /// A value that is written in two bytes takes 72 as a `Value`, so bytes alone bound too little.
 const MAX_VALUES: usize = 500_000;
 
-pub(super) fn check_bytes(json: &str) -> Result<(), Error> {
-    if json.len() > MAX_BYTES {
-        let message = format!("the response has {} bytes; the limit is 16 MiB", json.len());
+pub(super) fn check_bytes(bytes: usize) -> Result<(), Error> {
+    if bytes > MAX_BYTES {
+        let message = format!("the response has {bytes} bytes; the limit is 16 MiB");
         return Err(Error::new(ErrorKind::ReplyTooLarge, message));
     }
     Ok(())

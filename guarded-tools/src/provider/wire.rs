@@ -53,7 +53,7 @@ struct Details<'a> {
 }
 
 pub(super) fn parse(provider: Provider, text: &str, stream: Option<u64>) -> Result<Reply, Error> {
-    size::check_bytes(text)?;
+    size::check_bytes(text.len())?;
     let reply = json(text, "it is an event stream, which `Provider::stream` reads")
         .and_then(|body| unless_error(body, || provider.read(Response { body, stream })))
         .map_err(|error| expecting("a response", provider, error))?;

@@ -2,11 +2,11 @@
 //! SDKs judge the same for generated responses.
 
 use guarded_tools::Provider::*;
-use guarded_tools::{Reason, block_on};
+use guarded_tools::{Decision, MemoryStore, Reason, Session, Turn, block_on};
 use serde_json::{Value, json};
 
 use crate::generated::{APIS, sloppy};
-use crate::tools::session;
+use crate::tools::{Wide, session};
 use crate::{MODELS, response};
 
 const ID: Option<&str> = Some(r#""id_1""#);
@@ -61,9 +61,17 @@ fn a_chat_message_loses_what_only_a_response_may_have() {
 }
 
 #[test]
-fn reasoning_that_led_to_nothing_is_not_echoed_to_openai() {
-    let body = json!({"output": [{"type": "reasoning", "id": "rs_1", "summary": []}]});
-    assert_eq!(OpenAiResponses.parse(&body.to_string()).unwrap().messages(), [] as [Value; 0]);
+fn reasoning_that_led_to_nothing_is_not_echoed() {
+    let thinking = json!({"type": "thinking", "thinking": "Hm.", "signature": "c2ln"});
+    let blank = json!({"type": "text", "text": ""});
+    let message = json!({"content": [{"reasoningContent": {"redactedContent": "c2ln"}}]});
+    for (provider, body) in [
+        (OpenAiResponses, json!({"output": [{"type": "reasoning", "id": "rs_1", "summary": []}]})),
+        (Anthropic, json!({"stop_reason": "end_turn", "content": [thinking, blank]})),
+        (Bedrock, json!({"stopReason": "end_turn", "output": {"message": message}})),
+    ] {
+        assert_eq!(provider.parse(&body.to_string()).unwrap().messages(), [] as [Value; 0]);
+    }
 }
 
 #[test]
@@ -88,5 +96,28 @@ fn an_echo_needs_no_more_mending_and_has_the_same_calls() {
             checked += 1;
         }
         assert!(checked > 150, "{provider:?}: {checked}");
+    }
+}
+
+#[test]
+fn a_calls_caller_is_on_its_output_also_after_a_wait_in_a_store() {
+    let caller = json!({"type": "program", "caller_id": "program_1"});
+    let call = |id, caller: &Value| {
+        json!({"type": "function_call", "call_id": id, "name": "delete", "arguments": "{}",
+               "caller": caller})
+    };
+    let body = json!({"output": [call("id_1", &caller), call("id_2", &json!({"type": "direct"}))]});
+    let reply = OpenAiResponses.parse(&body.to_string()).unwrap();
+
+    let (store, builder) = (MemoryStore::new(), || Session::builder(Wide::default()));
+    let first = block_on(builder().create(store.clone(), "s")).unwrap();
+    let waiting = block_on(first.answer(&reply));
+    let second = block_on(builder().open(store, "s")).unwrap();
+    let stop = Decision::decline().stop();
+    let settled = block_on(second.resolve(waiting.approval().unwrap().id(), stop)).unwrap();
+    for turn in [settled, Turn::interrupted(reply.calls())] {
+        let results = OpenAiResponses.results(&turn).unwrap();
+        assert_eq!([&results[0]["call_id"], &results[0]["caller"]], [&json!("id_1"), &caller]);
+        assert_eq!(results[1].get("caller"), None);
     }
 }

@@ -1,7 +1,7 @@
 //! Past a provider's limits a tool stops being strict, and the request still goes through.
 
-use guarded_tools::Agent;
 use guarded_tools::Provider::{self, *};
+use guarded_tools::{Agent, Session};
 
 use crate::forms::Forms;
 use crate::tools::{Wide, named};
@@ -79,5 +79,14 @@ fn a_tool_that_strict_mode_cannot_state_is_not_strict() {
     }
     for provider in [Anthropic, Bedrock] {
         assert_eq!(not_strict(provider), ["map", "any_value"]);
+    }
+}
+
+#[test]
+fn declare_plan_fits_every_strict_mode() {
+    let mut tools = Session::builder(Wide::default()).planning().build().tools();
+    tools.retain(|tool| tool.name() == "declare_plan");
+    for provider in [OpenAiResponses, OpenAiChat, Anthropic, Bedrock] {
+        assert_eq!(defined(provider, &tools)[0].strict, Some(true));
     }
 }

@@ -8,6 +8,7 @@ mod generated;
 mod interactions;
 mod limits;
 mod lookalike_streams;
+mod media;
 mod own_tools;
 mod replies;
 mod results;

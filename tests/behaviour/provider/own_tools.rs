@@ -1,9 +1,15 @@
 //! The provider's own tools: their calls are not ours to run, and their text is external data.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use guarded_tools::Provider::*;
+use guarded_tools::{
+    AnySession, MemoryStore, Reply, Session, Status, agent, block_on, capability, tool,
+};
 use serde_json::{Value, json};
 
-fn anthropic(content: Value) -> guarded_tools::Reply {
+fn anthropic(content: Value) -> Reply {
     Anthropic.parse(&json!({"stop_reason": "tool_use", "content": content}).to_string()).unwrap()
 }
 
@@ -84,4 +90,56 @@ fn every_sign_of_a_providers_tool_is_external_data() {
     ] {
         assert!(!provider.parse(&body.to_string()).unwrap().has_external_data(), "{body}");
     }
+}
+
+#[capability(permissions = "write", external_data = false)]
+struct Notes(AtomicUsize);
+
+#[tool(permissions = "write", irreversible = false, external_data = false)]
+fn write_note(#[context] notes: &Notes) {
+    notes.0.fetch_add(1, Ordering::SeqCst);
+}
+
+/// Has no grant of external data.
+#[agent(permissions = "write", tools(write_note))]
+struct Writer(Arc<Notes>);
+
+#[agent(permissions = "write", autonomous = true, tools(write_note))]
+struct Unwatched(Arc<Notes>);
+
+fn found() -> Value {
+    json!({"type": "web_search_tool_result", "tool_use_id": "s_1", "content": []})
+}
+
+fn write() -> Value {
+    json!({"type": "tool_use", "id": "id_1", "name": "write_note", "input": {}})
+}
+
+#[test]
+fn a_write_after_a_web_search_needs_a_human() {
+    let notes = Arc::new(Notes(0.into()));
+    let sessions: [(AnySession, _); 2] = [
+        (Session::new(Writer(notes.clone())).into(), Status::Pending),
+        (Session::new(Unwatched(notes.clone())).into(), Status::Refused),
+    ];
+    for (session, after_a_search) in sessions {
+        let answer = |content| block_on(session.answer(&anthropic(content))).outcomes()[0].status();
+        assert_eq!(answer(json!([write()])), Status::Done);
+        assert_eq!(answer(json!([found(), write()])), after_a_search);
+        assert_eq!(notes.0.swap(0, Ordering::SeqCst), 1);
+        assert_eq!(block_on(session.sources()).unwrap(), ["provider_tools"]);
+    }
+}
+
+#[test]
+fn a_search_in_a_reply_without_calls_is_remembered_in_the_store() {
+    let (notes, store) = (Arc::new(Notes(0.into())), MemoryStore::new());
+    let builder = || Session::builder(Writer(notes.clone()));
+    let first = block_on(builder().create(store.clone(), "s")).unwrap();
+    let turn = block_on(first.answer(&anthropic(json!([found()]))));
+    assert!(turn.outcomes().is_empty() && !turn.is_unrecorded());
+
+    let second = block_on(builder().open(store, "s")).unwrap();
+    let turn = block_on(second.answer(&anthropic(json!([write()]))));
+    assert_eq!((turn.outcomes()[0].status(), notes.0.load(Ordering::SeqCst)), (Status::Pending, 0));
 }

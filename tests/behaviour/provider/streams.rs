@@ -49,10 +49,11 @@ fn a_turn_split_at_random_gives_the_same_reply() {
         assert_eq!(shown, reply.text(), "{provider:?}, seed {seed}");
 
         let calls = sample.parts.iter().filter_map(|part| match part {
-            Part::Call { id, arguments } => Some(ToolCall::new(id, "add", *arguments)),
+            Part::Call { id, arguments } => Some((&**id, "add", *arguments)),
             _ => None,
         });
-        assert_eq!(reply.calls(), calls.collect::<Vec<_>>());
+        let found = reply.calls().iter().map(|call| (call.id(), call.name(), call.arguments()));
+        assert!(found.eq(calls), "{provider:?}, seed {seed}: {reply:?}");
         let searched = sample.parts.iter().any(|part| matches!(part, Part::Search));
         assert_eq!(reply.has_external_data(), searched, "{provider:?}, seed {seed}");
         let signatures = |text: &str| text.matches("c2lnbmF0dXJlIQ==").count();
@@ -195,17 +196,22 @@ fn bedrocks_events_may_come_without_their_type() {
 #[test]
 fn the_limits_bound_what_is_kept_and_not_what_passes() {
     let chunk = |delta: Value| json!({"choices": [{"delta": delta}]}).to_string();
-    let count_until_refused = |event: &str, cause: &str| {
-        let mut stream = OpenAiChat.stream();
+    let count_until_refused = |provider: Provider, event: &str, cause: &str| {
+        let mut stream = provider.stream();
         let taken = (0..100).take_while(|_| stream.push(event).is_ok()).count();
         let error = stream.finish().unwrap_err();
         assert!(error.kind() == ReplyTooLarge && error.to_string().contains(cause), "{error}");
         taken
     };
     let mebibyte = "x".repeat(1 << 20);
-    assert_eq!(count_until_refused(&chunk(json!({"content": mebibyte})), "16 MiB"), 15);
-    assert_eq!(count_until_refused(&chunk(json!({"more": vec![0; 100_000]})), "500,000"), 5);
-    assert_eq!(count_until_refused(&mebibyte.repeat(17), "16 MiB"), 0);
+    assert_eq!(count_until_refused(OpenAiChat, &chunk(json!({"content": mebibyte})), "16 MiB"), 15);
+    assert_eq!(
+        count_until_refused(OpenAiChat, &chunk(json!({"more": vec![0; 100_000]})), "500,000"),
+        5
+    );
+    assert_eq!(count_until_refused(OpenAiChat, &mebibyte.repeat(17), "16 MiB"), 0);
+    let delta = json!({"type": "response.output_text.delta", "delta": mebibyte}).to_string();
+    assert_eq!(count_until_refused(OpenAiResponses, &delta, "16 MiB"), 16);
 
     let padded = json!({"padding": mebibyte, "choices": [{"delta": {"content": "x"}}]}).to_string();
     let (_, reply) = read(OpenAiChat, [&*padded; 17].into_iter().chain(["[DONE]"])).unwrap();

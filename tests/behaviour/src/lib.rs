@@ -7,6 +7,7 @@
 #[doc = include_str!("../../../docs/attributes.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
 #[doc = include_str!("../../../docs/providers.md")]
+#[doc = include_str!("../../../docs/streams.md")]
 #[doc = include_str!("../../../docs/sessions.md")]
 #[doc = include_str!("../../../docs/sub-agents.md")]
 #[doc = include_str!("../../../docs/testing.md")]

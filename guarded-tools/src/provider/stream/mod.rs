@@ -128,7 +128,7 @@ impl ReplyStream {
     }
 
     fn take(&mut self, event: &str) -> Result<String, Error> {
-        size::check_bytes(event)?;
+        size::check_bytes(event.len())?;
         let had_ended = self.events.has_ended();
         let mut text = self.add(event).map(|text| self.spoken.push(&text))?;
         self.measure(event.len())?;
@@ -164,7 +164,7 @@ impl ReplyStream {
         }
         self.unmeasured = 0;
         let body = self.events.body();
-        size::check_bytes(&body).and_then(|()| size::check_values(&body))
+        size::check_bytes(body.len()).and_then(|()| size::check_values(&body))
     }
 
     fn reply(&self) -> Result<Reply, Error> {

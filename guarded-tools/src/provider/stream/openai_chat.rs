@@ -37,7 +37,6 @@ pub(super) struct Completion {
 
 impl Events for Completion {
     fn push(&mut self, event: Raw) -> Result<String, Error> {
-        not_after_the_end(self.is_done && event.get().contains(r#""delta""#))?;
         let event = Fields::of(event, "the event")?;
         for key in ["citations", "search_results"] {
             if let Some(sources) = event.get(key).filter(|raw| wire::is_filled(Some(raw))) {
@@ -48,6 +47,7 @@ impl Events for Completion {
             let error = event.get("message").or(event.get("detail"));
             return error.map_or(Ok(String::new()), |error| Err(wire::provider_error(error)));
         };
+        not_after_the_end(self.is_done)?;
         if let Some(error) = choice.get("error") {
             return Err(wire::provider_error(error));
         }

@@ -4,11 +4,14 @@ use super::draft::Draft;
 use super::fields::Fields;
 use super::{Events, not_after_the_end};
 use crate::Error;
+use crate::provider::size;
 use crate::provider::wire::{self, Raw};
 
 #[derive(Default)]
 pub(super) struct Response {
     started: usize,
+    /// The deltas are not kept, but the response will have to hold them.
+    delta_bytes: usize,
     /// The finished items with their positions, for servers whose last event has no `output`.
     items: Vec<(u64, Draft)>,
     end: Option<Draft>,
@@ -20,6 +23,9 @@ impl Events for Response {
         let kind: String = event.read("type")?;
         let Some(kind) = kind.strip_prefix("response.") else { return Ok(String::new()) };
         not_after_the_end(self.has_ended())?;
+        self.delta_bytes +=
+            event.get("delta").map_or(0, |delta| delta.get().len().saturating_sub(2));
+        size::check_bytes(self.delta_bytes)?;
         match kind {
             "output_text.delta" => return event.read("delta"),
             "output_item.added" => self.started += 1,

@@ -5,7 +5,8 @@ use guarded_tools::Provider::{self, *};
 use serde_json::{Value, json};
 
 /// What only the provider can write, so that nobody else could mend it.
-const OPAQUE: [&str; 12] = [
+const OPAQUE: [&str; 13] = [
+    "program",
     "web_search_call",
     "server_tool_use",
     "web_search_tool_result",

@@ -65,6 +65,10 @@ fn responses(n: usize, part: &Part) -> Vec<Value> {
             "type": "web_search_call", "id": id, "status": "completed",
             "action": {"type": "search", "query": "sums"},
         }),
+        Part::Call { id: call_id, arguments } if n % 2 == 1 => json!({
+            "type": "function_call", "id": id, "call_id": call_id, "name": "add", "arguments": arguments,
+            "caller": {"type": "program", "caller_id": "program_1"},
+        }),
         Part::Call { id: call_id, arguments } => json!({
             "type": "function_call", "id": id, "call_id": call_id, "status": "completed",
             "name": "add", "arguments": arguments,
