@@ -1,10 +1,82 @@
-//! `cargo guarded-tools check`: holds each tool's body to its declaration.
+//! `cargo guarded-tools check`: holds each tool's code to its declaration.
+//!
+//! `cargo` builds the target, `elf` reads each binary as a `graph`, `tools` finds the tools in it,
+//! and `walk` follows each until it meets one of the `rules` or a `capability`. The `survey` of all
+//! binaries gives the `findings`, and `report` prints them.
 
+mod capability;
+mod cargo;
+mod chain;
+mod elf;
+mod findings;
+mod graph;
+mod name;
+mod program;
+mod report;
+mod rules;
+mod survey;
+mod tools;
+mod walk;
+
+use std::io;
+
+use anyhow::{Context, Result, ensure};
+
+use self::cargo::{Cargo, Selection};
+use self::findings::Level;
+use self::survey::Survey;
 use crate::Verdict;
 
 #[derive(clap::Args)]
-pub struct Options {}
+pub struct Options {
+    #[command(flatten)]
+    selection: Selection,
+    /// How the report is printed
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    message_format: Format,
+}
 
-pub fn run(_: &Options) -> anyhow::Result<Verdict> {
-    anyhow::bail!("`check` is not implemented")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Human,
+    Json,
+}
+
+pub fn run(options: &Options) -> Result<Verdict> {
+    let survey = survey(&options.selection)?;
+    let findings = findings::of(&survey);
+    let print = match options.message_format {
+        Format::Human => report::human,
+        Format::Json => report::json,
+    };
+    print(&mut io::stdout().lock(), &survey, &findings).context("the report cannot be written")?;
+    let has_error = findings.iter().any(|finding| finding.level == Level::Error);
+    Ok(if has_error { Verdict::Finding } else { Verdict::Clean })
+}
+
+fn survey(selection: &Selection) -> Result<Survey> {
+    let cargo = Cargo::new(selection)?;
+    let mut survey = Survey::default();
+    let built = cargo.build()?;
+    survey.add(&built)?;
+    // Only a linked binary can be read, and every library has one in its unit tests.
+    let needs_a_binary = built.binaries.is_empty() || survey.unlinked().next().is_some();
+    if needs_a_binary && !selection.names_a_target() && cargo.selects_a_library {
+        survey.add(&cargo.build_unit_tests()?)?;
+    }
+    ensure_tools(&survey)?;
+    Ok(survey)
+}
+
+fn ensure_tools(survey: &Survey) -> Result<()> {
+    let unlinked: Vec<_> = survey.unlinked().map(|label| format!("`{}`", label.name)).collect();
+    let advice = if unlinked.is_empty() {
+        "name one that has some, with `-p`, `--bin`, `--example` or `--test`, and use one version \
+         of guarded-tools and cargo-guarded-tools"
+            .to_owned()
+    } else {
+        format!("it does not link {}", unlinked.join(", "))
+    };
+    ensure!(!survey.tools.is_empty(), "the target has no tools; {advice}");
+    Ok(())
 }

@@ -1,0 +1,16 @@
+use cargo_metadata::MetadataCommand;
+
+use crate::{check_here, root};
+
+#[test]
+fn every_example_keeps_to_its_declarations() {
+    let metadata = MetadataCommand::new().current_dir(root()).no_deps().exec().unwrap();
+    let targets = metadata.packages.iter().flat_map(|package| &package.targets);
+    let examples: Vec<_> = targets.filter(|target| target.is_example()).collect();
+    assert!(examples.len() >= 7);
+    for example in examples {
+        let output = check_here(&["--example", &example.name]);
+        println!("== {}\n{}", example.name, output.stdout);
+        output.ended_with(0).says("0 errors, 0 warnings.");
+    }
+}

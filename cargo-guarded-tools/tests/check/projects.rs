@@ -1,0 +1,106 @@
+//! Small projects, as a user would have them.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::{Output, root};
+
+const TOOL: &str = r#"
+#[guarded_tools::tool(permissions = "none", irreversible = false, external_data = false)]
+pub fn tidy(path: &str) -> bool { std::fs::remove_file(path).is_ok() }
+"#;
+
+struct Project(PathBuf);
+
+impl Project {
+    /// Every project has the same flags in its configuration, so that they share their builds.
+    fn new(name: &str, manifest: &str, files: &[(&str, &str)]) -> Self {
+        let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("check").join(name);
+        let manifest = format!(
+            "[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n\
+             [dependencies]\nguarded-tools.path = {:?}\n{manifest}",
+            root().join("guarded-tools")
+        );
+        let config = "[build]\ntarget-dir = '../target'\nrustflags = ['--cfg', 'configured']";
+        let lock = fs::read_to_string(root().join("Cargo.lock")).unwrap();
+        let common =
+            [("Cargo.toml", &*manifest), ("Cargo.lock", &lock), (".cargo/config.toml", config)];
+        for (path, text) in common.iter().chain(files) {
+            fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+            fs::write(folder.join(path), text).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = crate::check(&self.0);
+        command.env_remove("RUSTFLAGS");
+        command
+    }
+
+    fn check(&self, arguments: &[&str]) -> Output {
+        Output::of(self.command().args(arguments))
+    }
+}
+
+#[test]
+fn a_library_is_read_from_its_unit_tests_and_nothing_is_run() {
+    let unlinked = format!("#[cfg(not(test))] {}", TOOL.replace("tidy", "hidden"));
+    let test = r#"#[test] fn runs() { std::fs::write("ran", "").unwrap() }"#;
+    let project = Project::new("library", "", &[("src/lib.rs", &[TOOL, &unlinked, test].concat())]);
+    let output = project.check(&[]).ended_with(1);
+    output.says("error: tool `tidy` reaches files\n  --> src/lib.rs:3\n");
+    output.says("warning: tool `hidden` is linked into no target");
+    assert!(!project.0.join("ran").exists() && !project.0.join("../target/debug").exists());
+}
+
+#[test]
+fn a_target_that_links_no_tool_names_them() {
+    let project = Project::new("unlinked", "", &[("src/lib.rs", TOOL), ("tests/it.rs", "")]);
+    project.check(&["--test", "it"]).could_not_run("has no tools; it does not link `tidy`");
+}
+
+#[test]
+fn a_target_without_tools_does_not_pass() {
+    let project = Project::new("empty", "", &[("src/main.rs", "fn main() {}")]);
+    project.check(&[]).could_not_run("the target has no tools");
+}
+
+#[test]
+fn a_failed_build_shows_the_compilers_error() {
+    let project = Project::new("broken", "", &[("src/main.rs", "fn main() { missing() }")]);
+    project.check(&[]).could_not_run("cannot find function `missing`");
+}
+
+#[test]
+fn another_platform_is_refused() {
+    let project = Project::new("foreign", "", &[("src/lib.rs", TOOL)]);
+    project.check(&["--target", "aarch64-apple-darwin"]).could_not_run("it needs Linux");
+}
+
+#[test]
+fn the_users_flags_are_kept_and_the_profile_hides_nothing() {
+    let main = format!("#[cfg(all(configured, feature = \"tidy\"))] {TOOL} fn main() {{}}");
+    let manifest =
+        "[features]\ntidy = []\n[profile.dev.package.flags]\nopt-level = 3\nstrip = true";
+    let project = Project::new("flags", manifest, &[("src/main.rs", &main)]);
+    project.check(&["--features", "tidy"]).ended_with(1).says("tool `tidy` reaches files");
+
+    // The variable replaces the configuration, so the flag can now come only from it.
+    fs::write(project.0.join(".cargo/config.toml"), "build.target-dir = '../target'").unwrap();
+    let mut command = project.command();
+    Output::of(command.arg("--all-features").env("RUSTFLAGS", "--cfg configured")).ended_with(1);
+}
+
+#[test]
+fn a_shared_library_that_cannot_be_read_is_a_warning() {
+    let main = r#"
+        #[link(name = "stdc++")]
+        unsafe extern "C" { safe fn __cxa_get_globals() -> usize; }
+        #[guarded_tools::tool(permissions = "none", irreversible = false, external_data = false)]
+        fn foreign() -> usize { __cxa_get_globals() }
+        fn main() {}"#;
+    let output = Project::new("shared", "", &[("src/main.rs", main)]).check(&[]).ended_with(0);
+    output.says("warning: tool `foreign` calls `__cxa_get_globals`, which the check cannot see");
+}
