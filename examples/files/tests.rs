@@ -103,7 +103,7 @@ fn no_path_leaves_the_folder() {
         ("up/secret", "out of the folder"),
         ("absolute/secret", "out of the folder"),
     ] {
-        for tool in ["read_file", "list_directory", "delete_file"] {
+        for tool in ["read_file", "read_image", "list_directory", "delete_file"] {
             folder.assert_says(tool, json!({ "path": path }), words);
         }
         folder.assert_says("search", json!({ "path": path, "query": "sword" }), words);
@@ -172,6 +172,32 @@ fn what_is_not_a_text_file_gets_a_clear_answer() {
     folder.assert_says("list_directory", json!({ "path": "fifo" }), "a directory is needed");
     let found = folder.json("search", json!({ "query": "caf" }));
     assert_eq!((&found["matches"], &found["skipped_count"]), (&json!([]), &json!(4)));
+}
+
+#[test]
+fn an_image_is_returned_as_an_image_of_the_type_that_its_content_has() {
+    let folder = Folder::new();
+    let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
+    folder.put("a/cat.jpg", png);
+    let outcome = folder.call("read_image", json!({ "path": "a/cat.jpg" }));
+    let [image] = outcome.media() else { panic!("{outcome:?}") };
+    assert_eq!((image.mime_type(), image.bytes()), ("image/png", &png[..]));
+    let line = folder.text("read_image", json!({ "path": "a/cat.jpg" }));
+    assert_eq!(line, "[a/cat.jpg: image/png, 16 bytes]");
+    folder.assert_says("read_file", json!({ "path": "a/cat.jpg" }), "use read_image");
+
+    folder.put("text.png", "words");
+    folder.put("empty.png", "");
+    fs::File::create(folder.at("huge.png")).unwrap().set_len(8 << 30).unwrap();
+    folder.fifo("fifo.png");
+    for (path, words) in [
+        ("text.png", "not a PNG"),
+        ("empty.png", "not a PNG"),
+        ("huge.png", "the most is 8388608"),
+        ("fifo.png", "FIFO"),
+    ] {
+        folder.assert_says("read_image", json!({ "path": path }), words);
+    }
 }
 
 #[test]

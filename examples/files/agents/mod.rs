@@ -5,7 +5,7 @@ mod reader;
 mod scan;
 mod writer;
 
-use guarded_tools::{ToolError, agent, tool};
+use guarded_tools::{Media, ToolError, agent, tool};
 
 use self::path::Inside;
 pub use self::reader::FolderReader;
@@ -13,7 +13,11 @@ use self::reader::Listing;
 use self::scan::Found;
 pub use self::writer::{FolderDeleter, FolderWriter};
 
-#[agent(permissions = "read:files", external_data = true, tools(list_directory, read_file, search))]
+#[agent(
+    permissions = "read:files",
+    external_data = true,
+    tools(list_directory, read_file, read_image, search)
+)]
 #[derive(Clone)]
 pub struct Viewer {
     pub reader: FolderReader,
@@ -23,7 +27,7 @@ pub struct Viewer {
     permissions = "read:files, write:files, delete:files",
     irreversible = true,
     external_data = true,
-    tools(list_directory, read_file, search, write_file, delete_file)
+    tools(list_directory, read_file, read_image, search, write_file, delete_file)
 )]
 #[derive(Clone)]
 pub struct Editor {
@@ -56,6 +60,16 @@ fn read_file(
     offset: u64,
 ) -> Result<String, ToolError> {
     folder.read(&path, offset)
+}
+
+/// Look at a PNG, JPEG, GIF or WebP image of up to 8 MiB.
+#[tool(permissions = "read:files", irreversible = false, external_data = true)]
+fn read_image(
+    #[context] folder: &FolderReader,
+    /// The image, relative to the folder, such as photos/cat.png.
+    path: Inside,
+) -> Result<Media, ToolError> {
+    folder.image(&path)
 }
 
 /// Find text in file names and UTF-8 files, ignoring case. Gives up to 100 matches, each line with

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cap_fs_ext::OpenOptionsSyncExt;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, File, FileType, Metadata, OpenOptions};
-use guarded_tools::{ToolError, capability};
+use guarded_tools::{Media, ToolError, capability};
 use serde::Serialize;
 
 use super::path::{Inside, explain};
@@ -15,6 +15,8 @@ use super::scan::{self, Found};
 
 const PAGE_ENTRIES: usize = 500;
 const PAGE_BYTES: u64 = 64 << 10;
+/// This is also a session's default for `max_media_bytes`.
+const MAX_IMAGE_BYTES: u64 = 8 << 20;
 
 /// Lists, reads and searches one folder. The handle is private, and no method changes anything.
 #[capability(permissions = "read:files", external_data = true, data_scope = "session")]
@@ -84,7 +86,10 @@ impl FolderReader {
             _ => page.len(),
         };
         let Some(text) = as_text(&page[start..end]) else {
-            let message = format!("the file ({size} bytes) is binary, or text that is not UTF-8");
+            let message = match image_type(&page) {
+                Some(_) => "the file is an image; use read_image".to_owned(),
+                None => format!("the file ({size} bytes) is binary, or text that is not UTF-8"),
+            };
             return Err(ToolError::visible(message));
         };
         if is_last {
@@ -92,6 +97,21 @@ impl FolderReader {
         }
         let next = offset + end as u64;
         Ok(format!("{text}\n[The file has {size} bytes. Read on with offset {next}.]"))
+    }
+
+    pub(super) fn image(&self, path: &Inside) -> Result<Media, ToolError> {
+        let path = path.to_path();
+        let (file, size) = open_file(&self.0, &path)?;
+        if size > MAX_IMAGE_BYTES {
+            let message = format!("the file has {size} bytes, and the most is {MAX_IMAGE_BYTES}");
+            return Err(ToolError::visible(message));
+        }
+        let mut bytes = Vec::new();
+        file.take(size).read_to_end(&mut bytes).map_err(explain)?;
+        let Some(mime_type) = image_type(&bytes) else {
+            return Err(ToolError::visible("the file is not a PNG, JPEG, GIF or WebP image"));
+        };
+        Ok(Media::new(mime_type, bytes).name(path.to_string_lossy()))
     }
 
     pub(super) fn search(&self, path: &Inside, query: &str) -> Result<Found, ToolError> {
@@ -116,6 +136,12 @@ pub(super) fn open_file(dir: &Dir, path: &Path) -> Result<(File, u64), ToolError
 
 pub(super) fn as_text(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+}
+
+/// The content decides and not the name, since providers refuse an image whose stated type is wrong.
+fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    let found = infer::get(bytes)?.mime_type();
+    ["image/png", "image/jpeg", "image/gif", "image/webp"].contains(&found).then_some(found)
 }
 
 fn kind(found: FileType) -> &'static str {
