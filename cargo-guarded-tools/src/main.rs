@@ -1,6 +1,7 @@
 //! `cargo guarded-tools`: the command line of the guarded-tools library.
 
 mod check;
+mod import;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,8 @@ enum Cargo {
 enum Command {
     /// Report each tool that reaches files, the network, processes or the environment without a capability
     Check(check::Options),
+    /// Print a Rust module whose tools forward to an MCP server, or say what the server has changed
+    Import(Box<import::Options>),
 }
 
 /// What a command that ran to its end found. An `Err` in its place means that it could not run.
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
     let Cargo::GuardedTools(command) = Cargo::parse();
     let verdict = match command {
         Command::Check(options) => check::run(&options),
+        Command::Import(options) => import::run(&options),
     };
     match verdict {
         Ok(Verdict::Clean) => ExitCode::SUCCESS,

@@ -56,6 +56,8 @@ pub enum ErrorKind {
     UnknownPermit,
     /// A step of the plan names an unknown tool or argument, or has a condition that cannot hold.
     InvalidPlan,
+    /// An MCP server cannot be started or reached, or does not keep to the protocol.
+    ServerUnavailable,
 }
 
 impl Error {

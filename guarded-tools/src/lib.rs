@@ -48,6 +48,7 @@
 //! | `tracing` | a span for each call |
 //! | `sqlite`, `postgres` | a [`Store`] on your own sqlx pool |
 //! | `mcp` | an agent as an MCP server |
+//! | `mcp-client` | the client for tools that `cargo guarded-tools import` takes from an MCP server |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -62,7 +63,7 @@ mod digest;
 mod error;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod input;
-#[cfg(feature = "mcp")]
+#[cfg(any(feature = "mcp", feature = "mcp-client"))]
 pub mod mcp;
 mod media;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]

@@ -23,7 +23,11 @@ pub use crate::input::{
     Parsed, Pattern, Reaches, Rules, Shape, Spelling, TextBounds, Union, Variants, Widens,
     deserialize, direct, fit, object_json, schema,
 };
+#[cfg(feature = "mcp-client")]
+pub use crate::mcp::client::{MAX_LISTING_BYTES, list_tools};
 pub use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
+#[cfg(feature = "mcp-client")]
+pub use crate::threat_model::looks_like_destination;
 pub use crate::tool::check::{enforce, require};
 pub use crate::tool::mark::Mark;
 pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};

@@ -12,6 +12,8 @@
 //! #[agent(permissions = "delete:drafts", irreversible = true, tools(delete_draft))]
 //! struct Editor;
 //!
+//! # #[cfg(not(feature = "mcp"))] fn main() {}
+//! # #[cfg(feature = "mcp")]
 //! #[tokio::main(flavor = "current_thread")]
 //! async fn main() -> std::io::Result<()> {
 //!     mcp::Server::new().stdio(Editor).await
@@ -22,17 +24,35 @@
 //! [stdio](Server::stdio) or [Streamable HTTP](Server::http). It needs a tokio runtime. Every call
 //! goes through a [`Session`](crate::Session), and one that needs approval is put to the client's
 //! user by elicitation.
+//!
+//! The feature `mcp-client` adds `Client`, through which imported tools reach another server.
 
+#[cfg(feature = "mcp")]
 mod body;
+#[cfg(feature = "mcp")]
 mod call;
+#[cfg(feature = "mcp-client")]
+pub(crate) mod client;
+#[cfg(feature = "mcp")]
 mod elicit;
+#[cfg(feature = "mcp")]
 mod handler;
+#[cfg(feature = "mcp")]
 mod http;
+#[cfg(feature = "mcp")]
 mod isolate;
+#[cfg(feature = "mcp")]
 mod retry;
+#[cfg(feature = "mcp")]
 mod server;
+#[cfg(feature = "mcp")]
 mod waiting;
 
+#[cfg(feature = "mcp")]
 pub use self::body::ResponseBody;
+#[cfg(feature = "mcp-client")]
+pub use self::client::{Call, Client, Output};
+#[cfg(feature = "mcp")]
 pub use self::http::{Caller, HttpService};
+#[cfg(feature = "mcp")]
 pub use self::server::Server;

@@ -19,6 +19,8 @@ use serde::{Deserialize, Serialize};
 use self::chains::Chain;
 use self::facts::{AgentFacts, ToolFacts};
 use self::findings::Finding;
+#[cfg(feature = "mcp-client")]
+pub use self::findings::guess::looks_like_destination;
 use crate::Agent;
 
 /// How both kinds of file say what they are.

@@ -27,6 +27,20 @@ pub fn is_destination(argument: &Argument, acts: bool) -> bool {
     by_name || by_type.is_some_and(|last| names_a_destination(&last, acts))
 }
 
+/// The same guess for a string or an integer under `key`, for `cargo guarded-tools import`.
+#[cfg(feature = "mcp-client")]
+pub fn looks_like_destination(
+    key: &str,
+    is_integer: bool,
+    format: Option<&str>,
+    acts: bool,
+) -> bool {
+    let kind = if is_integer { Kind::Integer } else { Kind::String };
+    let argument = Argument { name: key.to_owned(), kind, ..Argument::default() };
+    is_destination(&argument, acts)
+        || is_destination(&Argument { parsed_as: format.map(str::to_owned), ..argument }, acts)
+}
+
 fn names_a_destination(word: &str, acts: bool) -> bool {
     PLACES.contains(&word) || RECEIVERS.contains(&word) || acts && CONTACTS.contains(&word)
 }

@@ -4,7 +4,7 @@
 //! same test: a rule that is to find more, or less, gets a new id. Severity and wording may change.
 
 mod agent;
-mod guess;
+pub(super) mod guess;
 mod tool;
 
 use serde::{Deserialize, Serialize};
