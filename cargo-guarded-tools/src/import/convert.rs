@@ -7,8 +7,8 @@ use super::form::{Field, Form, Inexact, Object, Open, Type};
 use super::schema::{Case, Kind, Part, Reader, is_true};
 use super::{names, scalar, union};
 
-/// Deeper values become `open`. A call may nest twice as deep.
-const MAX_DEPTH: usize = 16;
+/// Deeper values become `open`. At 16, optional unions exceed the compiler's recursion limit.
+const MAX_DEPTH: usize = 8;
 /// A longer schema is not copied into the description of an `open` argument.
 const MAX_SHOWN_BYTES: usize = 2000;
 
@@ -196,7 +196,7 @@ impl<'a> Converter<'a> {
         let others = case.property(None);
         let is_closed = others.iter().any(|part| part.schema == false)
             || case.all("unevaluatedProperties").any(|schema| schema == false);
-        if !is_closed && !case.all("properties").any(|listed| !is_true(listed)) {
+        if !is_closed && !has_fields(case) {
             if !keys.is_empty() {
                 return Err(Inexact::Keyword("required"));
             }
@@ -248,11 +248,14 @@ pub fn plain_object(case: &Case) -> Result<(), Inexact> {
     if case.all("unevaluatedProperties").any(says_more) {
         return Err(Inexact::Keyword("unevaluatedProperties"));
     }
-    let has_fields = case.all("properties").any(|listed| !is_true(listed));
-    if has_fields && case.all("additionalProperties").any(says_more) {
+    if has_fields(case) && case.all("additionalProperties").any(says_more) {
         return Err(Inexact::Keyword("additionalProperties"));
     }
     Ok(())
+}
+
+fn has_fields(case: &Case) -> bool {
+    case.all("properties").filter_map(Value::as_object).any(|listed| !listed.is_empty())
 }
 
 fn is_null(case: &Case) -> bool {

@@ -10,7 +10,7 @@ use super::names::{self, Scope};
 use super::schema::{Case, Kind, Reader, is_true};
 
 /// The limit on all schemas together, with every `$ref` written out.
-const MAX_EXPANSION: usize = 32 << 20;
+const MAX_EXPANSION: usize = 16 << 20;
 
 const RESERVED_METHODS: &[&str] = &["new", "clone", "fmt"];
 

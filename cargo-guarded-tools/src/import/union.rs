@@ -10,7 +10,10 @@ use super::form::{Field, Form, Inexact, Object, Rule, Type, Variant};
 const MAX_OBJECTS: usize = 59;
 
 /// `is_exclusive` says that a value which fits two of the forms is refused, as under `oneOf`.
-pub fn of(forms: Vec<Form>, is_exclusive: bool) -> Result<Form, Inexact> {
+pub fn of(mut forms: Vec<Form>, is_exclusive: bool) -> Result<Form, Inexact> {
+    if forms.len() == 1 {
+        return Ok(forms.remove(0));
+    }
     let mut seen = HashSet::new();
     let mut classes: Vec<Vec<Form>> = Vec::new();
     for form in forms {

@@ -12,6 +12,7 @@ use crate::fixture::{act, builder};
 struct State {
     sessions: u32,
     is_expired: bool,
+    is_stateless: bool,
     calls: Vec<String>,
 }
 
@@ -37,6 +38,18 @@ fn answer(state: &mut State, headers: &HeaderMap, message: &Value) -> Response {
     state.is_expired |= script == Some("expire");
     let result = match (message["method"].as_str(), script) {
         _ if message.get("id").is_none() => return StatusCode::ACCEPTED.into_response(),
+        (Some("initialize"), _) if state.is_stateless => {
+            let error = json!({ "code": -32022, "message": "Unsupported protocol version" });
+            let reply = json!({ "jsonrpc": "2.0", "id": message["id"], "error": error });
+            return (StatusCode::BAD_REQUEST, Json(reply)).into_response();
+        }
+        (Some("server/discover"), _) => json!({
+            "resultType": "complete",
+            "supportedVersions": ["2026-07-28"],
+            "capabilities": {},
+            "ttlMs": 0,
+            "cacheScope": "private",
+        }),
         (Some("initialize"), _) => {
             (state.sessions, state.is_expired) = (state.sessions + 1, false);
             let info = json!({ "name": "mock", "version": "1" });
@@ -69,6 +82,14 @@ async fn headers_carry_the_token() {
     assert!(error.to_string().contains("HTTP 401"), "{error}");
     let outcome = act(&builder(&connect(&url).await).build(), "hello").await;
     assert!(outcome.text().contains("hello"), "{outcome:?}");
+}
+
+#[tokio::test]
+async fn a_server_without_a_handshake_works() {
+    let (url, state) = serve().await;
+    state.lock().unwrap().is_stateless = true;
+    let outcome = act(&builder(&connect(&url).await).build(), "hello").await;
+    assert_eq!((outcome.status(), state.lock().unwrap().sessions), (Status::Done, 0));
 }
 
 #[tokio::test]
