@@ -44,7 +44,7 @@ impl Files {
     }
 }
 
-#[toolset(imported = true, ambient = "files, network, process, environment")]
+#[toolset(imported = true, ambient = "network, process")]
 impl Files {
     #[tool(
         description = "List a directory, sorted by name, 500 entries at a time.",

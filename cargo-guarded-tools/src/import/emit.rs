@@ -41,7 +41,7 @@ impl {name} {{
     }}
 }}
 
-#[toolset(imported = true, ambient = "files, network, process, environment")]
+#[toolset(imported = true, ambient = "network, process")]
 {lints}impl {name} {{{methods}}}
 {items}"#
     )
