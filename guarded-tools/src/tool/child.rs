@@ -14,11 +14,11 @@ use crate::policy::{CapabilityDecl, Grant, const_for};
 pub struct Child {
     pub(crate) grant: &'static Grant,
     /// Tells one agent from another.
-    type_id: fn() -> TypeId,
+    pub(crate) type_id: fn() -> TypeId,
     /// Whether a tool of the child, or of a child of its own, has a `destination`. Its other sinks
     /// show in its grant.
     pub(crate) has_destination: bool,
-    held: fn() -> &'static [&'static CapabilityDecl],
+    pub(crate) held: fn() -> &'static [&'static CapabilityDecl],
     pub(crate) tools: fn() -> Vec<ChildTool>,
 }
 
