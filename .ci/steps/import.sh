@@ -68,10 +68,9 @@ block rust,ignore >src/main.rs
 cd "$root"
 export IMPORTED=$out GATEWAY=$root/target/debug/examples/gateway
 # Both targets deny every warning.
-cargo clippy "${workspace[@]}" --test modules --example manual
+cargo clippy "${workspace[@]}" --test modules --bin manual
 cargo test "${workspace[@]}" --test modules -- --nocapture
-cargo build "${workspace[@]}" --example manual
 git init --quiet "$out/repo"
 touch "$out/repo/notes.txt"
-(cd "$out/repo" && echo y | "$root/target/debug/examples/manual")
+(cd "$out/repo" && echo y | "$root/target/debug/manual")
 test "$(git -C "$out/repo" ls-files)" = notes.txt
