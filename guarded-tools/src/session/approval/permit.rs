@@ -73,7 +73,8 @@ impl Permit {
     ///
     /// If the tool has `execute` or is irreversible, all the arguments must be the same. If it is
     /// irreversible, the permit is for one use unless you set [`times`](Self::times). Further
-    /// conditions only narrow it.
+    /// conditions only narrow it. It cannot go with an [edit](crate::Decision::edit) that it does
+    /// not fit.
     pub fn like(request: &ApprovalRequest) -> Self {
         Self { like: Some(request.arguments().clone()), ..Self::new(request.tool()) }
     }
@@ -130,6 +131,10 @@ impl Permit {
     /// Who gives the permit. The observer gets this with each use.
     pub fn by(self, who: impl Into<String>) -> Self {
         Self { by: Some(who.into()), ..self }
+    }
+
+    pub(in crate::session) fn is_like(&self, request: &ApprovalRequest) -> bool {
+        self.tool == request.tool() && self.like.as_ref() == Some(request.arguments())
     }
 
     fn with(mut self, argument: impl Into<String>, term: Term) -> Self {

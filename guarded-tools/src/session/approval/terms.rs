@@ -165,9 +165,8 @@ impl Leaves {
 
     fn same_destinations(&self, like: &Value) -> impl Iterator<Item = Condition> {
         self.all.iter().filter(|leaf| leaf.destination).map(|leaf| {
-            let values = input::values_at(self.tool.decl.input, like, &leaf.path).into_iter();
-            let values = values.map(|value| value.cloned().unwrap_or_default());
-            Condition { path: leaf.path.clone(), test: Test::Same(values.collect()) }
+            let values = input::values_at(self.tool.decl.input, like, &leaf.path);
+            Condition { path: leaf.path.clone(), test: Test::same(&values) }
         })
     }
 }

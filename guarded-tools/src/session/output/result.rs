@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::input::{Problem, Refusal};
 use crate::session::contain::Fault;
@@ -50,8 +51,11 @@ impl CallResult {
     pub fn invalid(refusal: &Refusal) -> Self {
         let (listed, found) = (refusal.problems.len(), refusal.found);
         let cut = format!("Nothing ran. These are {listed} of {found} problems. Correct them all.");
-        let message = if listed < found { Some(&*cut) } else { advice(refusal.reason()) };
-        Self::new(refusal.reason(), message, &refusal.problems)
+        let general = if listed < found { Some(&*cut) } else { advice(refusal.reason()) };
+        let particular = refusal.advice();
+        let sentences: Vec<_> = general.into_iter().chain(particular.as_deref()).collect();
+        let result = Self::new(refusal.reason(), Some(&sentences.join(" ")), &refusal.problems);
+        Self { error: refusal.cause.as_deref().map(Into::into), ..result }
     }
 
     /// Names the tools that there are, so that the model's next try can be right.
@@ -102,11 +106,17 @@ impl CallResult {
         Self::of(Reason::OutcomeUnknown).because(error)
     }
 
-    /// Why the call was not done, in one text.
+    /// Why the call was refused, in words for a person.
     pub fn for_host(&self) -> String {
-        self.error
-            .as_ref()
-            .map_or_else(|| self.text.clone(), |error| format!("{} ({error})", self.text))
+        let json: Value = self.text.parse().unwrap_or_default();
+        let problems = json["problems"].as_array().into_iter().flatten().map(|problem| {
+            let [path, allowed] =
+                ["path", "allowed"].map(|key| problem[key].as_str().unwrap_or_default());
+            format!("; `{path}` takes {allowed}")
+        });
+        let error = self.error.iter().map(|error| format!("; {error}"));
+        let reason = self.reason.map(|reason| reason.to_string());
+        reason.into_iter().chain(problems).chain(error).collect()
     }
 
     pub fn because(self, error: impl Display) -> Self {

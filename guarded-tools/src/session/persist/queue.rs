@@ -82,7 +82,15 @@ impl Queue {
         lock(&self.callers.wakers).insert(place.ticket, Waker::noop().clone());
         lock(&self.next).push(Arc::downgrade(&job));
 
-        let done = poll_fn(|cx| place.poll(&job, cx));
+        // Behind a round that is under way, a newcomer first lets its neighbours join the queue too.
+        let mut must_yield = !matches!(*lock(&self.round), Round::Idle);
+        let done = poll_fn(|cx| {
+            if mem::take(&mut must_yield) {
+                cx.waker().wake_by_ref();
+                return Poll::Pending;
+            }
+            place.poll(&job, cx)
+        });
         let waited = Deadline::new(STORE_TIMEOUT).run(&CallSpan::none(), || Run::later(done)).await;
         let mut job = lock(&job);
         if let Err(fault) = waited {

@@ -25,7 +25,7 @@ pub(crate) use self::draft::Draft;
 use self::validate::Valid;
 use super::contain::Deadline;
 use super::output::CallResult;
-use super::rules::Why;
+use super::rules::{Arguments, Why};
 use super::state::{Admission, Decided, Denied, State};
 use crate::Reason;
 
@@ -133,17 +133,18 @@ impl<'a> Call<'a> {
         self.draft(why, &mut input, &mut attempt).await.ok().map(|draft| *draft)
     }
 
-    /// Whether a human's edit of this call would pass every check. The error is for the host.
-    pub async fn try_edit(&mut self, arguments: &str) -> Result<(), String> {
+    /// A human's edit of this call as it would run, if it passes every check. The error is for the host.
+    pub async fn try_edit(&mut self, arguments: &str) -> Result<Arguments, String> {
         let tried = async {
             let tool = self.tool.ok_or_else(|| CallResult::of(Reason::UnknownTool))?;
-            let input = self.validate_edit(tool, arguments)?;
-            self.authorize(&input, &mut self.attempt()).await
+            let mut input = self.validate_edit(tool, arguments)?;
+            self.authorize(&input, &mut self.attempt()).await?;
+            input.arguments()
         };
-        match tried.await {
-            Ok(()) | Err(Stop::Asks(_)) => Ok(()),
-            Err(Stop::Ends(result) | Stop::Complains(result)) => Err(result.for_host()),
-        }
+        tried.await.map_err(|stop| match stop {
+            Stop::Ends(result) | Stop::Complains(result) => result.for_host(),
+            Stop::Asks(_) => unreachable!("neither stage asks"),
+        })
     }
 
     fn attempt(&self) -> Attempt {

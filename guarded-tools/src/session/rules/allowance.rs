@@ -34,7 +34,7 @@ pub(crate) enum Test {
     Under(Prefix),
     AtMost(Amount),
     Absent,
-    /// These values in this order, with `null` for an absent one.
+    /// What [`Test::same`] makes of one call's values.
     Same(Vec<Value>),
 }
 
@@ -138,7 +138,15 @@ impl Allowance {
     }
 }
 
+/// Stands for an absent value. `null` cannot, since it may clear a field, and no leaf is a list.
+static NOTHING: Value = Value::Array(Vec::new());
+
 impl Test {
+    /// The test for exactly these values, in this order.
+    pub fn same(values: &[Option<&Value>]) -> Self {
+        Self::Same(values.iter().map(|value| value.unwrap_or(&NOTHING).clone()).collect())
+    }
+
     fn passes(&self, values: &[Option<&Value>], absent: Absent) -> bool {
         let each = |fits: &dyn Fn(&Value) -> bool| {
             values.iter().all(|value| value.map_or(absent == Absent::Fits, fits))
@@ -148,7 +156,7 @@ impl Test {
             Self::Under(prefix) => each(&|value| value.as_str().is_some_and(|v| prefix.holds(v))),
             Self::AtMost(limit) => each(&|value| Amount::of(value).is_some_and(|v| v <= *limit)),
             Self::Absent => values.iter().all(Option::is_none),
-            Self::Same(same) => values.iter().map(|value| value.unwrap_or(&Value::Null)).eq(same),
+            Self::Same(same) => values.iter().map(|value| value.unwrap_or(&NOTHING)).eq(same),
         }
     }
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::digest::Digest;
-use crate::session::approval::{Answer, ApprovalRequest, Decision, PermitInfo, Verdict};
+use crate::session::approval::{Answer, ApprovalRequest, Decision, Permit, PermitInfo, Verdict};
 use crate::session::audit::EventKind;
 use crate::session::grants::invalid_permit;
 use crate::session::guard::{Catalogue, Guard, busy_until};
 use crate::session::output::CallResult;
 use crate::session::persist::Unsaved;
 use crate::session::pipeline::{Call, Sent};
+use crate::session::rules::Absent;
 use crate::session::state::{Admission, Claim, Decided, Stage, State, TurnRecord, TurnSnapshot};
 use crate::sys::clock;
 use crate::{Error, ErrorKind, Reason};
@@ -146,20 +147,30 @@ async fn check_one(
     turn: TurnSnapshot,
     Decision { answer, permits, .. }: &Decision,
 ) -> Result<Vec<PermitInfo>, Error> {
-    match &answer.verdict {
-        Verdict::Defer => return Err(invalid("`defer` stands alone, with no `also` or `permit`")),
-        verdict if !verdict.is_yes() && !permits.is_empty() => {
-            return Err(invalid("only an approval or an edit can give a permit"));
-        }
-        Verdict::Edit(arguments) => {
-            let sent =
-                Sent { index: request.0.binding.index, tool: request.tool(), ..Sent::default() };
-            let tried = Call::trial(guard, sent, turn).try_edit(arguments).await;
-            tried.map_err(|why| invalid(&format!("the edited call is refused: {why}")))?;
-        }
-        _ => {}
+    if answer.verdict == Verdict::Defer {
+        return Err(invalid("`defer` stands alone, with no `also` or `permit`"));
+    } else if !answer.verdict.is_yes() && !permits.is_empty() {
+        return Err(invalid("only an approval or an edit can give a permit"));
     }
-    permits.iter().map(|permit| guard.check_permit(permit)).collect()
+    let granted =
+        permits.iter().map(|permit| guard.check_permit(permit)).collect::<Result<Vec<_>, _>>()?;
+    let Verdict::Edit(arguments) = &answer.verdict else { return Ok(granted) };
+
+    let sent = Sent { index: request.0.binding.index, tool: request.tool(), ..Sent::default() };
+    let edited = Call::trial(guard, sent, turn).try_edit(arguments).await;
+    let id = request.id();
+    let edited =
+        edited.map_err(|why| invalid(&format!("the edit of request {id} is refused: {why}")))?;
+    // Such a permit would let the very arguments run that the human has just replaced.
+    let is_for_replaced = |(permit, granted): (&Permit, &PermitInfo)| {
+        permit.is_like(request) && granted.allowance.after(&edited, Absent::Fails).is_err()
+    };
+    if permits.iter().zip(&granted).any(is_for_replaced) {
+        return Err(invalid(
+            "`Permit::like` is for the model's arguments, and the edit does not fit it",
+        ));
+    }
+    Ok(granted)
 }
 
 fn invalid(why: &str) -> Error {
