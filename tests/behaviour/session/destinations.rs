@@ -95,3 +95,35 @@ fn each_destination_is_listed_with_its_path() {
     let listed: Vec<_> = listed.map(|d| (d.path(), d.value(), d.named_by_user())).collect();
     assert_eq!(listed, [("to[0].address", "ann", true), ("to[1].address", "eve", false)]);
 }
+
+#[test]
+fn a_url_is_named_however_a_parser_would_spell_it() {
+    #[tool(permissions = "send", irreversible = true, external_data = false)]
+    fn fetch(#[arg(parse, destination)] url: url::Url) -> String {
+        url.into()
+    }
+    #[agent(permissions = "send", irreversible = true, tools(fetch))]
+    struct Browser;
+
+    let session = Session::new(Browser);
+    session.hear("Read https://docs.test and HTTPS://Wiki.test/Page, then https://Ann@a.test.");
+    for (url, is_named) in [
+        ("https://docs.test", true),
+        ("https://docs.test/", true),
+        ("https://wiki.test/Page", true),
+        ("https://wiki.test/page", false),
+        ("https://docs.test//", false),
+        ("https://docs.test.evil.test", false),
+        ("https://docs.test@evil.test", false),
+        ("https://ann@a.test", false),
+        ("http://docs.test", false),
+    ] {
+        let outcome =
+            block_on(session.call("fetch", &serde_json::json!({ "url": url }).to_string()));
+        assert_eq!(
+            outcome.approval().unwrap().destinations()[0].named_by_user(),
+            is_named,
+            "{url}"
+        );
+    }
+}

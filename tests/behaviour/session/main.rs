@@ -2,13 +2,23 @@
 
 mod approval;
 mod audit;
+mod budget;
+mod decisions;
 mod destinations;
 mod exposure;
 mod faults;
 mod fixture;
+mod format_2;
+mod lab;
 mod limits;
+mod load;
 mod marking;
 mod memory;
+mod outages;
+mod permits;
+mod plans;
 mod property;
+mod results;
+mod shop;
 mod stored;
 mod turns;

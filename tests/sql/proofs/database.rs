@@ -2,11 +2,16 @@
 
 use std::time::Duration;
 
+use guarded_tools::SessionRecord;
+
 pub trait Database: Sync {
     /// How long a replica waits for the database in a proof that has outages.
     const PATIENCE: Duration;
 
     fn url(&self) -> &str;
+
+    /// The session's record, read past the replicas.
+    fn record(&self, session: &str) -> SessionRecord;
 
     /// Runs `during` while the database takes no writes.
     fn outage<T>(&self, during: impl FnOnce() -> T) -> T;

@@ -57,6 +57,14 @@ impl Database for Postgres {
         &self.url
     }
 
+    fn record(&self, session: &str) -> SessionRecord {
+        block_on(async {
+            let store =
+                PostgresStore::new(PgPool::connect(&self.url).await.unwrap()).await.unwrap();
+            store.load(session).await.unwrap().unwrap()
+        })
+    }
+
     fn outage<T>(&self, during: impl FnOnce() -> T) -> T {
         /// Starts the server after a failed assertion too, for the other tests.
         struct Restart;

@@ -98,7 +98,7 @@ impl Replica {
         self.send(json!("go"));
     }
 
-    fn request(&mut self, request: Value) -> Value {
+    pub fn request(&mut self, request: Value) -> Value {
         self.send(request);
         self.answer()
     }

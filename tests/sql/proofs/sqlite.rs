@@ -48,6 +48,15 @@ impl Database for Sqlite {
     }
 
     /// SQLite has no server to stop. Its outage is a lock that is held for too long.
+    fn record(&self, session: &str) -> SessionRecord {
+        block_on(async {
+            let pool = sqlx::SqlitePool::connect(self.url()).await.unwrap();
+            let record = SqliteStore::new(pool.clone()).await.unwrap().load(session).await;
+            pool.close().await;
+            record.unwrap().unwrap()
+        })
+    }
+
     fn outage<T>(&self, during: impl FnOnce() -> T) -> T {
         let lock = self.execute("BEGIN EXCLUSIVE");
         let result = during();

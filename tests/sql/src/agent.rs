@@ -50,7 +50,12 @@ fn note(#[context] notes: &Notes, #[context] call: &CallInfo) -> io::Result<()> 
     notes.0.append("note", call)
 }
 
-#[agent(permissions = "pay, write", irreversible = true, tools(pay, note))]
+#[agent(
+    permissions = "pay, write",
+    irreversible = true,
+    tools(pay, note),
+    allow_permits(pay = "the proofs race for one")
+)]
 pub struct Billing(pub Effects, pub Notes);
 
 /// The same agent after a deploy that changes what `pay` means.

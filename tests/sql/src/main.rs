@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use guarded_tools::{Agent, ApprovalRequest, Decision, Error, EventKind, Session, SessionBuilder};
-use guarded_tools::{SqliteStore, Store, ToolCall, Turn};
+use guarded_tools::{Outcome, Permit, SqliteStore, Store, ToolCall, Turn};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sqlx::sqlite::SqliteConnectOptions;
@@ -33,10 +33,31 @@ struct Request {
 #[serde(tag = "do", rename_all = "snake_case")]
 enum Action {
     Create,
-    Call { tools: Vec<String> },
+    Call {
+        tools: Vec<String>,
+    },
     Pending,
-    Approve { id: String },
-    Race { id: String, racers: usize },
+    Approve {
+        id: String,
+    },
+    Race {
+        id: String,
+        racers: usize,
+    },
+    Permit {
+        times: u32,
+    },
+    /// Each racer opens the session for itself, and pays again and again.
+    Spend {
+        racers: usize,
+        calls: usize,
+    },
+    /// All the calls at once, each on a session that it has opened for itself.
+    Flood {
+        calls: usize,
+    },
+    /// Asks an approver that never answers.
+    Stall,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -102,6 +123,41 @@ async fn act<A: Agent>(
             Ok(pending.iter().map(request).collect())
         }
         Action::Approve { id } => approve(agent(), store, session, id).await,
+        Action::Permit { times } => {
+            let permit = Permit::new("pay").at_most("amount", 40).times(times).by("finance");
+            Ok(builder(agent()).open(store, session).await?.permit(permit).await?.into())
+        }
+        Action::Spend { racers, calls } => {
+            let line = Arc::new(Barrier::new(racers));
+            let racer = |_| {
+                // A store of its own keeps the racer out of this process's queue.
+                let store = LinedUp::new(store.clone(), Arc::clone(&line));
+                let builder =
+                    builder(agent()).no_step_limit().approver(async |_| Decision::unavailable());
+                let session = session.clone();
+                async move {
+                    let (session, mut ends) = (builder.open(store, session).await?, Vec::new());
+                    for _ in 0..calls {
+                        ends.push(end(&session.call("pay", r#"{"amount": 40}"#).await));
+                    }
+                    Ok(ends)
+                }
+            };
+            let ends = (0..racers).map(racer).collect::<JoinSet<_>>().join_all().await;
+            Ok(ends.into_iter().collect::<Result<Vec<_>, Error>>()?.concat().into())
+        }
+        Action::Flood { calls } => {
+            let call = |_| {
+                let open = builder(agent()).no_step_limit().open(store.clone(), session.clone());
+                async move { Ok(end(&open.await?.call("note", "{}").await)) }
+            };
+            (0..calls).map(call).collect::<JoinSet<_>>().join_all().await.into_iter().collect()
+        }
+        Action::Stall => {
+            let builder = builder(agent()).approver(|_| std::future::pending());
+            Ok(end(&builder.open(store, session).await?.call("pay", r#"{"amount": 40}"#).await)
+                .into())
+        }
         Action::Race { id, racers } => {
             let line = Arc::new(Barrier::new(racers));
             let racer = |_| {
@@ -136,13 +192,17 @@ fn builder<A: Agent>(agent: A) -> SessionBuilder<A> {
 fn turn(turn: &Turn) -> Value {
     let outcomes = turn.outcomes().iter().map(|outcome| {
         json!({
-            "end": outcome.reason().map_or("done", |reason| reason.as_str()),
+            "end": end(outcome),
             "text": outcome.text(),
             "error": outcome.error(),
             "request": outcome.approval().map(request),
         })
     });
     outcomes.collect()
+}
+
+fn end(outcome: &Outcome) -> &'static str {
+    outcome.reason().map_or("done", |reason| reason.as_str())
 }
 
 fn request(request: &ApprovalRequest) -> Value {

@@ -1,0 +1,5 @@
+//! Seeded sequences of operations, judged by models that know only the rules.
+
+mod adversity;
+mod approvals;
+mod plans;
