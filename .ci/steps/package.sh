@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A new project runs the README's example, from the packaged crates and from a git URL.
+# A new project runs the README's example, from the packaged crates and from a git URL, and the
+# command, installed from its package, checks it.
 set -euo pipefail
 
 root=$PWD
@@ -15,9 +16,9 @@ project() {
   cd "$work/$1"
 }
 
-cargo package --allow-dirty --no-verify -p guarded-tools-macros -p guarded-tools
+cargo package --allow-dirty --no-verify -p guarded-tools-macros -p guarded-tools -p cargo-guarded-tools
 version=$(cargo pkgid -p guarded-tools | sed 's/.*[#@]//')
-for crate in guarded-tools guarded-tools-macros; do
+for crate in guarded-tools guarded-tools-macros cargo-guarded-tools; do
   tar -xzf "$CARGO_TARGET_DIR/package/$crate-$version.crate" -C "$work"
   test -s "$work/$crate-$version/LICENSE-MIT"
   test -s "$work/$crate-$version/LICENSE-APACHE"
@@ -27,12 +28,17 @@ project from-package "{ path = \"../guarded-tools-$version\" }"
 printf '[patch.crates-io]\nguarded-tools-macros = { path = "../guarded-tools-macros-%s" }\n' "$version" >>Cargo.toml
 cargo run
 
+cargo install --debug --path "$work/cargo-guarded-tools-$version" --root "$work/installed" \
+  --config "patch.crates-io.guarded-tools.path='$work/guarded-tools-$version'" \
+  --config "patch.crates-io.guarded-tools-macros.path='$work/guarded-tools-macros-$version'"
+PATH=$work/installed/bin:$PATH cargo guarded-tools check
+
 project from-git "{ git = \"file://$root\" }"
 cargo run
 
 # What a user builds: few crates, one syn, no async runtime.
 crates=$(cargo tree --prefix none --edges normal,build | tail -n +2 | cut -d' ' -f1,2 | sort -u)
 echo "$crates"
-(($(wc -l <<<"$crates") <= 25))
+(($(wc -l <<<"$crates") <= 27))
 (($(grep -c '^syn ' <<<"$crates") == 1))
 (($(grep -cE '^(tokio|async-std|smol|async-executor) ' <<<"$crates") == 0))

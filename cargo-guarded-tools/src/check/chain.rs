@@ -32,11 +32,12 @@ pub fn symbols(program: &Program, way: &[Id]) -> Vec<String> {
 
 fn is_plumbing(program: &Program, node: Id) -> bool {
     let name = program.name(node);
-    let of_trait = Method::of(&name.full).and_then(|method| method.of_trait).unwrap_or_default();
+    let method = Method::of(&name.full);
+    let of_trait = method.as_ref().and_then(|method| method.of_trait).unwrap_or_default();
     let is_glue = name.is_under("guarded_tools::tool") || of_trait.starts_with("guarded_tools::");
     let is_wrapper = name.is_under("core")
         || name.is_under("alloc")
-        || of_trait.starts_with("core::ops::function");
+        || method.is_some_and(|method| method.is_call());
     let is_data = matches!(program.graph.nodes[node].place, Place::Data(_));
     let is_generated = name.path.contains("::_::");
     is_glue || is_generated || (!program.is_local(node) && (is_wrapper || is_data))

@@ -50,6 +50,11 @@ impl<'a> Method<'a> {
         Some(Self { owner, of_trait, rest: rest.trim_start_matches("::") })
     }
 
+    /// Whether the compiler wrote this, to call the closure or function that is its owner.
+    pub fn is_call(&self) -> bool {
+        self.of_trait.is_some_and(|name| name.starts_with("core::ops::function::"))
+    }
+
     pub fn name(&self) -> &'a str {
         self.rest.split(['<', ':']).next().unwrap_or_default()
     }
@@ -69,6 +74,9 @@ pub fn maker_of(name: &str) -> Option<&str> {
 /// `name` without type arguments. A method stands under its type, or else under its trait.
 pub fn path(name: &str) -> String {
     let Some(method) = Method::of(name) else { return without_arguments(name) };
+    if method.is_call() {
+        return path(referent(method.owner));
+    }
     let owner = referent(method.owner).trim_start_matches("dyn ");
     let is_named =
         owner.starts_with(|c: char| c.is_alphabetic() || c == '<') && owner.contains("::");
@@ -193,7 +201,7 @@ mod tests {
             ),
             ("<[a::B] as a::Sum>::sum", "a::Sum::sum"),
             ("<dyn a::Mail>::send", "a::Mail::send"),
-            ("<<a::B>::c::{closure#0} as core::ops::Fn<()>>::call", "a::B::c::{closure#0}::call"),
+            ("<<a::B>::c::{closure#0} as core::ops::Fn<()>>::call", "a::B::c::{closure#0}"),
             ("unlink", "unlink"),
         ] {
             assert_eq!(path(name), expected);

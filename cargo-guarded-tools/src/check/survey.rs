@@ -62,6 +62,8 @@ impl Survey {
         let bytes = fs::read(path)?;
         let program = Program::new(elf::read(&bytes)?, &built.local_crates);
         let mut tools = tools::find(&program.graph)?;
+        // The library's own tools would let a target without any pass.
+        tools.retain(|tool| tool.krate != "guarded_tools");
         retain_used(&program, &mut tools, built);
         for tool in &tools {
             self.add_tool(&program, tool);

@@ -5,7 +5,11 @@ use crate::{check_here, root};
 #[test]
 fn every_example_keeps_to_its_declarations() {
     let metadata = MetadataCommand::new().current_dir(root()).no_deps().exec().unwrap();
-    let targets = metadata.packages.iter().flat_map(|package| &package.targets);
+    let targets = metadata
+        .packages
+        .iter()
+        .filter(|it| it.name == "guarded-tools-examples")
+        .flat_map(|it| &it.targets);
     let examples: Vec<_> = targets.filter(|target| target.is_example()).collect();
     assert!(examples.len() >= 7);
     for example in examples {

@@ -63,7 +63,8 @@ fn a_target_that_links_no_tool_names_them() {
 
 #[test]
 fn a_target_without_tools_does_not_pass() {
-    let project = Project::new("empty", "", &[("src/main.rs", "fn main() {}")]);
+    let project =
+        Project::new("empty", "", &[("src/main.rs", "use guarded_tools as _; fn main() {}")]);
     project.check(&[]).could_not_run("the target has no tools");
 }
 

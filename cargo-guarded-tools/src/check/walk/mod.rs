@@ -75,10 +75,11 @@ impl Given<'_> {
     fn include(&self, program: &Program, node: Id) -> bool {
         let full = program.name(node).full.as_str();
         let is_for_given_type = |method: Method| {
-            method.of_trait.is_some() && self.0.contains(name::referent(method.owner))
+            let is_wanted =
+                method.is_call() || (method.of_trait.is_some() && program.is_local(node));
+            is_wanted && self.0.contains(name::referent(method.owner))
         };
-        self.0.contains(full)
-            || (program.is_local(node) && Method::of(full).is_some_and(is_for_given_type))
+        self.0.contains(full) || Method::of(full).is_some_and(is_for_given_type)
     }
 }
 
