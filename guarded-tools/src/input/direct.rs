@@ -112,9 +112,10 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
             return None;
         }
         let (fields, next) = (self.object.fields, self.next);
+        // Keys mostly come in the order of their fields.
         let position = move |key: &str| match fields.get(next) {
             Some(field) if field.name == key => Some(next),
-            _ => fields.iter().position(|field| field.name == key),
+            _ => search(fields, key),
         };
         match self.map.next_key_seed(WithKey(position)) {
             Ok(Some(Some(at))) if at < u64::BITS as usize && self.seen & (1 << at) == 0 => {
@@ -134,7 +135,7 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
             return self.checked_value(field, T::build);
         }
         let place = self.place(field);
-        let value = if field.is_required() {
+        let value = if const { !T::SHAPE.is_optional() } && field.rules.default.is_none() {
             self.map.next_value_seed(Seed(place, PhantomData)).map(Some)
         } else {
             self.map.next_value_seed(Seed(place, PhantomData))
@@ -199,6 +200,10 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
     }
 }
 
+fn search(fields: &[Field], key: &str) -> Option<usize> {
+    fields.iter().position(|field| field.name == key)
+}
+
 struct Seed<T>(Place, PhantomData<T>);
 
 impl<'de, T: Arg> DeserializeSeed<'de> for Seed<T> {
@@ -244,7 +249,12 @@ impl<'de, T: Arg> Visitor<'de> for Plain<T> {
 
     #[inline]
     fn visit_str<E: de::Error>(self, value: &str) -> Result<T, E> {
-        built(scalar::text(value, T::SHAPE, self.0.rules))
+        // The shape is a constant here, so no `Node` is left once this is compiled.
+        built(match T::SHAPE {
+            Shape::Text => scalar::string(value, self.0.rules).map(|text| Node::Text(text.into())),
+            Shape::Choice(variants) => scalar::choice(value, variants),
+            _ => Err(Reason::WrongType),
+        })
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The verdict on one string, number or boolean.
 
 use super::union::JsonType;
-use super::{Node, Rules, Shape};
+use super::{Node, Parser, Rules, Shape, Variants};
 use crate::Reason;
 use crate::policy::const_for;
 
@@ -71,17 +71,24 @@ pub(super) fn real(value: f64, shape: &Shape, rules: &Rules) -> Result<Node, Rea
     }
 }
 
-#[inline]
 pub(super) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
-    let parser = match shape {
-        Shape::Text | Shape::Any => None,
-        Shape::Parsed(parser) => Some(parser),
-        Shape::Choice(choice) => {
-            let position = choice.position(value).ok_or(Reason::InvalidValue)?;
-            return Ok(Node::Object(position as u32, Vec::new()));
-        }
-        _ => return Err(Reason::WrongType),
-    };
+    match shape {
+        Shape::Text | Shape::Any => Ok(Node::Text(string(value, rules)?.to_owned())),
+        Shape::Parsed(parser) => parsed(value, parser, rules),
+        Shape::Choice(variants) => choice(value, variants),
+        _ => Err(Reason::WrongType),
+    }
+}
+
+#[inline]
+pub(super) fn choice(value: &str, variants: &Variants) -> Result<Node, Reason> {
+    let position = variants.position(value).ok_or(Reason::InvalidValue)?;
+    Ok(Node::Object(position as u32, Vec::new()))
+}
+
+/// The text that the function gets, if it passes the string rules.
+#[inline]
+pub(super) fn string<'a>(value: &'a str, rules: &Rules) -> Result<&'a str, Reason> {
     let mut value = if rules.trim { value.trim() } else { value };
     if !rules.texts.is_empty() {
         value = listed(value, rules.texts).ok_or(Reason::InvalidValue)?;
@@ -89,13 +96,17 @@ pub(super) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Re
     if !length_fits(value, rules) {
         return Err(Reason::InvalidLength);
     }
-    if rules.pattern.is_some_and(|pattern| !pattern().matches(value))
-        || parser.is_some_and(|parser| !(parser.accepts)(value))
-        || rules.text_bounds.as_ref().is_some_and(|bounds| !bounds.contains(value))
-    {
+    if rules.pattern.is_some_and(|pattern| !pattern().matches(value)) {
         return Err(Reason::InvalidValue);
     }
-    Ok(Node::Text(value.to_owned()))
+    Ok(value)
+}
+
+fn parsed(value: &str, parser: &Parser, rules: &Rules) -> Result<Node, Reason> {
+    let value = string(value, rules)?;
+    let in_bounds = || rules.text_bounds.as_ref().is_none_or(|bounds| bounds.contains(value));
+    let fits = (parser.accepts)(value) && in_bounds();
+    if fits { Ok(Node::Text(value.to_owned())) } else { Err(Reason::InvalidValue) }
 }
 
 /// As with an enum, another letter case counts, unless it leaves a choice between two values.
