@@ -21,12 +21,13 @@ struct Found(Vec<(String, String)>);
 impl Found {
     fn value(&mut self, shape: &Shape, value: &Value, path: &Path, marked: bool) {
         match (shape, value) {
-            (_, Value::Null) => {}
             (Shape::Optional(inner), _) => self.value(inner, value, path, marked),
             (Shape::Newtype(inner), _) => self.field(inner, value, path, marked),
             (Shape::List(inner) | Shape::Set(inner, _), Value::Array(items)) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.value(inner, item, &Path::Index(path, index), marked);
+                    if !(item.is_null() && inner.is_optional()) {
+                        self.value(inner, item, &Path::Index(path, index), marked);
+                    }
                 }
             }
             (Shape::Object(object), _) => self.fields(object, value, path, marked),
@@ -45,7 +46,7 @@ impl Found {
                     found.field(variant, value, &named, marked);
                 });
             }
-            _ if marked => {
+            _ if marked && !value.is_null() => {
                 let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
                 self.0.push((path.to_string(), text));
             }
@@ -59,7 +60,11 @@ impl Found {
 
     fn fields(&mut self, object: &Object, value: &Value, path: &Path, marked: bool) {
         for field in object.fields {
-            self.field(field, &value[field.name], &Path::Key(path, field.name), marked);
+            // Any other `null` is the unit variant of an untagged enum, and has a name.
+            let is_none = |value: &&Value| value.is_null() && field.shape.clears();
+            if let Some(value) = value.get(field.name).filter(|value| !is_none(value)) {
+                self.field(field, value, &Path::Key(path, field.name), marked);
+            }
         }
     }
 

@@ -39,6 +39,18 @@ pub(super) fn words(
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
+/// For text that is no JSON.
+pub(super) fn syntax(text: &str, error: &serde_json::Error) -> &'static str {
+    if text.trim_start().starts_with("```") {
+        "You sent a code fence. Send the JSON alone."
+    } else if error.is_eof() {
+        "The text ends early. Send all of it, and close each string and bracket."
+    } else {
+        "JSON has double quotes, and true, false and null in lower case. It has no comments, NaN or \
+         trailing commas, and a string writes a line break as \\n and a backslash as \\\\."
+    }
+}
+
 fn kind(got: Got) -> &'static str {
     match got {
         Got::Nothing => "nothing",

@@ -25,18 +25,19 @@ pub(crate) fn check(shape: &'static Shape, text: &str) -> Result<Node, Refusal> 
     let read = Read::root(shape, &mut node, &mut refusal).deserialize(&mut json);
     match read.and_then(|()| json.end()) {
         Ok(()) if refusal.found == 0 => Ok(node),
-        Err(error) if !refusal.explains_stop => Err(invalid_json(&error)),
+        Err(error) if !refusal.explains_stop => Err(invalid_json(text, &error)),
         _ => Err(refusal),
     }
 }
 
 #[cold]
-fn invalid_json(error: &serde_json::Error) -> Refusal {
+fn invalid_json(text: &str, error: &serde_json::Error) -> Refusal {
     let mut refusal = Refusal::default();
     // Of serde_json's errors, only those about data quote the input.
     let cause = if error.is_data() { String::new() } else { format!("; syntax error: {error}") };
     let allowed = || format!("one complete JSON object, with nothing after it{cause}");
-    refusal.add(&Path::Root, Reason::InvalidJson, allowed);
+    let hint = || hint::syntax(text, error).to_owned();
+    refusal.add_with_hint(&Path::Root, Reason::InvalidJson, || (allowed(), hint()));
     refusal
 }
 

@@ -95,6 +95,25 @@ fn a_destination_names_its_variant() {
 }
 
 #[test]
+fn a_variant_that_is_null_is_a_destination_and_an_absent_one_is_not() {
+    #[input(crate = crate)]
+    #[serde(untagged)]
+    enum Audience {
+        Login(String),
+        Everyone,
+    }
+    #[input(crate = crate)]
+    struct Share {
+        #[arg(destination)]
+        with: Option<Audience>,
+    }
+    let found = |shown| destinations(<Share as Arg>::SHAPE, &shown);
+    assert_eq!(found(json!({ "with": "ada" })), [("with(login)".into(), "ada".into())]);
+    assert_eq!(found(json!({ "with": null })), [("with".into(), "everyone".into())]);
+    assert_eq!(found(json!({})), []);
+}
+
+#[test]
 fn every_leaf_has_one_path() {
     let expected = [
         ("to[].type", Choice(vec!["person", "group", "bank", "cash"]), true),
