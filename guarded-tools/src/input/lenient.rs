@@ -49,10 +49,10 @@ fn value(shape: &Shape, json: &str) -> Option<String> {
     match (shape, sent) {
         (_, JsonType::Null) => None,
         _ if shape.takes(sent) => inside(shape, json),
-        (Shape::Untagged(union), _) => {
+        (Shape::Untagged(union), _) => quoted_object(shape, json).or_else(|| {
             let mut readings = union.variants.iter().filter_map(|of| value(of.shape, json));
             readings.next().filter(|_| readings.next().is_none())
-        }
+        }),
         (Shape::Parsed(_), JsonType::Number) => Some(format!("\"{json}\"")),
         (_, JsonType::String) => {
             let text: String = serde_json::from_str(json).ok()?;
@@ -70,6 +70,12 @@ fn unquoted(shape: &Shape, text: &str) -> Option<String> {
     Some(inside(shape, json).unwrap_or_else(|| json.to_owned()))
 }
 
+/// The object that a string holds. Its keys tell its variant, however many of them are objects.
+fn quoted_object(union: &Shape, json: &str) -> Option<String> {
+    let text: String = serde_json::from_str(json).ok()?;
+    unquoted(union, Some(text.trim()).filter(|text| json_type(text) == JsonType::Object)?)
+}
+
 fn one_item(shape: &Shape, json: &str) -> Option<String> {
     let (Shape::List(item) | Shape::Set(item, _)) = shape else { return None };
     let relaxed = value(item, json);
@@ -77,11 +83,12 @@ fn one_item(shape: &Shape, json: &str) -> Option<String> {
         .then(|| format!("[{}]", relaxed.as_deref().unwrap_or(json)))
 }
 
-/// Whether a string can only be one item: it is neither empty nor a list that was cut off or
-/// written in another language. `[draft] Notes` is plain.
+/// Whether a string can only be one item: it is neither empty nor a list that was cut off, lost its
+/// quotes or was written in another language. `[draft] Notes` is plain.
 fn is_plain_item(text: &str) -> bool {
     let Some(rest) = text.strip_prefix('[') else { return !matches!(text, "" | "null") };
-    rest.contains(']') && !rest.trim_start().starts_with(['"', '\'', '{', '['])
+    let is_unquoted_list = rest.ends_with(']') && rest.contains(',');
+    rest.contains(']') && !is_unquoted_list && !rest.trim_start().starts_with(['"', '\'', '{', '['])
 }
 
 /// Relaxes the parts of a value that has the right type.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use guarded_tools::Reason::{self, *};
-use guarded_tools::{Session, block_on};
-use serde_json::Value;
+use guarded_tools::{Session, agent, block_on, input, tool};
+use serde_json::{Value, json};
 
 use crate::fixture::{Everything, Log, call, delivered, received};
 
-fn lenient(tool: &str, arguments: &str) -> (Option<Reason>, Option<Value>) {
+pub fn lenient(tool: &str, arguments: &str) -> (Option<Reason>, Option<Value>) {
     let log = Arc::new(Log::default());
     let session = Session::builder(Everything(log.clone())).lenient().build();
     (block_on(session.call(tool, arguments)).reason(), log.0.lock().unwrap().pop())
@@ -64,10 +64,42 @@ fn every_rule_still_applies() {
         ("lists", r#"{"isOn":""}"#, EmptyUpdate),
         ("lists", r#"{"tags":"[\"a"}"#, WrongType),
         ("plain", r#"{"labels":"['a']"}"#, WrongType),
+        ("plain", r#"{"labels":"[a, b]"}"#, WrongType),
         ("texts", r#"{"folder":5}"#, WrongType),
         ("update", r#"{"estimate":""}"#, WrongType),
         ("open", &deep, TooLarge),
     ] {
         assert_eq!(lenient(tool, sent), (Some(reason), None), "{sent}");
+    }
+}
+
+#[test]
+fn a_union_takes_the_one_variant_that_a_lost_type_can_be() {
+    #[input]
+    #[serde(untagged)]
+    enum Owner {
+        Id(u8),
+        Logins(Vec<String>),
+        User { user: u8 },
+        Team { team: u8 },
+    }
+    #[tool(permissions = "none", irreversible = false, external_data = false)]
+    fn assign(owner: Owner) -> String {
+        format!("{owner:?}")
+    }
+    #[agent(permissions = "none", tools(assign))]
+    struct Assigner;
+
+    let session = Session::builder(Assigner).lenient().build();
+    for (owner, expected) in [
+        (r#"{"team":"3"}"#, Ok("Team { team: 3 }")),
+        (r#" {"user":3}"#, Ok("User { user: 3 }")),
+        ("ada", Ok(r#"Logins(["ada"])"#)),
+        (r#"{"user":3,"team":3}"#, Err(ForbiddenField)),
+        // An id, or one login.
+        ("3", Err(WrongType)),
+    ] {
+        let outcome = block_on(session.call("assign", &json!({ "owner": owner }).to_string()));
+        assert_eq!(outcome.reason().map_or(Ok(outcome.text()), Err), expected, "{owner}");
     }
 }

@@ -8,6 +8,7 @@ mod dialects;
 mod extremes;
 mod fixture;
 mod forms;
+mod lenient;
 mod problems;
 mod real;
 mod refused;
