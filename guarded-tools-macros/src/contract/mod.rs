@@ -189,6 +189,14 @@ impl Contract {
         let (members, vias, positions) = (object.members(), object.vias(), 0..object.args.len());
         let values: Vec<_> = positions.clone().map(|i| glue::local("value", i)).collect();
         let fields: Vec<_> = positions.clone().map(|i| field_id(0, i)).collect();
+        // A `?` for each field would cost the compiler more, and clippy objects to a `let … else`
+        // for each.
+        let finish = (!fields.is_empty()).then(|| {
+            glue! {
+                let (#(__gt::Some(#values),)*) = (#(__from.finish(#values, &#fields, #vias::build),)*)
+                else { return __gt::None };
+            }
+        });
         Some(glue! {
             #[inline]
             fn gather<'de, __A: __gt::MapAccess<'de>>(
@@ -201,10 +209,7 @@ impl Contract {
                         _ => break,
                     }
                 }
-                // A `?` for each field would cost the compiler more.
-                #(let __gt::Some(#values) = __from.finish(#values, &#fields, #vias::build) else {
-                    return __gt::None;
-                };)*
+                #finish
                 __gt::Some(Self { #(#members: #values,)* })
             }
         })
