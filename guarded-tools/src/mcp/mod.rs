@@ -42,6 +42,10 @@ mod http;
 #[cfg(feature = "mcp")]
 mod isolate;
 #[cfg(feature = "mcp")]
+mod outline;
+#[cfg(feature = "mcp")]
+mod pipe;
+#[cfg(feature = "mcp")]
 mod retry;
 #[cfg(feature = "mcp")]
 mod server;

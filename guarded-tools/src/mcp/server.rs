@@ -7,10 +7,10 @@ use std::{fmt, io};
 use http::StatusCode;
 use http::request::Parts;
 use rmcp::service::ServerInitializeError;
-use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::handler::{Handler, Served, Shared};
+use super::pipe::Pipe;
 use super::waiting::{self, WaitingRoom};
 use super::{Caller, HttpService};
 use crate::session::approval::Verdict;
@@ -221,8 +221,7 @@ impl Server {
     ) -> io::Result<()> {
         self.store = None;
         let (caller, session) = (format!("stdio-{:032x}", random()), self.builder(agent).build());
-        let transport =
-            AsyncRwTransport::new(input, output).with_max_line_length(self.max_message_bytes());
+        let transport = Pipe::new(input, output, self.max_message_bytes());
         let served = Arc::new(Served { caller, session });
         let handler =
             Handler { shared: Arc::new(Shared::new::<A>(self)), only_caller: Some(served) };

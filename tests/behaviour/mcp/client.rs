@@ -135,6 +135,12 @@ impl Client {
         }
     }
 
+    /// Writes to the pipe what `send` cannot.
+    pub async fn write(&mut self, bytes: &[u8]) {
+        let Wire::Pipe(pipe) = &mut self.wire else { panic!("HTTP has no pipe") };
+        pipe.write_all(bytes).await.unwrap();
+    }
+
     pub async fn receive(&mut self) -> Value {
         let next = tokio::time::timeout(Duration::from_secs(60), self.inbox.recv());
         next.await.expect("the server is silent").expect("the server has gone")

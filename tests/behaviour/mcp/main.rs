@@ -6,5 +6,6 @@ mod client;
 mod fixture;
 mod http;
 mod limits;
+mod pipe;
 mod replicas;
 mod stateless;
