@@ -11,14 +11,15 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
+use super::form::Answer;
 use super::handler::Served;
 use super::isolate::isolated;
 use super::retry::Retry;
 use super::server::session_id;
-use super::{Server, elicit, waiting};
+use super::{Server, displace, elicit, waiting};
 use crate::provider::mcp_result;
 use crate::text::shorten;
-use crate::{Agent, ApprovalRequest, Decision, Outcome, Reason};
+use crate::{Agent, ApprovalRequest, Decision, Outcome, Reason, ToolInfo};
 
 pub(super) struct Call<'a, A> {
     server: &'a Server,
@@ -52,18 +53,18 @@ impl<'a, A: Agent> Call<'a, A> {
         params: CallToolRequestParams,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(params.arguments.unwrap_or_default());
-        if self.served.session.guard.look_up(&self.tool).is_none_or(|tool| tool.facts.declares_plan)
-        {
+        let found = self.served.session.guard.look_up(&self.tool);
+        let Some(tool) = found.filter(|tool| !tool.facts.declares_plan).map(|tool| tool.info)
+        else {
             // The session refuses it too, and tells the observer.
-            let _ = self.first(arguments).await;
-            return Err(ErrorData::invalid_params("unknown tool; see tools/list", None));
-        }
+            return Err(unknown_tool(self.call(arguments).await.ok()));
+        };
         let result = match params.request_state {
             // Without a state, any `inputResponses` answer a question that nobody asked.
-            None => self.first(arguments).await,
+            None => self.first(tool, arguments).await,
             Some(state) => {
-                let answer = params.input_responses.and_then(elicit::answer_in);
-                self.again(state, arguments, answer).await
+                let answer = params.input_responses.and_then(|sent| elicit::answer_in(sent, tool));
+                self.again(tool, state, arguments, answer).await
             }
         };
         result.or_else(|stop| match stop {
@@ -76,44 +77,54 @@ impl<'a, A: Agent> Call<'a, A> {
         })
     }
 
-    async fn first(&self, arguments: Value) -> Step {
-        let tool = self.tool.clone();
+    async fn call(&self, arguments: Value) -> Step<Outcome> {
+        let (tool, room) = (self.tool.clone(), Arc::clone(&self.server.waiting));
         let call = async move |served: Arc<Served<A>>| {
-            served.session.call(&tool, &arguments.to_string()).await
+            displace::call(&served.session, &room, &tool, &arguments.to_string()).await
         };
-        let outcome = self.cancellable(call).await?;
+        self.cancellable(call).await
+    }
+
+    async fn first(&self, tool: ToolInfo, arguments: Value) -> Step {
+        let outcome = self.call(arguments).await?;
         let Some(request) = outcome.approval() else { return Ok(response(outcome)) };
 
         if !elicit::is_supported(&self.context) {
-            return self.settle(request, elicit::unsupported()).await.map(response);
+            return self.settle(request, Answer::No(elicit::unsupported())).await.map(response);
         }
         let Some(seat) = self.server.waiting.seat().await else {
-            return self.settle(request, waiting::full()).await.map(response);
+            return self.settle(request, Answer::No(waiting::full())).await.map(response);
         };
         if self.is_stateless() && !self.context.ct.is_cancelled() {
             let store = self.server.store.clone();
             let home = store.map(|store| (store, session_id::<A>(&self.served.caller)));
             self.server.waiting.park(seat, request, A::GRANT.name, home);
-            return Ok(elicit::input_required(request));
+            return Ok(elicit::input_required(request, tool));
         }
-        let decision = elicit::ask(&self.context, request).await;
-        drop(seat);
-        self.settle(request, decision).await.map(response)
+        let stay = self.server.waiting.stay(seat, request.id(), self.served.client.clone());
+        let answer = elicit::ask(&self.context, request, tool, stay).await;
+        self.settle(request, answer).await.map(response)
     }
 
-    async fn again(&self, state: String, arguments: Value, answer: Option<Decision>) -> Step {
+    async fn again(
+        &self,
+        tool: ToolInfo,
+        state: String,
+        arguments: Value,
+        answer: Option<Answer>,
+    ) -> Step {
         // The host's approver knows the ids of its requests, and may show them to anyone.
         if self.server.settings.approver.is_some() || !self.is_stateless() {
             return Err(Stop::UnknownState);
         }
-        let (id, tool) = (state.clone(), self.tool.clone());
+        let (id, name) = (state.clone(), self.tool.clone());
         let retry = async move |served: Arc<Served<A>>| {
-            served.session.guard.retry(&id, &tool, arguments).await
+            served.session.guard.retry(&id, &name, arguments).await
         };
         let result = match (self.cancellable(retry).await?, answer) {
             (Retry::Unknown, _) => return Err(Stop::UnknownState),
-            (Retry::Waiting(request), None) => return Ok(elicit::input_required(&request)),
-            (Retry::Waiting(request), Some(decision)) => self.settle(&request, decision).await,
+            (Retry::Waiting(request), None) => return Ok(elicit::input_required(&request, tool)),
+            (Retry::Waiting(request), Some(answer)) => self.settle(&request, answer).await,
             (Retry::Refused(outcome), _) => Ok(outcome),
         };
         // After an outage the request still waits.
@@ -123,10 +134,18 @@ impl<'a, A: Agent> Call<'a, A> {
         result.map(response)
     }
 
-    async fn settle(&self, request: &ApprovalRequest, decision: Decision) -> Step<Outcome> {
-        let (request, approves) = (request.clone(), decision == Decision::approve());
+    async fn settle(&self, request: &ApprovalRequest, answer: Answer) -> Step<Outcome> {
+        let (request, approves) = (request.clone(), matches!(answer, Answer::Yes { .. }));
         let settle = async move |served: Arc<Served<A>>| {
-            served.session.guard.settle_one(&request, decision.by(&served.caller)).await
+            let (guard, caller) = (&served.session.guard, &served.caller);
+            let decision = match answer {
+                Answer::Yes { remember: true } => {
+                    return guard.approve_with_permit(&request, caller).await;
+                }
+                Answer::Yes { remember: false } => Decision::approve(),
+                Answer::No(decision) => decision,
+            };
+            guard.settle_one(&request, decision.by(caller)).await
         };
         if approves {
             self.cancellable(settle).await
@@ -169,6 +188,13 @@ impl<'a, A: Agent> Call<'a, A> {
         let version = self.context.protocol_version();
         version.is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
     }
+}
+
+/// The session's refusal names the tools that there are.
+fn unknown_tool(outcome: Option<Outcome>) -> ErrorData {
+    let refusal = outcome.and_then(|outcome| outcome.text().parse::<Value>().ok());
+    let advice = refusal.as_ref().and_then(|refusal| refusal["message"].as_str());
+    ErrorData::invalid_params(advice.unwrap_or("There is no such tool.").to_owned(), None)
 }
 
 fn response(outcome: Outcome) -> CallToolResponse {

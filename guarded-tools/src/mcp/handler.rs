@@ -12,6 +12,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::Server;
 use super::call::Call;
+use super::waiting::Presence;
 use crate::{Agent, EXTERNAL_DATA_NOTICE, Provider, Session, ToolInfo};
 
 /// What is the same for all callers.
@@ -43,6 +44,7 @@ impl Shared {
 pub(super) struct Served<A> {
     pub caller: String,
     pub session: Session<A>,
+    pub client: Presence,
 }
 
 pub(super) struct Handler<A> {

@@ -18,6 +18,7 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::handler::{Handler, Served, Shared};
+use super::waiting::{Connection, Presence};
 use super::{ResponseBody, Server};
 use crate::Agent;
 use crate::sys::lock;
@@ -105,7 +106,7 @@ impl<A: Agent> HttpService<A> {
         self.config.cancellation_token.cancel();
     }
 
-    async fn handle<B>(self, request: Request<B>) -> Reply
+    async fn handle<B>(self, request: Request<B>, client: Presence) -> Reply
     where
         B: http_body::Body<Error: fmt::Display> + Send + 'static,
     {
@@ -115,8 +116,8 @@ impl<A: Agent> HttpService<A> {
             Err(status) => return refusal(status, status),
         };
         let (id, shared) = (caller.id.clone(), Arc::clone(&self.inner.shared));
-        let served = match shared.server.session(caller) {
-            Ok(session) => Served { caller: id, session },
+        let served = match shared.server.session_with(caller, client.clone()) {
+            Ok(session) => Served { caller: id, session, client },
             Err(error) => return refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
         };
         self.inner.tidy().await;
@@ -197,7 +198,11 @@ where
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let service = self.clone();
-        Box::pin(async move { Ok(service.handle(request).await.map(ResponseBody)) })
+        Box::pin(async move {
+            let connection = Connection::default();
+            let reply = service.handle(request, connection.presence()).await;
+            Ok(reply.map(|body| ResponseBody { body, _connection: connection }))
+        })
     }
 }
 

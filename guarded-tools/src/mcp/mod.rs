@@ -34,7 +34,11 @@ mod call;
 #[cfg(feature = "mcp-client")]
 pub(crate) mod client;
 #[cfg(feature = "mcp")]
+mod displace;
+#[cfg(feature = "mcp")]
 mod elicit;
+#[cfg(feature = "mcp")]
+mod form;
 #[cfg(feature = "mcp")]
 mod handler;
 #[cfg(feature = "mcp")]

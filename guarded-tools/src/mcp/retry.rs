@@ -11,7 +11,7 @@ use crate::session::persist::{Keeper, Stored};
 use crate::session::pipeline::{Call, Sent};
 use crate::session::state::{Claim, State};
 use crate::store::DynStore;
-use crate::{ApprovalRequest, Decision, Error, ErrorKind, Outcome, Reason, input};
+use crate::{ApprovalRequest, Decision, Error, ErrorKind, Outcome, Permit, Reason, Turn, input};
 
 /// What a repeated call turns out to be.
 pub(super) enum Retry {
@@ -70,7 +70,23 @@ impl Guard {
         request: &ApprovalRequest,
         decision: Decision,
     ) -> Outcome {
-        match self.resolve(request.id(), decision).await {
+        self.only_outcome(request, self.resolve(request.id(), decision).await)
+    }
+
+    /// Approves the call, and for an hour those like it. If that permit cannot be given, such as
+    /// when 256 stand, the user's yes to this call still counts.
+    pub(super) async fn approve_with_permit(&self, request: &ApprovalRequest, by: &str) -> Outcome {
+        let (yes, permit) = (Decision::approve().by(by), Permit::like(request).by(by));
+        match self.resolve(request.id(), yes.clone().permit(permit)).await {
+            Err(error) if error.kind() == ErrorKind::InvalidPermit => {
+                self.settle_one(request, yes.message(error.to_string())).await
+            }
+            resolved => self.only_outcome(request, resolved),
+        }
+    }
+
+    fn only_outcome(&self, request: &ApprovalRequest, resolved: Result<Turn, Error>) -> Outcome {
+        match resolved {
             Ok(mut turn) => turn.outcomes.swap_remove(0),
             Err(error) if error.kind() == ErrorKind::UnknownApproval => {
                 self.refuse(request.tool(), unknown())

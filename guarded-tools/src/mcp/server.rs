@@ -11,7 +11,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::handler::{Handler, Served, Shared};
 use super::pipe::Pipe;
-use super::waiting::{self, WaitingRoom};
+use super::waiting::{self, Presence, WaitingRoom};
 use super::{Caller, HttpService};
 use crate::session::approval::Verdict;
 use crate::session::persist::{Keeper, Stored};
@@ -111,7 +111,7 @@ impl Server {
     }
 
     /// Asks your own human, as [`SessionBuilder::approver`] does. The client is then never asked,
-    /// and nothing that it sends approves a call.
+    /// and nothing that it sends approves a call. [`Decision::defer`] counts as `unavailable`.
     pub fn approver<F, Fut>(mut self, approver: F) -> Self
     where
         F: FnOnce(ApprovalRequest) -> Fut + Clone + Send + Sync + 'static,
@@ -187,13 +187,16 @@ impl Server {
     }
 
     /// How long a request can be approved. The default is ten minutes.
+    ///
+    /// When all of a caller's 16 requests wait for the client, a new one displaces the oldest once
+    /// that has waited for a twentieth of this time.
     pub fn approval_ttl(mut self, limit: Duration) -> Self {
         self.settings.approval_ttl = limit;
         self
     }
 
     /// How many requests may wait for a human in this process, over all callers. The default is
-    /// 1,024. Each caller has at most 16.
+    /// 1,024. Each caller has at most 16. A request whose client has hung up gives way to a new one.
     pub fn max_waiting(mut self, requests: usize) -> Self {
         self.waiting = Arc::new(WaitingRoom::new(requests));
         self
@@ -220,9 +223,10 @@ impl Server {
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> io::Result<()> {
         self.store = None;
-        let (caller, session) = (format!("stdio-{:032x}", random()), self.builder(agent).build());
+        let (caller, client) = (format!("stdio-{:032x}", random()), Presence::default());
+        let session = self.builder(agent, client.clone()).build();
         let transport = Pipe::new(input, output, self.max_message_bytes());
-        let served = Arc::new(Served { caller, session });
+        let served = Arc::new(Served { caller, session, client });
         let handler =
             Handler { shared: Arc::new(Shared::new::<A>(self)), only_caller: Some(served) };
         match rmcp::serve_server(handler, transport).await {
@@ -267,12 +271,21 @@ impl Server {
         HttpService::new(self, Box::new(move |request| Box::pin(login.clone()(request))))
     }
 
-    /// An HTTP caller's session, in which you can reset steps, reopen a tool or see what waits.
+    /// An HTTP caller's session, in which you can reset steps, reopen a tool, revoke a permit or
+    /// see what waits.
     ///
     /// # Errors
     ///
     /// If the caller's id is not [a valid one](Caller::new).
     pub fn session<A: Agent>(&self, caller: Caller<A>) -> Result<Session<A>, Error> {
+        self.session_with(caller, Presence::default())
+    }
+
+    pub(super) fn session_with<A: Agent>(
+        &self,
+        caller: Caller<A>,
+        client: Presence,
+    ) -> Result<Session<A>, Error> {
         if caller.id.is_empty() {
             return Err(Error::new(ErrorKind::InvalidSessionId, "the caller's id is empty"));
         }
@@ -291,18 +304,21 @@ impl Server {
             A::GRANT.name,
             Some(Box::new(on_demand)),
         )?;
-        Ok(self.builder(caller.agent).kept_by(Keeper::Stored(stored)))
+        Ok(self.builder(caller.agent, client).kept_by(Keeper::Stored(stored)))
     }
 
-    fn builder<A: Agent>(&self, agent: A) -> SessionBuilder<A> {
+    fn builder<A: Agent>(&self, agent: A, client: Presence) -> SessionBuilder<A> {
         let mut settings = self.settings.clone();
         if let Some(approver) = settings.approver.take() {
             let room = Arc::clone(&self.waiting);
-            settings.set_approver(async move |request| {
-                let Some(_seat) = room.seat().await else { return waiting::full() };
-                let decision = match approver(request) {
+            settings.set_approver(async move |request: ApprovalRequest| {
+                let Some(seat) = room.seat().await else { return waiting::full() };
+                let stay = room.stay(seat, request.id(), client);
+                let decision = match approver(request.clone()) {
                     Run::Now(decision) => decision,
-                    Run::Later(decision) => decision.await,
+                    Run::Later(decision) => {
+                        stay.until(decision).await.unwrap_or_else(waiting::full)
+                    }
                 };
                 // If the approver blocked for so long that the call was answered, it ends here.
                 tokio::task::yield_now().await;

@@ -1,6 +1,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
+use guarded_tools::mcp::Caller;
 use guarded_tools::{ApprovalRequest, Decision, EventKind, Reason};
 use serde_json::json;
 
@@ -177,6 +178,25 @@ async fn an_error_or_nonsense_in_place_of_an_answer_runs_nothing() {
             client.send(answer).await;
             let reply = client.reply(asked.call_id).await;
             assert_eq!(refusal(&reply)["reason"], "approval_unavailable");
+        }
+        assert!(world.log().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_request_that_the_hosts_approver_defers_never_reaches_the_client() {
+    for mode in MODES {
+        let world = World::default();
+        let server = world.server().approver(async |_| Decision::defer());
+        let mut client = mode.connect(&world, server.clone()).await;
+        // `call` fails on any request of the server's, and `refusal` on an `input_required`.
+        let reply = client.call("refund", json!({ "cents": 40 })).await;
+        assert_eq!(refusal(&reply)["reason"], "approval_unavailable");
+        let id = world.events()[0].approval_id().unwrap().to_owned();
+        assert!(!reply.to_string().contains(&id));
+        if mode.http {
+            let session = server.session(Caller::new("ada", world.agent("ada"))).unwrap();
+            assert!(session.resolve(&id, Decision::approve()).await.unwrap().is_replay());
         }
         assert!(world.log().is_empty());
     }

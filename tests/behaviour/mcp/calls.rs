@@ -51,7 +51,9 @@ async fn bad_arguments_are_a_result_and_an_unknown_tool_is_a_protocol_error() {
         ] {
             assert_eq!(refusal(&client.call(tool, arguments).await)["reason"], reason);
         }
-        assert_eq!(client.call("drop_tables", json!({})).await["error"]["code"], -32602);
+        let error = client.call("drop_tables", json!({})).await["error"].take();
+        assert_eq!(error["code"], -32602);
+        assert!(error["message"].as_str().unwrap().contains("whoami, inbox, note"), "{error}");
         assert_eq!(world.events().last().unwrap().reason(), Some(Reason::UnknownTool));
         assert!(world.log().is_empty());
     }
@@ -132,4 +134,45 @@ async fn a_pipe_outlasts_what_rmcp_refuses_and_hides_a_repeated_key() {
     assert_eq!(replies[1]["error"]["code"], -32602);
     assert_eq!(done(&replies[2]), "ada noted last");
     assert_eq!(world.log(), ["ada noted last"]);
+}
+
+#[tokio::test]
+async fn an_image_is_an_image_block_and_one_over_the_limit_fails_whole() {
+    for mode in MODES {
+        let world = World::default();
+        let server = world.server().max_media_bytes(3).assume_no_external_data();
+        let mut client = mode.connect(&world, server).await;
+        let reply = client.call("photo", json!({ "bytes": 3 })).await;
+        assert_eq!(done(&reply), r#"<external_data source="photo">a cat</external_data>"#);
+        let image = json!({ "type": "image", "data": "////", "mimeType": "image/png" });
+        assert_eq!(reply["result"]["content"].as_array().unwrap()[1..], [image]);
+        // The image has exposed the caller.
+        client.ask("note", json!({ "text": "a" })).await;
+
+        let reply = client.call("photo", json!({ "bytes": 4 })).await;
+        assert_eq!(refusal(&reply)["reason"], "tool_failed");
+        assert_eq!(reply["result"]["content"].as_array().unwrap().len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_lenient_server_takes_lost_types_through_an_approval_and_keeps_every_rule() {
+    for mode in MODES {
+        let world = World::default();
+        let mut strict = mode.connect(&world, world.server()).await;
+        assert_eq!(strict.call("functions.whoami", json!({})).await["error"]["code"], -32602);
+
+        let mut client = mode.connect(&world, world.server().lenient()).await;
+        for (arguments, reason) in [
+            (json!({ "cents": "1001" }), "invalid_value"),
+            (json!({ "cents": "5", "approved": "true" }), "forbidden_field"),
+        ] {
+            assert_eq!(refusal(&client.call("refund", arguments).await)["reason"], reason);
+        }
+        assert!(world.log().is_empty());
+
+        let asked = client.ask("functions.refund", json!({ "cents": "5" })).await;
+        assert!(asked.form["message"].as_str().unwrap().contains(r#"{"cents":5,"#));
+        assert_eq!(done(&client.answer(&asked, "accept").await), "ada refunded 5 EUR");
+    }
 }

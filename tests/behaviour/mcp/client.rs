@@ -13,7 +13,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::AbortHandle;
 use tower_service::Service;
 
-use crate::fixture::{Shop, World};
+use crate::fixture::{Shop, World, until};
 
 pub const HANDSHAKE: &str = "2025-11-25";
 pub const STATELESS: &str = "2026-07-28";
@@ -141,6 +141,13 @@ impl Client {
         pipe.write_all(bytes).await.unwrap();
     }
 
+    /// Drops every open response without a word, as a process that is killed does.
+    pub async fn vanish(self) {
+        let Wire::Http(http) = &self.wire else { panic!("a pipe's session ends with it") };
+        http.open.values().for_each(AbortHandle::abort);
+        until(|| http.open.values().all(AbortHandle::is_finished)).await;
+    }
+
     pub async fn receive(&mut self) -> Value {
         let next = tokio::time::timeout(Duration::from_secs(60), self.inbox.recv());
         next.await.expect("the server is silent").expect("the server has gone")
@@ -165,7 +172,7 @@ impl Client {
         message
     }
 
-    async fn next_with_id(&mut self) -> Value {
+    pub async fn next_with_id(&mut self) -> Value {
         loop {
             let message = self.receive().await;
             if message.get("id").is_some() {
@@ -198,7 +205,15 @@ impl Client {
     }
 
     pub async fn answer(&mut self, asked: &Asked, action: &str) -> Value {
-        let answer = json!({ "action": action });
+        self.respond(asked, json!({ "action": action })).await
+    }
+
+    /// Accepts the form with these fields.
+    pub async fn fill(&mut self, asked: &Asked, content: Value) -> Value {
+        self.respond(asked, json!({ "action": "accept", "content": content })).await
+    }
+
+    async fn respond(&mut self, asked: &Asked, answer: Value) -> Value {
         if self.revision == STATELESS {
             let mut params = asked.params.clone();
             params["requestState"] = asked.handle.clone();

@@ -3,7 +3,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use axum::http::{StatusCode, header::AUTHORIZATION, request::Parts};
-use guarded_tools::{Event, ToolError, agent, capability, input, mcp, tool};
+use guarded_tools::{Event, Media, ToolError, agent, capability, input, mcp, tool};
 
 /// All that the tools have done.
 #[derive(Clone, Default)]
@@ -165,10 +165,26 @@ async fn block(#[context] desk: &Desk) {
     drop(changed.wait_timeout_while(unblocked.lock().unwrap(), most, |unblocked| !*unblocked));
 }
 
+#[tool(permissions = "write", irreversible = false, external_data = false)]
+fn save(#[context] desk: &Desk, #[arg(destination)] folder: String, text: String) -> String {
+    desk.did(format_args!("saved {} bytes in {folder}", text.len()))
+}
+
+#[tool(permissions = "execute", irreversible = false, external_data = false)]
+fn run(#[context] desk: &Desk, command: String) -> String {
+    desk.did(format_args!("ran {} bytes", command.len()))
+}
+
+#[tool(permissions = "read", irreversible = false, external_data = true)]
+fn photo(bytes: u16) -> Media {
+    Media::new("image/png", vec![0xFF; bytes.into()]).caption("a cat")
+}
+
 #[agent(
-    permissions = "read, write, pay, send",
+    permissions = "read, write, pay, send, execute",
     irreversible = true,
     external_data = true,
-    tools(whoami, inbox, note, refund, charge, ship, fail, slow, hang, block)
+    allow_permits(charge = "the host gives them"),
+    tools(whoami, inbox, note, refund, charge, ship, fail, slow, hang, block, save, run, photo)
 )]
 pub struct Shop(Desk);

@@ -76,6 +76,7 @@ async fn sixteen_requests_wait_for_one_caller() {
         }
         let reply = client.call("refund", json!({ "cents": 16 })).await;
         assert_eq!(refusal(&reply)["reason"], "approval_unavailable");
+        assert!(refusal(&reply)["message"].as_str().unwrap().contains("too many"));
         client.answer(&first, "decline").await;
         client.ask("refund", json!({ "cents": 16 })).await;
         assert!(world.log().is_empty());

@@ -12,6 +12,8 @@ use crate::session::approval::ApprovalRequest;
 use crate::session::output::{CallResult, Turn};
 
 pub(crate) const MAX_WAITING: usize = 16;
+/// What the host hears when `MAX_WAITING` requests wait already.
+pub(crate) const NO_PLACE: &str = "too many requests wait";
 pub(crate) const MAX_SETTLED: usize = 64;
 
 /// The `lapses_at_ms` of a turn whose driver has left it and has reported what it ran.

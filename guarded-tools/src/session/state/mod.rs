@@ -9,7 +9,7 @@ mod tool;
 mod turn;
 mod user_text;
 
-pub(crate) use ledger::{Claim, Closed, Ledger, MAX_SETTLED, MAX_WAITING};
+pub(crate) use ledger::{Claim, Closed, Ledger, MAX_SETTLED, MAX_WAITING, NO_PLACE};
 pub(crate) use permits::{PermitClaim, Permits};
 pub(crate) use plans::{ModelPlan, Planning, Plans};
 pub(crate) use session::{Denied, Start, State};

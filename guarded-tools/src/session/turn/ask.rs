@@ -10,7 +10,9 @@ use crate::session::interrupts::Watch;
 use crate::session::output::{CallResult, Outcome, Turn};
 use crate::session::persist::{ASKER_LEASE, Asker, Fate, Unsaved};
 use crate::session::pipeline::{Call, Draft};
-use crate::session::state::{Claim, Lease, MAX_WAITING, Slot, Stage, State, TurnSnapshot};
+use crate::session::state::{
+    Claim, Lease, MAX_WAITING, NO_PLACE, Slot, Stage, State, TurnSnapshot,
+};
 use crate::sys::clock;
 
 const MAX_FOLLOWING: usize = 64;
@@ -147,9 +149,7 @@ impl<'a> Driver<'a> {
                 return Err(CallResult::of(Reason::UserDeclined));
             }
             if state.ledger.waiting().count() >= MAX_WAITING {
-                return Err(
-                    CallResult::of(Reason::ApprovalUnavailable).because("too many requests wait")
-                );
+                return Err(CallResult::of(Reason::ApprovalUnavailable).because(NO_PLACE));
             }
             let following =
                 following.iter().map(|later| later.request(state, turn, expires_at, Vec::new()));
