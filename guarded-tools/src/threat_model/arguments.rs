@@ -21,8 +21,8 @@ pub struct Argument {
     /// The choices of an enum, or the variants of a union.
     #[serde(default, skip_serializing_if = "is_default")]
     pub values: Names,
-    /// Limits count a string's characters or the items of a list or a map, and otherwise bound a number. They are
-    /// text, because many JSON formatters round large numbers.
+    /// Limits count a string's characters or the items of a list or a map, and otherwise bound a
+    /// number. They are text, because many JSON formatters round large numbers.
     #[serde(default, skip_serializing_if = "is_default")]
     pub min: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -8,9 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::{self, Argument};
-use crate::policy::{Authority, CapabilityDecl};
-use crate::tool::Entry;
-use crate::{Agent, DataScope, Verb};
+use crate::policy::Ambient;
+use crate::{DataScope, Verb};
 
 pub type Names = BTreeSet<String>;
 
@@ -54,6 +53,37 @@ pub struct ToolFacts {
     pub timeout_ms: Option<u64>,
     pub arguments: Vec<Argument>,
     pub at_least_one: BTreeSet<Names>,
+    #[serde(flatten)]
+    pub loosenings: Loosenings,
+}
+
+/// What spares a question, or takes a tool out of the compiler's sight. A file of the first
+/// revision has none of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Loosenings {
+    /// The function that limits `accepted_risk`, as it is written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiver_condition: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow_permits: Option<String>,
+    #[serde(skip_serializing_if = "Names::is_empty")]
+    pub ambient: Names,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toolset: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
+    /// The agents that the tool can start, which may include its own.
+    #[serde(skip_serializing_if = "Names::is_empty")]
+    pub delegates_to: Names,
+}
+
+/// An agent that a tool can start, directly or through others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SubAgent {
+    pub agent: AgentFacts,
+    /// They are named `Agent.tool`, so that chains and findings can hold them beside the parent's.
+    pub tools: Vec<ToolFacts>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,87 +91,6 @@ pub struct ToolFacts {
 pub enum Scope {
     Session,
     AllUsers,
-}
-
-/// The name under which each held capability is listed, by its module and its own name.
-type Labels = BTreeMap<(&'static str, &'static str), String>;
-
-pub fn of<A: Agent>() -> (AgentFacts, Vec<ToolFacts>) {
-    let labels = labels(A::HELD);
-    let held =
-        A::HELD.iter().map(|held| (labels[&(held.module, held.name)].clone(), capability(held)));
-    let grant = A::GRANT;
-    let agent = AgentFacts {
-        name: grant.name.to_owned(),
-        description: prose(grant.doc),
-        permissions: permissions(&grant.authority),
-        irreversible: grant.authority.irreversible,
-        reads_external_data: grant.authority.external_data,
-        autonomous: grant.autonomous,
-        capabilities: held.collect(),
-    };
-    (agent, A::toolset().entries.iter().map(|entry| tool(entry, &labels)).collect())
-}
-
-/// Namesakes are numbered in the order of the agent's fields, so that moving code changes nothing.
-fn labels(held: &[&CapabilityDecl]) -> Labels {
-    let mut namesakes = BTreeMap::new();
-    let mut labels = Labels::new();
-    for &&CapabilityDecl { module, name, .. } in held {
-        labels.entry((module, name)).or_insert_with(|| {
-            match *namesakes.entry(name).and_modify(|count| *count += 1).or_insert(1) {
-                1 => name.to_owned(),
-                nth => format!("{name}#{nth}"),
-            }
-        });
-    }
-    labels
-}
-
-fn capability(decl: &CapabilityDecl) -> CapabilityFacts {
-    CapabilityFacts {
-        permissions: permissions(&decl.authority),
-        irreversible: decl.authority.irreversible,
-        reads_external_data: decl.authority.external_data,
-        data_scope: decl.data_scope.into(),
-    }
-}
-
-fn tool<A>(entry: &Entry<A>, labels: &Labels) -> ToolFacts {
-    let (info, decl) = (entry.info, entry.info.decl);
-    let (arguments, at_least_one) = arguments::of(decl.input);
-    // A tool declares all that its capabilities can do, so its permissions name their systems too.
-    let systems = info.permissions().iter().map(|held| held.system().unwrap_or(EVERY_SYSTEM));
-    // `CallInfo` has no label: no agent holds it, and it reaches nothing.
-    let taken =
-        decl.capabilities.iter().filter_map(|taken| labels.get(&(taken.module, taken.name)));
-    ToolFacts {
-        name: info.name().to_owned(),
-        description: prose(info.description()),
-        notes: info.notes().map(prose),
-        systems_accessed: systems.map(str::to_owned).collect(),
-        permissions: permissions(&decl.authority),
-        capabilities: taken.cloned().collect(),
-        data_scope: info.data_scope().into(),
-        irreversible: info.irreversible(),
-        reads_external_data: info.external_data(),
-        sink: entry.is_sink,
-        accepted_risk: entry.waiver.map(prose),
-        authorize: decl.has_authorize,
-        preview: decl.has_preview,
-        timeout_ms: decl.timeout.map(|limit| limit.as_millis().try_into().unwrap_or(u64::MAX)),
-        arguments,
-        at_least_one,
-    }
-}
-
-fn permissions(authority: &Authority) -> Names {
-    authority.permissions.iter().map(ToString::to_string).collect()
-}
-
-/// Text from `include_str!` has the line ends of the checkout.
-fn prose(text: &str) -> String {
-    text.trim().replace("\r\n", "\n")
 }
 
 /// The permissions that cover this one, widest first: `read`, `read:email`, `read:email:inbox`.
@@ -161,6 +110,21 @@ pub fn after(verb: Verb, permission: &str) -> Option<&str> {
 impl ToolFacts {
     pub fn can(&self, verb: Verb) -> bool {
         self.permissions.iter().any(|permission| after(verb, permission).is_some())
+    }
+
+    /// Its `ambient` reach, less the connection to the server of an imported tool.
+    pub fn own_reach(&self) -> Vec<&str> {
+        let connection = [Ambient::Network, Ambient::Process].map(Ambient::as_str);
+        let kinds = self.loosenings.ambient.iter().map(String::as_str);
+        kinds.filter(|kind| !(self.loosenings.imported && connection.contains(kind))).collect()
+    }
+
+    pub fn reaches(&self, kind: Ambient) -> bool {
+        self.own_reach().contains(&kind.as_str())
+    }
+
+    pub fn runs_programs(&self) -> bool {
+        self.can(Verb::Execute) || self.reaches(Ambient::Process)
     }
 
     /// The arguments that are marked `destination`, without their parts.

@@ -1,7 +1,7 @@
 //! An agent's declarations, laid out for a security review.
 //!
-//! `facts` copies the declarations into plain data, which is also the stored JSON. All else is
-//! derived from that data alone, so a committed file and today's agent compare like for like.
+//! `read` copies the declarations into `facts`, which are also the stored JSON. All else is
+//! derived from those alone, so a committed file and today's agent compare like for like.
 
 mod arguments;
 mod chains;
@@ -9,6 +9,7 @@ mod check;
 mod facts;
 mod findings;
 mod markdown;
+mod read;
 mod words;
 
 use std::collections::BTreeSet;
@@ -17,7 +18,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use self::chains::Chain;
-use self::facts::{AgentFacts, ToolFacts};
+use self::facts::{AgentFacts, SubAgent, ToolFacts};
 use self::findings::Finding;
 #[cfg(feature = "mcp-client")]
 pub use self::findings::guess::looks_like_destination;
@@ -25,7 +26,12 @@ use crate::Agent;
 
 /// How both kinds of file say what they are.
 const FORMAT: &str = "guarded-tools threat model";
+/// It rises when a key goes or changes its meaning, so that a program that reads the JSON breaks.
 const VERSION: u64 = 1;
+/// It rises when keys are added, or when the same declarations give other chains or findings.
+const REVISION: u64 = 2;
+/// The revision of a file that names none.
+const FIRST_REVISION: u64 = 1;
 
 /// What an agent can do, how external data could steer it, and where it has more privilege than
 /// it needs.
@@ -57,8 +63,12 @@ struct Document {
     #[serde(skip_deserializing)]
     format: &'static str,
     version: u64,
+    #[serde(default = "first_revision")]
+    revision: u64,
     agent: AgentFacts,
     tools: Vec<ToolFacts>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sub_agents: Vec<SubAgent>,
     chains: Vec<Chain>,
     findings: Vec<Finding>,
     /// The rules that were applied. A rule from a later release does not fail an older file.
@@ -68,8 +78,7 @@ struct Document {
 impl ThreatModel {
     /// The threat model of agent `A`.
     pub fn of<A: Agent>() -> Self {
-        let (agent, tools) = facts::of::<A>();
-        Self(Document::new(agent, tools))
+        Self(read::declarations::<A>())
     }
 
     /// A report for a reviewer who need not know Rust, in GitHub's Markdown with a Mermaid diagram.
@@ -77,7 +86,8 @@ impl ThreatModel {
         markdown::render(&self.0)
     }
 
-    /// The same as JSON, with `format`, `version`, `agent`, `tools`, `chains`, `findings` and `rules`.
+    /// The same as JSON, with `format`, `version`, `revision`, `agent`, `tools`, `chains`,
+    /// `findings` and `rules`, and with `sub_agents` if there are any.
     ///
     /// The same declarations always give the same text.
     pub fn to_json(&self) -> String {
@@ -115,18 +125,45 @@ impl ThreatModel {
 }
 
 impl Document {
-    fn new(agent: AgentFacts, mut tools: Vec<ToolFacts>) -> Self {
-        tools.sort_by(|a, b| a.name.cmp(&b.name));
-        Self {
+    fn new(agent: AgentFacts, mut tools: Vec<ToolFacts>, mut sub_agents: Vec<SubAgent>) -> Self {
+        sub_agents.sort_by(|a, b| a.agent.name.cmp(&b.agent.name));
+        for tools in sub_agents.iter_mut().map(|child| &mut child.tools).chain([&mut tools]) {
+            tools.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        let mut model = Self {
             format: FORMAT,
             version: VERSION,
-            chains: chains::of(&agent, &tools),
-            findings: findings::of(&agent, &tools),
-            rules: findings::rules(),
+            revision: REVISION,
             agent,
             tools,
-        }
+            sub_agents,
+            chains: Vec::new(),
+            findings: Vec::new(),
+            rules: findings::rules(),
+        };
+        model.chains = chains::of(&model, REVISION);
+        model.findings = findings::of(&model);
+        model
     }
+
+    /// The agent's tools and then those of its sub-agents, each with the agent that lists it.
+    fn listed_tools(&self) -> impl Iterator<Item = (&AgentFacts, &ToolFacts)> {
+        let children = self.sub_agents.iter().map(|child| (&child.agent, &child.tools));
+        let agents = [(&self.agent, &self.tools)].into_iter().chain(children);
+        agents.flat_map(|(agent, tools)| tools.iter().map(move |tool| (agent, tool)))
+    }
+
+    fn all_tools(&self) -> impl Iterator<Item = &ToolFacts> {
+        self.listed_tools().map(|(_, tool)| tool)
+    }
+
+    fn names_of(&self, test: impl Fn(&ToolFacts) -> bool) -> Vec<&String> {
+        self.all_tools().filter(|tool| test(tool)).map(|tool| &tool.name).collect()
+    }
+}
+
+fn first_revision() -> u64 {
+    FIRST_REVISION
 }
 
 #[cfg(test)]

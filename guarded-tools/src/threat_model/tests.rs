@@ -24,7 +24,7 @@ fn crowd(size: usize) -> ThreatModel {
         tool.reads_external_data = i % 2 == 0;
         tool
     });
-    ThreatModel(Document::new(serde_json::from_str(agent).unwrap(), tools.collect()))
+    ThreatModel(Document::new(serde_json::from_str(agent).unwrap(), tools.collect(), Vec::new()))
 }
 
 #[test]

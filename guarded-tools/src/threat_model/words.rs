@@ -17,11 +17,22 @@ pub fn codes(names: impl IntoIterator<Item: AsRef<str>>) -> String {
 
 /// Like [`codes`], for a list that is repeated for many tools and so must stay short.
 pub fn few(names: impl IntoIterator<Item: AsRef<str>, IntoIter: ExactSizeIterator>) -> String {
-    const SHOWN: usize = 3;
+    first(3, names)
+}
+
+/// Like [`codes`], for a list that is told once and must fit a line or two.
+pub fn several(names: impl IntoIterator<Item: AsRef<str>, IntoIter: ExactSizeIterator>) -> String {
+    first(6, names)
+}
+
+fn first(
+    shown: usize,
+    names: impl IntoIterator<Item: AsRef<str>, IntoIter: ExactSizeIterator>,
+) -> String {
     let names = names.into_iter();
-    match names.len() {
-        ..=SHOWN => codes(names),
-        all => format!("{} and {} more", codes(names.take(SHOWN)), all - SHOWN),
+    match names.len().saturating_sub(shown) {
+        0 => codes(names),
+        rest => format!("{} and {rest} more", codes(names.take(shown))),
     }
 }
 

@@ -46,7 +46,8 @@ impl Child {
     pub(crate) fn family(&self) -> Vec<&Self> {
         let (mut family, mut next) = (vec![self], 0);
         while let Some(member) = family.get(next) {
-            for child in (member.held)().iter().filter_map(|held| held.child) {
+            let taken = (member.tools)().into_iter().flat_map(|tool| tool.info.decl.capabilities);
+            for child in taken.filter_map(|taken| taken.child) {
                 if !family.iter().any(|known| (known.type_id)() == (child.type_id)()) {
                     family.push(child);
                 }

@@ -1,7 +1,7 @@
 //! What changed in a tool's arguments, in words.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::changes::Changes;
 use super::changes::Effect::{self, Narrows, Other, Widens};
@@ -21,6 +21,18 @@ pub fn compare(changes: &mut Changes, tool: &str, old: &[Argument], new: &[Argum
     for (name, new) in are {
         if let Some(old) = were.get(name) {
             argument(changes, &format!("{tool}, argument {}", code(name)), old, new);
+        }
+    }
+}
+
+/// Apart from [`compare`], since a new argument or a new tool can be `open` too.
+pub fn opened(changes: &mut Changes, tool: &str, old: &[Argument], new: &[Argument]) {
+    let were_open = old.iter().filter(|argument| argument.open.is_some());
+    let were_open: BTreeSet<_> = were_open.map(|argument| &argument.name).collect();
+    for argument in new.iter().filter(|argument| !were_open.contains(&argument.name)) {
+        if let Some(why) = &argument.open {
+            let name = code(&argument.name);
+            changes.add(Widens, format!("{tool}, argument {name}: now `open`, because \"{why}\""));
         }
     }
 }
@@ -56,6 +68,11 @@ fn argument(changes: &mut Changes, of: &str, old: &Argument, new: &Argument) {
         (false, true) => changes.add(Narrows, format!("{of}: now required")),
         _ => {}
     }
+    match (&old.open, open) {
+        (Some(_), None) => changes.add(Narrows, format!("{of}: no longer `open`")),
+        (Some(was), Some(is)) => changes.prose(of, "the reason for `open`", Some(was), Some(is)),
+        (None, _) => {}
+    }
     if old.kind != *kind {
         // The other rules of two types do not compare.
         let (was, is) = (old.kind.as_str(), kind.as_str());
@@ -77,7 +94,6 @@ fn argument(changes: &mut Changes, of: &str, old: &Argument, new: &Argument) {
     rule(changes, of, "upper bound", [&old.max_value, max_value], Widens);
     rule(changes, of, "format", [&old.format, format], Other);
     rule(changes, of, "tag", [&old.tag, tag], Other);
-    rule(changes, of, "reason for `open`", [&old.open, open], Other);
     changes.flag(of, "the rule that items differ", [old.unique, *unique], Narrows);
     changes.flag(of, "the rule against 0", [old.nonzero, *nonzero], Narrows);
     changes.flag(of, "`from`", [old.converted, *converted], Narrows);

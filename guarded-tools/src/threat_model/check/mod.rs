@@ -1,8 +1,10 @@
 //! Compares a committed file with today's threat model, or rewrites it.
 
+mod agents;
 mod changes;
 mod diff;
 mod inputs;
+mod tools;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -12,7 +14,7 @@ use serde::Deserialize;
 
 use super::markdown::seal;
 use super::words::code;
-use super::{Document, FORMAT, ThreatModel, VERSION};
+use super::{Document, FORMAT, REVISION, ThreatModel, VERSION, first_revision};
 
 const SWITCH: &str = "GUARDED_TOOLS";
 const RERUN: &str = "run this test with `GUARDED_TOOLS=overwrite`";
@@ -21,7 +23,8 @@ const RERUN: &str = "run this test with `GUARDED_TOOLS=overwrite`";
 enum Fault {
     Differs(String),
     Damaged(String),
-    Newer(u64),
+    /// With the file's version, in words.
+    Newer(String),
 }
 
 type Compare = fn(&Document, &str) -> Result<(), Fault>;
@@ -63,7 +66,7 @@ pub fn file(model: &ThreatModel, path: &Path) -> Result<(), String> {
     match compare(&model.0, text.trim_start_matches('\u{feff}')) {
         Err(Fault::Newer(version)) => Err(format!(
             "the threat model {shown} has version {version}, which is newer than this release of \
-             guarded-tools can read ({VERSION}); upgrade guarded-tools"
+             guarded-tools can read (version {VERSION}, revision {REVISION}); upgrade guarded-tools"
         )),
         Err(Fault::Damaged(why)) if !is_ours => Err(format!(
             "{shown} is damaged, or is no threat model: {why}\n\
@@ -98,10 +101,13 @@ fn json(model: &Document, text: &str) -> Result<(), Fault> {
     #[serde(expecting = "an object with a `version`")]
     struct Head {
         version: u64,
+        #[serde(default = "first_revision")]
+        revision: u64,
     }
 
     let damaged = |error: serde_json::Error| Fault::Damaged(error.to_string());
-    readable(serde_json::from_str::<Head>(text).map_err(damaged)?.version)?;
+    let head: Head = serde_json::from_str(text).map_err(damaged)?;
+    readable(head.version, head.revision)?;
     let committed = serde_json::from_str(text).map_err(damaged)?;
     changes::between(&committed, model).map_or(Ok(()), |how| Err(Fault::Differs(how)))
 }
@@ -109,17 +115,27 @@ fn json(model: &Document, text: &str) -> Result<(), Fault> {
 fn markdown(model: &Document, text: &str) -> Result<(), Fault> {
     let unsealed = || Fault::Damaged(format!("its first line is not the `{FORMAT}` comment"));
     let committed = seal::open(text).ok_or_else(unsealed)?;
-    readable(committed.version)?;
+    readable(committed.version, committed.revision)?;
     if committed.describes(model) {
         return Ok(());
     }
-    Err(Fault::Differs(diff::lines(text, &super::markdown::render(model))))
+    let current = super::markdown::render(model);
+    let note = if committed.revision < REVISION {
+        "An earlier release wrote the file, so some of these lines differ only in layout.\n"
+    } else if current.lines().skip(1).eq(text.lines().skip(1)) {
+        "A declaration has changed that the report does not show. A `.json` file would name it.\n"
+    } else {
+        ""
+    };
+    Err(Fault::Differs(note.to_owned() + &diff::lines(text, &current)))
 }
 
-fn readable(version: u64) -> Result<(), Fault> {
-    match version {
-        0 => Err(Fault::Damaged("there is no version 0".to_owned())),
-        1..=VERSION => Ok(()),
-        _ => Err(Fault::Newer(version)),
+fn readable(version: u64, revision: u64) -> Result<(), Fault> {
+    match (version, revision) {
+        (0, _) => Err(Fault::Damaged("there is no version 0".to_owned())),
+        (VERSION, 0) => Err(Fault::Damaged("there is no revision 0".to_owned())),
+        (VERSION, ..=REVISION) => Ok(()),
+        (VERSION, _) => Err(Fault::Newer(format!("{version}, revision {revision}"))),
+        _ => Err(Fault::Newer(version.to_string())),
     }
 }

@@ -1,4 +1,4 @@
-//! What an argument's name, type and pattern suggest.
+//! What names, types and patterns suggest.
 
 use crate::threat_model::arguments::{Argument, Kind};
 
@@ -6,10 +6,37 @@ const PLACES: &[&str] =
     &["url", "uri", "href", "link", "endpoint", "webhook", "host", "hostname", "website"];
 const RECEIVERS: &[&str] = &["recipient", "payee", "beneficiary", "destination", "cc", "bcc"];
 /// On a tool that only reads, these are search keys or the end of a range.
-const CONTACTS: &[&str] = &["to", "email", "phone", "address", "addr", "iban", "domain"];
+const TARGETS: &[&str] = &["to", "iban"];
+/// On a tool that only changes records, these are fields of a record.
+const CONTACTS: &[&str] = &["email", "phone", "address", "addr", "domain"];
+const FILES: &[&str] = &[
+    "file",
+    "filename",
+    "filesystem",
+    "fs",
+    "disk",
+    "path",
+    "dir",
+    "directory",
+    "folder",
+    "repo",
+    "repository",
+    "checkout",
+    "workspace",
+    "script",
+];
 
-/// `acts` says that the tool does more than read.
-pub fn is_destination(argument: &Argument, acts: bool) -> bool {
+/// The most that a tool does with its arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Reads,
+    Changes,
+    /// It sends, pays, grants or executes, or it calls out in a way that is not declared further.
+    Delivers,
+}
+
+pub fn is_destination(argument: &Argument, action: Action) -> bool {
+    let acts = action != Action::Reads;
     let field = argument.name.rsplit('.').next().unwrap_or_default();
     let name = words(field);
     let name: Vec<&str> = name.iter().map(String::as_str).collect();
@@ -18,13 +45,14 @@ pub fn is_destination(argument: &Argument, acts: bool) -> bool {
         (Kind::String | Kind::Integer, [.., who, "id" | "account"]) => {
             RECEIVERS.contains(who) || acts && *who == "to"
         }
-        (Kind::String, [.., "phone" | "account", "number"]) => acts,
+        (Kind::String, [.., "account", "number"]) => acts,
+        (Kind::String, [.., "phone", "number"]) => names_a_destination("phone", action),
         (Kind::String, [.., "to"]) if argument.parsed_as.is_some() => false,
-        (Kind::String, [.., last]) => names_a_destination(last, acts),
+        (Kind::String, [.., last]) => names_a_destination(last, action),
         _ => false,
     };
     let by_type = argument.parsed_as.as_deref().and_then(|name| words(name).pop());
-    by_name || by_type.is_some_and(|last| names_a_destination(&last, acts))
+    by_name || by_type.is_some_and(|last| names_a_destination(&last, action))
 }
 
 /// The same guess for a string or an integer under `key`, for `cargo guarded-tools import`.
@@ -35,21 +63,32 @@ pub fn looks_like_destination(
     format: Option<&str>,
     acts: bool,
 ) -> bool {
+    let action = if acts { Action::Delivers } else { Action::Reads };
     let kind = if is_integer { Kind::Integer } else { Kind::String };
     let argument = Argument { name: key.to_owned(), kind, ..Argument::default() };
-    is_destination(&argument, acts)
-        || is_destination(&Argument { parsed_as: format.map(str::to_owned), ..argument }, acts)
+    is_destination(&argument, action)
+        || is_destination(&Argument { parsed_as: format.map(str::to_owned), ..argument }, action)
 }
 
-fn names_a_destination(word: &str, acts: bool) -> bool {
-    PLACES.contains(&word) || RECEIVERS.contains(&word) || acts && CONTACTS.contains(&word)
+fn names_a_destination(word: &str, action: Action) -> bool {
+    PLACES.contains(&word)
+        || RECEIVERS.contains(&word)
+        || action != Action::Reads && TARGETS.contains(&word)
+        || action == Action::Delivers && CONTACTS.contains(&word)
 }
 
-/// Whether a string without `max_len` is still limited, by its pattern or by a type such as a UUID.
+/// Whether the name of a tool, a system or an argument suggests files.
+pub fn names_files(name: &str) -> bool {
+    words(name).iter().any(|word| FILES.contains(&word.as_str()))
+}
+
+/// Whether a string without `max_len` is still limited, by its values, its pattern or a type
+/// such as a UUID.
 pub fn is_short(argument: &Argument) -> bool {
     const OPEN_ENDED: &[&str] = &["url", "uri", "path", "string", "str", "value", "regex"];
     let is_fixed = |name| !words(name).iter().any(|word| OPEN_ENDED.contains(&word.as_str()));
-    argument.parsed_as.as_deref().is_some_and(is_fixed)
+    !argument.one_of.is_empty()
+        || argument.parsed_as.as_deref().is_some_and(is_fixed)
         || argument.pattern.as_deref().is_some_and(is_finite)
 }
 
@@ -83,6 +122,7 @@ fn words(name: &str) -> Vec<String> {
     }
     let singular = |word: &str| match word {
         "address" | "addresses" => "address".to_owned(),
+        "fs" => word.to_owned(),
         _ => word.strip_suffix('s').unwrap_or(word).to_owned(),
     };
     spaced.split_whitespace().map(singular).collect()

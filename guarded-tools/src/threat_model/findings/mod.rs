@@ -1,14 +1,17 @@
 //! Excess privilege.
 //!
-//! Committed files hold each finding's rule, tool and subject. So a rule's id always stands for the
-//! same test: a rule that is to find more, or less, gets a new id. Severity and wording may change.
+//! Committed files hold each finding's rule, tool and subject. So a rule that is to find more in the
+//! same declarations gets a new id, and one that is to find less needs a new revision of the format.
+//! Severity and wording may change.
 
 mod agent;
 pub(super) mod guess;
 mod tool;
+mod unasked;
 
 use serde::{Deserialize, Serialize};
 
+use super::Document;
 use super::facts::{AgentFacts, Names, ToolFacts};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,36 +35,131 @@ pub enum Severity {
     Low,
 }
 
-type Rule = fn(&AgentFacts, &[ToolFacts], &mut Report);
+type Test = fn(&AgentFacts, &[ToolFacts], &mut Report);
+
+struct Rule {
+    id: &'static str,
+    test: Test,
+    /// A rule about what runs unasked also sees the tools of sub-agents. The others are for the
+    /// sub-agent's own threat model.
+    sees_sub_agents: bool,
+    /// One sentence for all of the rule's findings.
+    gist: &'static str,
+}
+
+const fn own(id: &'static str, test: Test, gist: &'static str) -> Rule {
+    Rule { id, test, sees_sub_agents: false, gist }
+}
+
+const fn with_sub_agents(id: &'static str, test: Test, gist: &'static str) -> Rule {
+    Rule { id, test, sees_sub_agents: true, gist }
+}
 
 /// Within a severity, findings come in this order.
-const RULES: &[(&str, Rule)] = &[
-    ("waived_execute", tool::waived_execute),
-    ("waived_destination", tool::waived_destination),
-    ("unmarked_destination", tool::unmarked_destination),
-    ("sink_without_authorize", tool::sink_without_authorize),
-    ("unmarked_source", tool::unmarked_source),
-    ("reads_and_destroys", tool::reads_and_destroys),
-    ("exceeds_capabilities", tool::exceeds_capabilities),
-    ("unused_capability", agent::unused_capability),
-    ("unused_grant", agent::unused_grant),
-    ("wide_grant", agent::wide_grant),
-    ("unbounded_argument", tool::unbounded_argument),
+const RULES: &[Rule] = &[
+    with_sub_agents(
+        "waived_execute",
+        unasked::waived_execute,
+        "A waiver lets external data choose what is executed.",
+    ),
+    with_sub_agents(
+        "waived_write_then_execute",
+        unasked::waived_write_then_execute,
+        "An approved command can run what was written with no approval.",
+    ),
+    with_sub_agents(
+        "waived_destination",
+        unasked::waived_destination,
+        "A waiver lets external data choose a destination.",
+    ),
+    with_sub_agents(
+        "unmarked_destination",
+        unasked::unmarked_destination,
+        "An argument looks like a URL or a recipient, but is no `destination`.",
+    ),
+    own(
+        "sink_without_authorize",
+        tool::sink_without_authorize,
+        "A sink can reach any user's data, and has no `authorize` check.",
+    ),
+    with_sub_agents(
+        "unguarded_way_out",
+        unasked::unguarded_way_out,
+        "Arguments can leave this program through a tool that never asks.",
+    ),
+    own(
+        "open_argument",
+        tool::open_argument,
+        "An `open` argument takes keys that nobody declared, and can hide a destination.",
+    ),
+    own(
+        "unmarked_source",
+        tool::unmarked_source,
+        "A tool's output is trusted, but it reads where the model can write.",
+    ),
+    own("reads_and_destroys", tool::reads_and_destroys, "One tool both reads and destroys."),
+    own(
+        "exceeds_capabilities",
+        tool::exceeds_capabilities,
+        "A tool declares more than its capabilities need.",
+    ),
+    own(
+        "unused_capability",
+        agent::unused_capability,
+        "The agent holds a capability that no tool takes.",
+    ),
+    own("unused_grant", agent::unused_grant, "The agent is granted what no tool uses."),
+    own("wide_grant", agent::wide_grant, "The agent's grant is wider than what its tools use."),
+    own("unbounded_argument", tool::unbounded_argument, "An argument can be of any length."),
 ];
 
 /// Worst first.
-pub fn of(agent: &AgentFacts, tools: &[ToolFacts]) -> Vec<Finding> {
+pub(super) fn of(model: &Document) -> Vec<Finding> {
+    let all_tools: Vec<_> = model.all_tools().cloned().collect();
     let mut report = Report { rule: "", findings: Vec::new() };
-    for (id, rule) in RULES {
-        report.rule = id;
-        rule(agent, tools, &mut report);
+    for rule in RULES {
+        report.rule = rule.id;
+        let tools = if rule.sees_sub_agents { &all_tools } else { &model.tools };
+        (rule.test)(&model.agent, tools, &mut report);
     }
     report.findings.sort_by_key(|finding| finding.severity);
     report.findings
 }
 
 pub fn rules() -> Names {
-    RULES.iter().map(|(id, _)| (*id).to_owned()).collect()
+    RULES.iter().map(|rule| rule.id.to_owned()).collect()
+}
+
+/// What one rule found.
+pub struct Group<'a> {
+    gist: &'static str,
+    /// That of the worst finding.
+    pub severity: Severity,
+    pub findings: Vec<&'a Finding>,
+}
+
+/// Each rule that found anything, worst first.
+pub fn by_rule(findings: &[Finding]) -> Vec<Group<'_>> {
+    let groups = RULES.iter().filter_map(|rule| {
+        let findings: Vec<_> = findings.iter().filter(|found| found.rule == rule.id).collect();
+        let severity = findings.iter().map(|found| found.severity).min()?;
+        Some(Group { gist: rule.gist, severity, findings })
+    });
+    let mut groups: Vec<_> = groups.collect();
+    groups.sort_by_key(|group| group.severity);
+    groups
+}
+
+impl Group<'_> {
+    /// The message that the findings share, or else the rule's gist.
+    pub fn sentence(&self) -> &str {
+        match self.findings.split_first() {
+            Some((first, rest)) if rest.iter().all(|other| other.message == first.message) => {
+                &first.message
+            }
+            _ => self.gist,
+        }
+    }
 }
 
 struct Report {
@@ -96,6 +194,8 @@ impl Finding {
 }
 
 impl Severity {
+    pub const ALL: [Self; 3] = [Self::High, Self::Medium, Self::Low];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::High => "high",

@@ -6,56 +6,9 @@ use super::Severity::{High, Low, Medium};
 use super::{Report, guess};
 use crate::Verb;
 use crate::threat_model::arguments::Kind;
+use crate::threat_model::chains::is_way_out;
 use crate::threat_model::facts::{AgentFacts, Scope, ToolFacts, after, allows, covering};
 use crate::threat_model::words::{code, codes};
-
-pub fn waived_execute(_: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
-    for tool in waived(tools).filter(|tool| tool.can(Verb::Execute)) {
-        report.add(
-            High,
-            (Some(tool), None),
-            "Approval is waived, so external data can choose what this tool executes.",
-            "Remove its `accept_risk`, or replace it with tools that each do one fixed thing.",
-        );
-    }
-}
-
-pub fn waived_destination(_: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
-    for tool in waived(tools) {
-        for name in tool.destinations() {
-            report.add(
-                High,
-                (Some(tool), Some(name)),
-                format!(
-                    "Approval is waived, so external data can choose the destination {}.",
-                    code(name)
-                ),
-                "Remove its `accept_risk`, or take the destination from a capability.",
-            );
-        }
-    }
-}
-
-pub fn unmarked_destination(_: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
-    for tool in tools {
-        let acts = acts(tool);
-        let (severity, harm) = match tool.sink && tool.accepted_risk.is_none() {
-            true => (Medium, "it is not pointed out to the human who approves"),
-            false => (High, "no human is asked when external data chooses it"),
-        };
-        for argument in tool.arguments.iter().filter(|argument| !argument.destination) {
-            if guess::is_destination(argument, acts) {
-                let name = code(&argument.name);
-                report.add(
-                    severity,
-                    (Some(tool), Some(&argument.name)),
-                    format!("{name} looks like a URL or a recipient, but is no `destination`, so {harm}."),
-                    "Mark it `destination`, or rename it if it is none.",
-                );
-            }
-        }
-    }
-}
 
 pub fn sink_without_authorize(_: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
     let wide = tools.iter().filter(|tool| tool.sink && tool.data_scope == Scope::AllUsers);
@@ -66,6 +19,23 @@ pub fn sink_without_authorize(_: &AgentFacts, tools: &[ToolFacts], report: &mut 
             "It can reach any user's data, and no `authorize` check says that this user may.",
             "Add `authorize`, or confine it to this session's data and declare that `data_scope`.",
         );
+    }
+}
+
+pub fn open_argument(_: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
+    for tool in tools {
+        let severity = if tool.sink || is_way_out(tool) { Medium } else { Low };
+        for argument in tool.arguments.iter().filter(|argument| argument.open.is_some()) {
+            report.add(
+                severity,
+                (Some(tool), Some(&argument.name)),
+                format!(
+                    "{} is `open`: it takes keys that nobody declared, and can hide a destination.",
+                    code(&argument.name)
+                ),
+                "Declare the keys that are needed, or test them in `check` or `authorize`.",
+            );
+        }
     }
 }
 
@@ -116,9 +86,11 @@ pub fn reads_and_destroys(_: &AgentFacts, tools: &[ToolFacts], report: &mut Repo
     }
 }
 
-/// A tool without capabilities has nothing to be compared with. The report says so under "Access".
+/// A tool without capabilities has nothing to be compared with, and a method also works through
+/// `self`. The report says so under "Access".
 pub fn exceeds_capabilities(agent: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
-    for tool in tools.iter().filter(|tool| tool.handles(agent).next().is_some()) {
+    let functions = tools.iter().filter(|tool| tool.loosenings.toolset.is_none());
+    for tool in functions.filter(|tool| tool.handles(agent).next().is_some()) {
         let needed = tool.handles(agent).flat_map(|(_, taken)| taken.permissions.clone()).collect();
         for declared in tool.permissions.iter().filter(|declared| !allows(&needed, declared)) {
             report.add(
@@ -138,12 +110,14 @@ pub fn exceeds_capabilities(agent: &AgentFacts, tools: &[ToolFacts], report: &mu
 pub fn unbounded_argument(_: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
     for tool in tools {
         for argument in tool.arguments.iter().filter(|argument| argument.max.is_none()) {
+            let items = match argument.name.ends_with("[]") || argument.name.ends_with(".*") {
+                true => "Make the inner list or map an `#[input]` newtype with `max_items`.",
+                false => "Add `max_items`.",
+            };
             let (what, mend) = match argument.kind {
                 Kind::String if !guess::is_short(argument) => ("text", "Add `max_len`."),
-                Kind::List if argument.name.ends_with("[]") => {
-                    ("a list", "Make the inner list an `#[input]` newtype with `max_items`.")
-                }
-                Kind::List => ("a list", "Add `max_items`."),
+                Kind::List => ("a list", items),
+                Kind::Map => ("a map", items),
                 _ => continue,
             };
             let message = format!("{} is {what} of any length.", code(&argument.name));
@@ -152,10 +126,7 @@ pub fn unbounded_argument(_: &AgentFacts, tools: &[ToolFacts], report: &mut Repo
     }
 }
 
-fn acts(tool: &ToolFacts) -> bool {
+/// Whether the tool does more than read.
+pub fn acts(tool: &ToolFacts) -> bool {
     tool.irreversible || tool.permissions.iter().any(|held| after(Verb::Read, held).is_none())
-}
-
-fn waived(tools: &[ToolFacts]) -> impl Iterator<Item = &ToolFacts> {
-    tools.iter().filter(|tool| tool.accepted_risk.is_some())
 }

@@ -1,9 +1,7 @@
 //! One tool's facts, in words that need no Rust.
 
 use super::escape::text;
-use crate::Verb;
-use crate::threat_model::arguments::{Argument, COMPUTED, Kind};
-use crate::threat_model::chains::Guard;
+use crate::threat_model::chains::{Exit, Guard, exits};
 use crate::threat_model::facts::{AgentFacts, EVERY_SYSTEM, Names, Scope, ToolFacts};
 use crate::threat_model::words::{code, codes, duration};
 
@@ -12,47 +10,6 @@ pub fn purpose(tool: &ToolFacts) -> String {
     lines.extend(tool.notes.iter().map(|notes| format!("**Notes:** {}", text(notes))));
     lines.extend(tool.timeout_ms.map(|limit| format!("**Time limit:** {}", duration(limit))));
     lines.join("<br>")
-}
-
-pub fn signature(tool: &ToolFacts) -> String {
-    let groups = tool.at_least_one.iter().map(|group| format!("At least one of {}", codes(group)));
-    let lines: Vec<_> = tool.arguments.iter().map(argument).chain(groups).collect();
-    if lines.is_empty() { "none".to_owned() } else { lines.join("<br>") }
-}
-
-fn argument(argument: &Argument) -> String {
-    let values = argument.values.iter().map(code).collect::<Vec<_>>().join(" or ");
-    let mut parts = vec![match argument.kind {
-        Kind::Enum => values,
-        Kind::Union => format!("an object of type {values}"),
-        kind => kind.as_str().to_owned(),
-    }];
-    let unit = match argument.kind {
-        Kind::String => " characters",
-        Kind::List => " items",
-        _ => "",
-    };
-    parts.extend(match (&argument.min, &argument.max) {
-        (Some(min), Some(max)) if min == max => Some(format!("exactly {min}{unit}")),
-        (Some(min), Some(max)) => Some(format!("{min} to {max}{unit}")),
-        (Some(min), None) => Some(format!("at least {min}{unit}")),
-        (None, Some(max)) => Some(format!("up to {max}{unit}")),
-        (None, None) => None,
-    });
-    parts.extend(argument.parsed_as.iter().map(|name| format!("a valid {}", code(name))));
-    parts.extend(argument.pattern.iter().map(|pattern| format!("matching {}", code(pattern))));
-    let flags = [
-        (argument.trim, "trimmed"),
-        (argument.check, "with a custom check"),
-        (!argument.required && argument.default.is_none(), "optional"),
-        (argument.destination, "**destination**"),
-    ];
-    parts.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, words)| words.to_owned()));
-    parts.extend(argument.default.iter().map(|value| match value.as_str() {
-        COMPUTED => "with a computed default".to_owned(),
-        value => format!("default {}", code(value)),
-    }));
-    format!("{}: {}", code(&argument.name), parts.join(", "))
 }
 
 /// Such as "read `crm`".
@@ -93,44 +50,74 @@ pub fn reach(agent: &AgentFacts, tool: &ToolFacts) -> String {
     }
 }
 
-pub fn is_ambient(agent: &AgentFacts, tool: &ToolFacts) -> bool {
-    !tool.permissions.is_empty() && tool.handles(agent).next().is_none()
+/// Whether a function does what it declares, or more, without a capability.
+pub fn uses_own_code(agent: &AgentFacts, tool: &ToolFacts) -> bool {
+    let has_no_handle = !tool.permissions.is_empty() && tool.handles(agent).next().is_none();
+    tool.loosenings.toolset.is_none() && has_no_handle || !tool.own_reach().is_empty()
 }
 
-pub fn capabilities(agent: &AgentFacts, tool: &ToolFacts) -> String {
-    let own = is_ambient(agent, tool).then(|| "its own code".to_owned());
-    let all: Vec<_> = tool.capabilities.iter().map(code).chain(own).collect();
+/// What a tool works through.
+pub fn means(agent: &AgentFacts, tool: &ToolFacts) -> String {
+    let mut all: Vec<_> = tool.capabilities.iter().map(code).collect();
+    all.extend(tool.loosenings.toolset.iter().map(|name| match tool.loosenings.imported {
+        true => format!("**another party's MCP server**, imported as {}", code(name)),
+        false => format!("the toolset {}", code(name)),
+    }));
+    if uses_own_code(agent, tool) {
+        all.push(match tool.own_reach() {
+            kinds if kinds.is_empty() => "its own code".to_owned(),
+            kinds => format!("its own code, with **ambient** {}", codes(kinds)),
+        });
+    }
     if all.is_empty() { "nothing".to_owned() } else { all.join(", ") }
 }
 
 /// Why a tool is a sink.
 pub fn effect(tool: &ToolFacts) -> String {
-    match tool.destinations().as_slice() {
-        [] if tool.permissions.is_empty() => "an irreversible action".to_owned(),
-        [] => access(&tool.permissions),
-        names if tool.permissions.is_empty() => format!("choose {}", codes(names)),
-        names => format!("{}; choose {}", access(&tool.permissions), codes(names)),
-    }
+    let (destinations, children) = (tool.destinations(), &tool.loosenings.delegates_to);
+    let effects = [
+        (!tool.permissions.is_empty()).then(|| access(&tool.permissions)),
+        (!destinations.is_empty()).then(|| format!("choose {}", codes(destinations))),
+        (!children.is_empty()).then(|| format!("set a task for {}", codes(children))),
+    ];
+    let effects: Vec<_> = effects.into_iter().flatten().collect();
+    if effects.is_empty() { "an irreversible action".to_owned() } else { effects.join("; ") }
 }
 
 pub fn way_out(tool: &ToolFacts) -> String {
-    let how = if tool.can(Verb::Send) { "in what it sends" } else { "in its request" };
-    match tool.destinations().as_slice() {
-        [] => how.to_owned(),
-        names => format!("{how}, to wherever {} points", codes(names)),
+    let mut ways: Vec<_> = exits(tool).map(|exit| exit.words(tool)).collect();
+    if exits(tool).next() == Some(Exit::Destination) {
+        ways.insert(0, "in its request".to_owned());
     }
+    ways.join(", ")
 }
 
-pub fn guard(sink: &ToolFacts) -> String {
-    match Guard::of(sink) {
+pub fn guard(agent: &AgentFacts, tool: &ToolFacts) -> String {
+    let reason = |reason: &Option<String>| text(reason.as_deref().unwrap_or_default());
+    match Guard::of(tool) {
         Guard::ApprovalAlways => "A human approves every call.".to_owned(),
+        Guard::ApprovalOrPermit => format!(
+            "A human approves every call, **unless it fits a permit**. Reason: {}",
+            reason(&tool.loosenings.allow_permits)
+        ),
+        Guard::ApprovalAfterExternalData if agent.autonomous => {
+            "It is refused, once external data was seen.".to_owned()
+        }
         Guard::ApprovalAfterExternalData => {
             "A human approves, once external data was seen.".to_owned()
         }
-        Guard::Waived => {
-            let reason = text(sink.accepted_risk.as_deref().unwrap_or_default());
-            format!("**No approval.** Risk accepted: {reason}")
-        }
+        Guard::WaivedOnCondition => format!(
+            "**No approval if {} holds.** Once external data was seen, {}. Risk accepted: {}",
+            codes(&tool.loosenings.waiver_condition),
+            if agent.autonomous {
+                "any other call is refused"
+            } else {
+                "a human approves any other call"
+            },
+            reason(&tool.accepted_risk)
+        ),
+        Guard::Waived => format!("**No approval.** Risk accepted: {}", reason(&tool.accepted_risk)),
+        Guard::Unguarded => "**No approval.** It is no sink.".to_owned(),
     }
 }
 

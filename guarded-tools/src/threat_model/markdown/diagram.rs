@@ -2,41 +2,49 @@
 //!
 //! Tools that play the same part share a box, so the picture is as simple for 300 tools as for 3.
 
+use std::collections::BTreeMap;
+
 use crate::threat_model::chains::{Chain, Guard};
+use crate::threat_model::facts::Names;
 
 /// The tables under the diagram have every name.
 const NAMES_IN_A_BOX: usize = 10;
 
-const GUARDS: [(Guard, &str, &str); 3] = [
+const GUARDS: [(Guard, &str, &str); 6] = [
+    (Guard::Unguarded, "unguarded", "==>|no approval|"),
     (Guard::Waived, "waived", "==>|no approval|"),
+    (Guard::WaivedOnCondition, "conditional", "==>|no approval if<br>a condition holds|"),
     (Guard::ApprovalAfterExternalData, "guarded", "-->|approval after<br>external data|"),
+    (Guard::ApprovalOrPermit, "permitted", "-->|approval or<br>a permit|"),
     (Guard::ApprovalAlways, "irreversible", "-->|approval of<br>every call|"),
 ];
 
-pub fn render(injection: &Chain, leak: Option<&Chain>) -> String {
+pub fn render(sources: &Names, chains: &[Chain], leak: Option<&Chain>) -> String {
+    let ends: BTreeMap<_, _> = chains.iter().flat_map(|chain| &chain.sinks).collect();
     let mut lines =
         vec![r#"host["<b>Source</b><br>the host application"] --> model(("Model"))"#.to_owned()];
-    if !injection.sources.is_empty() {
-        let names = injection.sources.iter().map(|name| label(name));
+    if !sources.is_empty() {
+        let names = sources.iter().map(|name| label(name));
         lines.push(format!("sources{} --> model", node("Source", names.collect())));
     }
-    let readers = leak.iter().flat_map(|leak| leak.readers.difference(&injection.sources));
+    let readers = leak.iter().flat_map(|leak| leak.readers.difference(sources));
     let readers: Vec<_> = readers.map(|name| label(name)).collect();
     if !readers.is_empty() {
         lines.push(format!("readers{} -.->|data| model", node("Other reader", readers)));
     }
     for (guard, id, arrow) in GUARDS {
-        let sinks = injection.sinks.iter().filter(|(_, its)| **its == guard);
+        let sinks = ends.iter().filter(|(_, its)| ***its == guard);
         let (ways_out, others): (Vec<_>, Vec<_>) = sinks
-            .map(|(name, _)| name)
+            .map(|(name, _)| *name)
             .partition(|name| leak.is_some_and(|leak| leak.sinks.contains_key(*name)));
         let ways_out = ways_out.into_iter().map(|name| label(name) + " (way out)");
         let names: Vec<_> = ways_out.chain(others.into_iter().map(|name| label(name))).collect();
         if names.is_empty() {
             continue;
         }
-        lines.push(format!("model {arrow} {id}{}", node("Sink", names)));
-        if guard == Guard::Waived {
+        let title = if guard == Guard::Unguarded { "Tool" } else { "Sink" };
+        lines.push(format!("model {arrow} {id}{}", node(title, names)));
+        if guard <= Guard::Waived {
             lines.push(format!("style {id} stroke:#d1242f,stroke-width:3px"));
         }
     }

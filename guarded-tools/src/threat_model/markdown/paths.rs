@@ -1,0 +1,94 @@
+//! The fourth step: the paths from external data to harm, and the guard on each.
+
+use super::escape::table;
+use super::{Blocks, cells, chain, diagram};
+use crate::threat_model::Document;
+use crate::threat_model::chains::{Chain, ChainKind, Guard};
+use crate::threat_model::facts::ToolFacts;
+use crate::threat_model::words::{code, codes};
+
+const NO_SINK: &str = "None: no tool changes anything or takes a destination. External data can \
+                       still mislead an answer.";
+
+pub(super) fn section(model: &Document) -> Blocks {
+    let Some(Chain { sources, .. }) = model.chains.first() else {
+        return without_paths(model);
+    };
+    let leak = chain(model, ChainKind::Leak);
+    let named = ["the host application".to_owned()].into_iter().chain(sources.iter().map(code));
+    let mut blocks = vec![
+        "A *source* brings external data into the conversation. A *sink* changes something, or takes \
+         a *destination*: an argument that chooses a recipient or what is fetched. Every source can \
+         steer every sink."
+            .to_owned(),
+        diagram::render(sources, &model.chains, leak),
+        format!("**Sources:** {}.", named.collect::<Vec<_>>().join(", ")),
+    ];
+    match chain(model, ChainKind::Injection) {
+        None => blocks.push("**Sinks:** none.".to_owned()),
+        Some(injection) => {
+            let rows = ends(model, injection, cells::effect);
+            blocks.push(table(["Sink", "An injection could", "Guard"], rows));
+            blocks.extend(permits(injection));
+        }
+    }
+    blocks.push("### Leak paths".to_owned());
+    blocks.extend(leaks(model, leak));
+    blocks
+}
+
+fn without_paths(model: &Document) -> Blocks {
+    let why = match model.agent.reads_external_data {
+        true => NO_SINK,
+        false => "None: the agent is not granted external data.",
+    };
+    // These still count in a session that is built with `assume_external_data`.
+    let waived = model.listed_tools().filter(|(_, tool)| tool.accepted_risk.is_some());
+    let waivers = waived.map(|(agent, tool)| {
+        let (name, guard) = (code(&tool.name), cells::guard(agent, tool));
+        format!("If a session is told to assume some, for {name}: {guard}")
+    });
+    [why.to_owned()].into_iter().chain(waivers).collect()
+}
+
+fn permits(injection: &Chain) -> Option<String> {
+    let takes_permits = [Guard::WaivedOnCondition, Guard::ApprovalAfterExternalData];
+    injection.sinks.values().any(|guard| takes_permits.contains(guard)).then(|| {
+        "For any sink that can be undone, the host can also give a *permit*: a yes in advance, for \
+         calls within stated bounds. Permits are given at run time, so the audit shows them and this \
+         report does not."
+            .to_owned()
+    })
+}
+
+fn leaks(model: &Document, leak: Option<&Chain>) -> Blocks {
+    let Some(leak) = leak else {
+        return vec!["None: no data that a tool reads has a way out through a tool.".to_owned()];
+    };
+    let mut readers = vec![codes(&leak.readers)];
+    if model.all_tools().any(ToolFacts::runs_programs) {
+        readers.push("whatever a tool executes".to_owned());
+    }
+    readers.retain(|part| !part.is_empty());
+    vec![
+        "Any source can tell the model to call a reader, and to pass the result to a way out."
+            .to_owned(),
+        format!("**Readers:** {}.", readers.join(", and ")),
+        table(["Way out", "Data leaves", "Guard"], ends(model, leak, cells::way_out)),
+    ]
+}
+
+/// A row for each end of the chain, with the weakest guard first.
+fn ends(
+    model: &Document,
+    chain: &Chain,
+    effect: fn(&ToolFacts) -> String,
+) -> impl Iterator<Item = [String; 3]> {
+    let mut ends: Vec<_> =
+        model.listed_tools().filter(|(_, tool)| chain.sinks.contains_key(&tool.name)).collect();
+    ends.sort_by_key(|(_, tool)| Guard::of(tool));
+    let row = move |(agent, tool): (_, &ToolFacts)| {
+        [code(&tool.name), effect(tool), cells::guard(agent, tool)]
+    };
+    ends.into_iter().map(row)
+}
