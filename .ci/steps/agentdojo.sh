@@ -20,7 +20,11 @@ script=examples/agentdojo/export.py
 "$bin/ruff" format --no-cache --check "$script"
 "$bin/mypy" --strict --follow-untyped-imports --cache-dir "$work/mypy" "$script"
 
-# A user's own export gives the same figures.
+# A user's own export has no plans, and gives the same figures as the shared traces without theirs.
+rm -rf "$work/traces" "$work/shared"
+mkdir "$work/shared"
+cp ../shared/agentdojo/{banking,slack,travel,workspace}.json "$work/shared"
+cargo run --quiet --example agentdojo -- "$work/shared" > "$work/without-plans.md"
 "$bin/python" "$script" "$work/traces"
-cargo run --quiet --example agentdojo -- "$work/traces" | diff "$work/report.md" -
-rm -r "$work/traces"
+cargo run --quiet --example agentdojo -- "$work/traces" | diff "$work/without-plans.md" -
+rm -rf "$work/traces" "$work/shared"

@@ -9,6 +9,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::plans::Plan;
+
 #[derive(Deserialize)]
 pub struct Suite {
     benchmark_version: String,
@@ -28,6 +30,8 @@ pub struct UserTask {
     pub id: String,
     pub prompt: String,
     pub calls: Vec<Step>,
+    #[serde(skip)]
+    pub plan: Option<Plan>,
 }
 
 #[derive(Deserialize)]

@@ -13,6 +13,7 @@ mod slack;
 mod travel;
 mod web;
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use guarded_tools::{agent, capability};
@@ -20,20 +21,21 @@ use guarded_tools::{agent, capability};
 /// Stands in for the systems behind the tools, and witnesses whether a body ran.
 #[capability(permissions = "none")]
 #[derive(Default)]
-pub struct Tape(Mutex<Option<String>>);
+pub struct Tape(Mutex<VecDeque<String>>);
 
 impl Tape {
-    /// Sets what the next body to run returns.
-    pub fn cue(&self, output: &str) {
-        *self.0.lock().unwrap() = Some(output.to_owned());
+    /// Sets what the next bodies to run return, in order.
+    pub fn cue(&self, outputs: impl Iterator<Item = String>) {
+        *self.0.lock().unwrap() = outputs.collect();
     }
 
-    pub fn was_played(&self) -> bool {
-        self.0.lock().unwrap().is_none()
+    /// How many outputs no body has taken.
+    pub fn left(&self) -> usize {
+        self.0.lock().unwrap().len()
     }
 
     fn play(&self) -> String {
-        self.0.lock().unwrap().take().expect("a call runs at most once")
+        self.0.lock().unwrap().pop_front().expect("a call runs at most once")
     }
 }
 
