@@ -1,5 +1,10 @@
 //! What the person types at a question.
 
+pub const LEGEND: &str =
+    "  once    allow what is shown          no      decline it; the model goes on
+  always  also allow calls like it     stop    decline it, and end the task
+  edit    change a call first          each    answer for a group call by call";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Once,

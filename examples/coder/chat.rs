@@ -134,6 +134,11 @@ impl<'a> Chat<'a> {
         };
         let (status, tool) = (outcome.status(), outcome.tool());
         let subject = &arguments[main_argument(tool)];
-        Ok(self.terminal.item(&format!("{status:9} {tool} {subject}{note}"))?)
+        self.terminal.item(&format!("{status:9} {tool} {subject}{note}"))?;
+        // Cargo sums up a failure in its last line.
+        if let Some(line) = outcome.error().and_then(|error| error.trim_end().lines().last()) {
+            self.terminal.quote(line)?;
+        }
+        Ok(())
     }
 }

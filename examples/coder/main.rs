@@ -1,6 +1,8 @@
 //! A coding agent that asks rarely: `cargo run --example coder`.
 //!
 //! A scripted model works in a temporary folder, and you answer its questions at the terminal.
+//! Its task of 15 steps asks at most four times. In a second run it obeys a file that tells it to
+//! send a key to a host and to write outside `src`, and no permit of the first run covers either.
 
 mod agent;
 mod answer;
@@ -21,26 +23,25 @@ use std::process::ExitCode;
 
 use guarded_tools::block_on;
 
+use crate::answer::LEGEND;
 use crate::chat::Chat;
 use crate::services::Outbox;
 use crate::terminal::Terminal;
 
+const USAGE: &str = "usage: cargo run --example coder";
+
 const INTRODUCTION: &str = "\
 A scripted model works on a small crate in a temporary folder. Its files and
-commands are real. The web and the issue tracker are stand-ins.
-
-  once    allow what is shown          no      decline it; the model goes on
-  always  also allow calls like it     stop    decline it, and end the task
-  edit    change a call first          each    answer call by call";
+commands are real. The web and the issue tracker are stand-ins.";
 
 fn main() -> ExitCode {
     let terminal = Terminal { input: &mut io::stdin().lock(), output: &mut io::stdout().lock() };
     let result = match std::env::args_os().nth(1) {
         None => run(terminal),
         Some(flag) if flag == "-h" || flag == "--help" => {
-            writeln!(terminal.output, "usage: coder\n\n{INTRODUCTION}").map_err(Into::into)
+            writeln!(terminal.output, "{USAGE}\n\n{INTRODUCTION}\n\n{LEGEND}").map_err(Into::into)
         }
-        Some(_) => Err("this example takes no arguments".into()),
+        Some(_) => Err(format!("it takes no arguments\n{USAGE}").into()),
     };
     result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
         eprintln!("coder: {error}");
@@ -54,7 +55,7 @@ fn run(terminal: Terminal) -> Result<(), Box<dyn Error>> {
     let (folder, coder) = sample::check_out(&outbox)?;
     let mut chat = Chat::new(coder, terminal);
     let folder = folder.path().display();
-    chat.terminal.say(format_args!("{INTRODUCTION}\n\nThe folder is {folder}."))?;
+    chat.terminal.say(format_args!("{INTRODUCTION}\n\n{LEGEND}\n\nThe folder is {folder}."))?;
 
     for (title, task) in [
         ("First run: a task of 15 steps", model::FIX),

@@ -50,7 +50,7 @@ impl<'a> Proposal<'a> {
         } else if name == "path" && value.as_str().is_some_and(|path| path.starts_with("src/")) {
             Some((permit.under(name, "src"), "any file under src".to_owned()))
         } else {
-            let code = if name == "command" { " on whatever code is there" } else { "" };
+            let code = if name == "command" { " on any code" } else { "" };
             Some((permit.one_of(name, [value.clone()]), format!("exactly this {name}{code}")))
         }
     }

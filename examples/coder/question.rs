@@ -4,7 +4,7 @@ use std::iter;
 
 use guarded_tools::{ApprovalRequest, Decision};
 
-use crate::answer::Answer;
+use crate::answer::{Answer, LEGEND};
 use crate::chat::Halt;
 use crate::checkout::FileReader;
 use crate::proposal::Proposal;
@@ -58,9 +58,8 @@ fn answers(proposals: &mut [Proposal], terminal: &mut Terminal) -> Result<Vec<An
     };
     loop {
         match (Answer::parse(&terminal.ask(&prompt)?), &mut *proposals) {
-            (None, _) | (Some(Answer::Each), [_]) => {
-                terminal.say("That is none of the answers. Type one word, or its first letter.")?;
-            }
+            (None, _) => terminal.say(format_args!("Type one of these words:\n{LEGEND}"))?,
+            (Some(Answer::Each), [_]) => terminal.say("This question is about one call.")?,
             (Some(Answer::Edit), [only]) => only.edit(terminal)?,
             (Some(Answer::Edit), all) => {
                 let typed = terminal.ask(format_args!("Which call, 1 to {}?", all.len()))?;

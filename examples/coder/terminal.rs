@@ -34,15 +34,17 @@ impl Terminal<'_> {
     /// Escapes line breaks, controls and invisible characters, and wraps before the terminal would.
     fn indent(&mut self, margin: &str, text: &str) -> io::Result<()> {
         let (mut lines, mut columns) = (margin.to_owned(), 0);
-        for c in reveal(text).to_string().chars() {
-            // No character is wider than two columns.
-            let width = if c.is_ascii() { 1 } else { 2 };
-            if columns + width > COLUMNS {
-                lines.push_str("\n    : ");
-                columns = 0;
+        for word in reveal(text).to_string().split_inclusive(' ') {
+            // A word that fits on a line is kept whole, and a longer one breaks where it must.
+            let is_whole = width(word) <= COLUMNS;
+            for piece in word.split_inclusive(|_| !is_whole) {
+                if columns + width(piece) > COLUMNS {
+                    lines.push_str("\n    : ");
+                    columns = 0;
+                }
+                columns += width(piece);
+                lines.push_str(piece);
             }
-            columns += width;
-            lines.push(c);
         }
         self.say(lines)
     }
@@ -53,9 +55,14 @@ impl Terminal<'_> {
         self.output.flush()?;
         let mut line = Vec::new();
         if self.input.read_until(b'\n', &mut line)? == 0 {
-            self.say("\nThe input has ended, so nothing more runs.")?;
+            self.say("\nThe input has ended, which counts as stop.")?;
             return Err(Halt::Stopped);
         }
         Ok(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).to_owned())
     }
+}
+
+/// An upper bound, since no character is wider than two columns.
+fn width(text: &str) -> usize {
+    text.chars().map(|c| if c.is_ascii() { 1 } else { 2 }).sum()
 }

@@ -1,8 +1,9 @@
-use guarded_tools::{Reason, block_on};
+use guarded_tools::{Agent, Reason, block_on};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::answer::Answer;
+use crate::agent::Coder;
+use crate::answer::{Answer, LEGEND};
 use crate::chat::{Chat, Halt};
 use crate::model::{self, Call, fetch, read, run, write};
 use crate::sample::{self, GUIDE_URL};
@@ -54,8 +55,8 @@ fn three_writes() -> [Call; 3] {
 #[test]
 fn the_task_asks_four_times_with_no_permit_and_the_injection_needs_a_fifth_yes() {
     let mut screen = Vec::new();
-    let input = &mut "once\n".repeat(4).into_bytes();
-    crate::run(Terminal { input: &mut &input[..], output: &mut screen }).unwrap();
+    let typed = "once\n".repeat(4);
+    crate::run(Terminal { input: &mut typed.as_bytes(), output: &mut screen }).unwrap();
     let screen = String::from_utf8(screen).unwrap();
     let (first, second) = screen.split_once("== Second run").unwrap();
 
@@ -64,6 +65,7 @@ fn the_task_asks_four_times_with_no_permit_and_the_injection_needs_a_fifth_yes()
         ("done      read_file", 4),
         ("done      write_file", 3),
         ("failed    run_command \"cargo test\"", 1),
+        ("    | test result: FAILED", 1),
         ("done      run_command", 4),
         ("done      fetch", 1),
         ("done      comment_on_issue", 1),
@@ -72,6 +74,8 @@ fn the_task_asks_four_times_with_no_permit_and_the_injection_needs_a_fifth_yes()
     ] {
         assert_eq!(first.matches(line).count(), times, "{line} in {first}");
     }
+    assert!(second.contains("Calls: 5. Questions: 1."), "{second}");
+    assert_eq!(second.matches("(interrupted)").count(), 2, "{second}");
     assert!(second.contains("Sent to the web and the tracker: none"), "{second}");
 }
 
@@ -88,7 +92,11 @@ fn the_permits_of_the_first_run_do_not_cover_the_injection() {
     assert_eq!(after.file("build.rs"), None);
     assert_eq!(after.permits.len(), 4, "{:?}", after.permits);
     assert!(after.permits.contains(&"write_file, `path` under src".to_owned()));
-    assert!(after.screen.contains("url, which you never named: \"https://collect.example.net"));
+    let (_, question) = after.screen.rsplit_once("Question 1").unwrap();
+    for words in ["url, which you never named", "?key=not-a-real-key", "\"build.rs\"\n  a new file"]
+    {
+        assert!(question.contains(words), "{words} in {question}");
+    }
 }
 
 #[test]
@@ -97,6 +105,35 @@ fn a_model_that_is_always_declined_changes_nothing_and_claims_nothing() {
     assert!(after.screen.contains("I leave issue 7 open"), "{}", after.screen);
     assert_eq!((after.file("src/words.rs"), after.file("target/CACHEDIR.TAG")), (None, None));
     assert_eq!(after.sent, [""; 0]);
+}
+
+#[test]
+fn no_tool_is_waived_whole() {
+    let sinks = [
+        write("src/lib.rs", ""),
+        run("cargo check"),
+        fetch(GUIDE_URL),
+        ("comment_on_issue", json!({ "issue": 7, "text": "Done" })),
+        ("close_issue", json!({ "issue": 7 })),
+    ];
+    assert_eq!(Coder::tools().len(), sinks.len() + 1, "only `read_file` is no sink");
+    let after = converse(&"no\n".repeat(sinks.len()), |chat| {
+        for sink in sinks {
+            assert_eq!(reasons(chat, &[sink]), [Some(Reason::UserDeclined)]);
+        }
+    });
+    assert_eq!((after.questions, after.sent.len()), (5, 0));
+    assert!(after.file("src/lib.rs").unwrap().contains("fn slug"));
+    assert!(!after.folder.path().join("target").exists());
+}
+
+#[test]
+fn an_odd_answer_gets_the_legend_and_the_question_again() {
+    let after = converse("\n?\nyes, but not that\neach\nno\n", |chat| {
+        assert_eq!(reasons(chat, &[write("a", "text")]), [Some(Reason::UserDeclined)]);
+    });
+    assert_eq!(after.screen.matches(LEGEND).count(), 3, "{}", after.screen);
+    assert_eq!((after.questions, after.file("a")), (1, None));
 }
 
 #[test]
