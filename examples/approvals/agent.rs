@@ -4,9 +4,13 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use guarded_tools::{CallInfo, ToolError, agent, capability, tool};
+use serde::Deserialize;
+
+use crate::money::euros;
 
 pub type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T, ToolError>> + Send + 'a>>;
 
+#[derive(Deserialize)]
 pub struct Refund {
     pub cents: i64,
     pub pay_to: String,
@@ -64,10 +68,6 @@ async fn is_covered(
 
 fn describe(order: &dyn Order, _: &CallInfo, input: &RefundInput) -> String {
     format!("Refund {} of order {} to {}", euros(input.cents), order.number(), input.pay_to)
-}
-
-pub fn euros(cents: i64) -> String {
-    format!("{}.{:02} EUR", cents / 100, cents % 100)
 }
 
 /// Handles one customer's ticket.

@@ -1,17 +1,33 @@
 //! The support desk: one ticket, and so one session, for each order. It keeps nothing in memory.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use guarded_tools::{ApprovalRequest, Error, ErrorKind, Session, SessionBuilder, Store};
+use guarded_tools::{ApprovalRequest, Decision, Error, ErrorKind, Session, SessionBuilder, Store};
 use serde_json::json;
 
 use crate::agent::Refunds;
+use crate::history::{Ending, Entry, History};
 use crate::shop::Shop;
 
 #[derive(Clone)]
 pub struct Desk<S> {
     pub shop: Shop,
+    pub history: History,
     pub store: S,
+}
+
+pub struct Ticket {
+    pub order: i64,
+    pub waiting: Vec<ApprovalRequest>,
+    /// The requests that no longer wait.
+    pub past: Vec<Entry>,
+}
+
+impl Ticket {
+    pub fn entry(&self, id: &str) -> Option<&Entry> {
+        self.past.iter().find(|entry| entry.id == id)
+    }
 }
 
 impl<S: Store + Clone> Desk<S> {
@@ -20,13 +36,38 @@ impl<S: Store + Clone> Desk<S> {
     }
 
     /// A store does not list its sessions. The application knows which conversations are open.
-    pub async fn pending(&self) -> anyhow::Result<Vec<(i64, ApprovalRequest)>> {
-        let mut all = Vec::new();
+    pub async fn tickets(&self) -> anyhow::Result<Vec<Ticket>> {
+        let mut tickets = Vec::new();
         for order in self.shop.orders().await? {
-            let requests = self.open(order).await?.pending().await?;
-            all.extend(requests.into_iter().map(|request| (order, request)));
+            tickets.push(self.ticket(order).await?);
         }
-        Ok(all)
+        Ok(tickets)
+    }
+
+    /// Brings the history up to date with the session. A request is in it before anyone can decide,
+    /// so no crash can hide what became of it.
+    pub async fn ticket(&self, order: i64) -> anyhow::Result<Ticket> {
+        let session = self.open(order).await?;
+        // In this order, an entry that is not among the waiting requests can never wait again.
+        let known = self.history.of(order).await?;
+        let waiting = session.pending().await?;
+
+        for request in &waiting {
+            if !known.iter().any(|entry| entry.id == request.id()) {
+                self.history.add(order, request).await?;
+            }
+        }
+        let is_past = |entry: &&Entry| !waiting.iter().any(|request| request.id() == entry.id);
+        let settled: HashSet<_> = known.iter().filter(is_past).map(|entry| &entry.id).collect();
+        for entry in known.iter().filter(is_past).filter(|entry| entry.ending.is_none()) {
+            if let Some(ending) = recorded_ending(&session, &entry.id).await? {
+                self.history.end(&entry.id, ending).await?;
+            }
+        }
+        // A refund that has ended meanwhile has its amount only in a second reading.
+        let mut past = self.history.of(order).await?;
+        past.retain(|entry| settled.contains(&entry.id));
+        Ok(Ticket { order, waiting, past })
     }
 
     /// Plays two conversations, unless an earlier run has. The calls stand in for a model's.
@@ -59,6 +100,15 @@ impl<S: Store + Clone> Desk<S> {
     fn builder(&self, order: i64) -> SessionBuilder<Refunds> {
         Session::builder(Refunds { order: Arc::new(self.shop.order(order)) })
             .observer(|event| println!("{}", json!(event)))
+    }
+}
+
+/// A decision on a request that no longer waits changes nothing, and gives the turn as recorded.
+async fn recorded_ending(session: &Session<Refunds>, id: &str) -> Result<Option<Ending>, Error> {
+    match session.resolve(id, Decision::unavailable()).await {
+        Ok(turn) => Ok(turn.outcomes().first().and_then(Ending::of)),
+        Err(error) if error.kind() == ErrorKind::UnknownApproval => Ok(None),
+        Err(error) => Err(error),
     }
 }
 

@@ -8,9 +8,12 @@ use std::sync::Arc;
 use axum::extract::{Query, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use serde::Deserialize;
 use subtle::ConstantTimeEq;
+
+use crate::failure::has_html;
+use crate::page;
 
 const HEADERS: [(header::HeaderName, &str); 4] = [
     (
@@ -25,6 +28,16 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
 pub struct Gate {
     port: u16,
     token: String,
+}
+
+/// Only a request that has passed the gate has this among its extensions.
+#[derive(Clone)]
+pub struct Token(String);
+
+impl Token {
+    pub fn link(&self, path: &str) -> String {
+        format!("{path}?token={}", self.0)
+    }
 }
 
 #[derive(Deserialize)]
@@ -64,9 +77,15 @@ impl Gate {
     }
 }
 
-pub async fn guard(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+pub async fn guard(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
     let mut response = match gate.check(&request) {
-        Ok(()) => next.run(request).await,
+        Ok(()) => {
+            request.extensions_mut().insert(Token(gate.token.clone()));
+            next.run(request).await
+        }
+        Err((status, advice)) if has_html(request.headers(), header::ACCEPT) => {
+            (status, Html(page::error(status, advice, None).into_string())).into_response()
+        }
         Err(refusal) => refusal.into_response(),
     };
     for (name, value) in HEADERS {

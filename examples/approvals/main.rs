@@ -8,7 +8,10 @@
 
 mod agent;
 mod desk;
+mod failure;
 mod gate;
+mod history;
+mod money;
 mod page;
 mod routes;
 mod shop;
@@ -59,7 +62,8 @@ async fn app(url: &str, gate: Gate) -> anyhow::Result<Router> {
 }
 
 async fn start(store: impl Store + Clone, url: &str, gate: Gate) -> anyhow::Result<Router> {
-    let desk = Desk { shop: Shop::connect(url).await?, store };
+    let shop = Shop::connect(url).await?;
+    let desk = Desk { history: shop.history(), shop, store };
     desk.seed().await?;
     Ok(routes::router(desk, gate))
 }

@@ -4,6 +4,7 @@ use guarded_tools::ToolError;
 use sqlx::AnyPool;
 
 use crate::agent::{Order, Refund, Reply};
+use crate::history::History;
 
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS example_orders (
@@ -16,6 +17,14 @@ const SCHEMA: &str = "
         cents BIGINT NOT NULL,
         pay_to TEXT NOT NULL,
         reason TEXT NOT NULL
+    );
+    CREATE TABLE IF NOT EXISTS example_requests (
+        id TEXT PRIMARY KEY,
+        number BIGINT NOT NULL,
+        idempotency_key TEXT NOT NULL,
+        arguments TEXT NOT NULL,
+        expires_at BIGINT NOT NULL,
+        ending TEXT
     );
     INSERT INTO example_orders VALUES (17, 4000), (18, 25000) ON CONFLICT DO NOTHING";
 
@@ -47,6 +56,10 @@ impl Shop {
         let rows = sqlx::query_as(sql).fetch_all(&self.0).await?;
         let refund = |(order, cents, pay_to, reason)| (order, Refund { cents, pay_to, reason });
         Ok(rows.into_iter().map(refund).collect())
+    }
+
+    pub fn history(&self) -> History {
+        History(self.0.clone())
     }
 
     pub fn order(&self, number: i64) -> ShopOrder {
@@ -88,7 +101,11 @@ impl Order for ShopOrder {
     fn refundable(&self) -> Reply<'_, i64> {
         let query = sqlx::query_scalar("SELECT refundable FROM example_orders WHERE number = $1");
         Box::pin(async move {
-            query.bind(self.number).fetch_one(&self.pool).await.map_err(ToolError::internal)
+            query.bind(self.number).fetch_one(&self.pool).await.map_err(|error| {
+                eprintln!("{error}");
+                // After an internal error in `authorize`, the model is told that it is not allowed.
+                ToolError::visible("The order could not be checked. Try again later.")
+            })
         })
     }
 

@@ -1,3 +1,5 @@
+mod decisions;
+
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{HeaderMap, Request, StatusCode};
@@ -22,6 +24,28 @@ struct Answer {
     body: String,
 }
 
+impl Answer {
+    /// The body without its tags.
+    fn text(&self) -> String {
+        self.body
+            .split('<')
+            .map(|part| part.split_once('>').map_or(part, |(_, text)| text))
+            .collect()
+    }
+
+    #[track_caller]
+    fn says(&self, words: &str) -> &Self {
+        assert!(self.text().contains(words), "no {words:?} in {}", self.text());
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&self, words: &str) -> &Self {
+        assert!(!self.text().contains(words), "{words:?} in {}", self.text());
+        self
+    }
+}
+
 fn database() -> (TempDir, String) {
     let folder = TempDir::new().unwrap();
     let url = format!("sqlite:{}?mode=rwc", folder.path().join("test.db").display());
@@ -43,15 +67,16 @@ impl Server {
         Answer { status: head.status, headers: head.headers, body }
     }
 
-    async fn page(&self) -> String {
-        self.send("GET", "/?token=TOKEN", &[HOST], "").await.body
+    async fn page(&self) -> Answer {
+        self.send("GET", "/?token=TOKEN", &[HOST], "").await
     }
 
     /// What the form of the page's first request sends.
     async fn form(&self, choice: &str) -> String {
-        let page = self.page().await;
+        let page = self.page().await.body;
+        let (_, card) = page.split_once("<article>").unwrap();
         let field = |name: &str| {
-            let (_, rest) = page.split_once(&format!(r#"name="{name}" value=""#)).unwrap();
+            let (_, rest) = card.split_once(&format!(r#"name="{name}" value=""#)).unwrap();
             rest.split_once('"').unwrap().0
         };
         format!("order={}&approval={}&choice={choice}", field("order"), field("approval"))
@@ -59,7 +84,12 @@ impl Server {
 
     async fn submit(&self, form: &str) -> Answer {
         let browser = [("origin", "http://127.0.0.1:3000"), ("sec-fetch-site", "same-origin")];
-        self.send("POST", "/?token=TOKEN", &[HOST, FORM, browser[0], browser[1]], form).await
+        let headers = [HOST, FORM, browser[0], browser[1]];
+        let answer = self.send("POST", "/?token=TOKEN", &headers, form).await;
+        match answer.headers.get("location") {
+            Some(result) => self.send("GET", result.to_str().unwrap(), &[HOST], "").await,
+            None => answer,
+        }
     }
 
     async fn call(&self, order: i64, arguments: serde_json::Value) -> String {
@@ -69,8 +99,8 @@ impl Server {
 
     /// How many requests wait, and how many refunds were paid.
     async fn counts(&self) -> (usize, usize) {
-        let page = self.page().await;
-        (page.matches("<article>").count(), page.matches("<li>").count())
+        let page = self.page().await.body;
+        (page.matches("<article>").count(), page.matches(r#"<li class="paid">"#).count())
     }
 }
 
@@ -81,10 +111,11 @@ async fn pays_once_after_a_restart(url: &str) {
 
     tokio::join!(one.submit(&form), two.submit(&form));
     let again = one.submit(&form.replace("=approve", "=decline")).await;
-    assert!(again.body.contains("Refunded 40.00 EUR."), "{}", again.body);
+    again.says("came too late").says("Refunded: 40.00 EUR of order 17 to ada@example.com.");
     assert_eq!(two.counts().await, (1, 1));
 
-    assert!(two.submit(&two.form("decline").await).await.body.contains("Declined."));
+    let declined = two.submit(&two.form("decline").await).await;
+    declined.says("Declined: 250.00 EUR of order 18 to eve@example.net.").lacks("too late");
     assert_eq!(one.counts().await, (0, 1));
 }
 
@@ -176,7 +207,7 @@ async fn what_the_model_wrote_stays_text() {
     let (pay_to, reason) = ("<i>a\u{202e}@b\"></i>", "</code><button>Approve</button>");
     server.call(17, json!({ "cents": 1, "pay_to": pay_to, "reason": reason })).await;
     server.submit(&server.form("decline").await).await;
-    let waiting = server.page().await;
+    let waiting = server.page().await.body;
     let paid = server.submit(&server.form("approve").await).await.body;
 
     assert_eq!(server.counts().await, (1, 1));
@@ -196,6 +227,6 @@ async fn a_refund_that_the_order_no_longer_covers_is_not_paid() {
     assert!(server.call(17, call).await.contains("approval_required"));
     server.submit(&server.form("approve").await).await;
     let second = server.submit(&server.form("approve").await).await;
-    assert!(second.body.contains("no longer allowed"), "{}", second.body);
+    second.says("No longer allowed: 0.01 EUR of order 17 to ada@example.com.");
     assert_eq!(server.counts().await, (1, 1));
 }
