@@ -31,7 +31,7 @@ fn first(
 ) -> String {
     let names = names.into_iter();
     match names.len().saturating_sub(shown) {
-        0 => codes(names),
+        0 | 1 => codes(names),
         rest => format!("{} and {rest} more", codes(names.take(shown))),
     }
 }

@@ -40,77 +40,81 @@ type Test = fn(&AgentFacts, &[ToolFacts], &mut Report);
 struct Rule {
     id: &'static str,
     test: Test,
-    /// A rule about what runs unasked also sees the tools of sub-agents. The others are for the
-    /// sub-agent's own threat model.
+    /// A rule about tools also sees those of sub-agents. What a sub-agent holds and is granted is for
+    /// its own threat model.
     sees_sub_agents: bool,
     /// One sentence for all of the rule's findings.
     gist: &'static str,
 }
 
-const fn own(id: &'static str, test: Test, gist: &'static str) -> Rule {
+const fn of_agent(id: &'static str, test: Test, gist: &'static str) -> Rule {
     Rule { id, test, sees_sub_agents: false, gist }
 }
 
-const fn with_sub_agents(id: &'static str, test: Test, gist: &'static str) -> Rule {
+const fn of_tools(id: &'static str, test: Test, gist: &'static str) -> Rule {
     Rule { id, test, sees_sub_agents: true, gist }
 }
 
 /// Within a severity, findings come in this order.
 const RULES: &[Rule] = &[
-    with_sub_agents(
+    of_tools(
         "waived_execute",
         unasked::waived_execute,
         "A waiver lets external data choose what is executed.",
     ),
-    with_sub_agents(
+    of_tools(
         "waived_write_then_execute",
         unasked::waived_write_then_execute,
         "An approved command can run what was written with no approval.",
     ),
-    with_sub_agents(
+    of_tools(
         "waived_destination",
         unasked::waived_destination,
         "A waiver lets external data choose a destination.",
     ),
-    with_sub_agents(
+    of_tools(
         "unmarked_destination",
         unasked::unmarked_destination,
         "An argument looks like a URL or a recipient, but is no `destination`.",
     ),
-    own(
+    of_tools(
         "sink_without_authorize",
         tool::sink_without_authorize,
         "A sink can reach any user's data, and has no `authorize` check.",
     ),
-    with_sub_agents(
+    of_tools(
         "unguarded_way_out",
         unasked::unguarded_way_out,
         "Arguments can leave this program through a tool that never asks.",
     ),
-    own(
+    of_tools(
         "open_argument",
         tool::open_argument,
         "An `open` argument takes keys that nobody declared, and can hide a destination.",
     ),
-    own(
+    of_tools(
         "unmarked_source",
         tool::unmarked_source,
         "A tool's output is trusted, but it reads where the model can write.",
     ),
-    own("reads_and_destroys", tool::reads_and_destroys, "One tool both reads and destroys."),
-    own(
+    of_tools("reads_and_destroys", tool::reads_and_destroys, "One tool both reads and destroys."),
+    of_agent(
         "exceeds_capabilities",
         tool::exceeds_capabilities,
         "A tool declares more than its capabilities need.",
     ),
-    own(
+    of_agent(
         "unused_capability",
         agent::unused_capability,
         "The agent holds a capability that no tool takes.",
     ),
-    own("unused_grant", agent::unused_grant, "The agent is granted what no tool uses."),
-    own("wide_grant", agent::wide_grant, "The agent's grant is wider than what its tools use."),
-    own("unbounded_argument", tool::unbounded_argument, "An argument can be of any length."),
+    of_agent("unused_grant", agent::unused_grant, "The agent is granted what no tool uses."),
+    of_agent(
+        "wide_grant",
+        agent::wide_grant,
+        "The agent's grant is wider than what its tools use.",
+    ),
+    of_tools("unbounded_argument", tool::unbounded_argument, "An argument can be of any length."),
 ];
 
 /// Worst first.
@@ -132,7 +136,7 @@ pub fn rules() -> Names {
 
 /// What one rule found.
 pub struct Group<'a> {
-    gist: &'static str,
+    pub gist: &'static str,
     /// That of the worst finding.
     pub severity: Severity,
     pub findings: Vec<&'a Finding>,

@@ -37,17 +37,16 @@ pub fn waived_write_then_execute(_: &AgentFacts, tools: &[ToolFacts], report: &m
     let writes = |tool: &&ToolFacts| tool.can(Verb::Write) || tool.reaches(Ambient::Files);
     // `waived_execute` has said worse of a waived tool that executes.
     for tool in waived(tools).filter(writes).filter(|tool| !tool.runs_programs()) {
-        let (severity, message) = if may_write_files(tool) {
-            waiver(
-                tool,
-                &format!("even an approved call of {runners} can run a file that nobody saw"),
-            )
-        } else {
-            (
-                Medium,
-                waiver(tool, &format!("what nobody saw can steer {runners}, if that reads it")).1,
-            )
+        let (worst, harm) = match may_write_files(tool) {
+            true => {
+                (High, format!("even an approved call of {runners} can run a file that nobody saw"))
+            }
+            false => {
+                (Medium, format!("it can store text that nobody saw and that {runners} may read"))
+            }
         };
+        let (severity, message) = waiver(tool, &harm);
+        let severity = severity.max(worst);
         let mend = "Waive only writes that no command reads, or run commands in a sandbox.";
         report.add(severity, (Some(tool), None), message, mend);
     }
@@ -119,7 +118,9 @@ fn waiver(tool: &ToolFacts, harm: &str) -> (Severity, String) {
     let condition = tool.loosenings.waiver_condition.as_ref().map(code);
     match condition.or(tool.authorize.then(|| "its `authorize`".to_owned())) {
         None => (High, format!("Approval is waived, so {harm}.")),
-        Some(limit) => (Medium, format!("Approval is waived as far as {limit} allows, so {harm}.")),
+        Some(limit) => {
+            (Medium, format!("Approval is waived, so {harm}, as far as {limit} allows."))
+        }
     }
 }
 

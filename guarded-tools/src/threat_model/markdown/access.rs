@@ -63,6 +63,10 @@ fn caveats(model: &Document) -> Blocks {
             "Where a tool works through *its own code*, only a review of that code can confirm its row.",
         ),
         (
+            any(|tool| tool.runs_programs() && !tool.loosenings.imported),
+            "A program that a tool *executes* is not held to that tool's row. Only a sandbox limits it.",
+        ),
+        (
             any(|tool| !tool.own_reach().is_empty()),
             "*Ambient* reach is access to files, the network, other programs or the environment \
              that no capability limits.",
@@ -108,7 +112,8 @@ fn sub_agents(model: &Document) -> Blocks {
         "### Sub-agents".to_owned(),
         "A tool can hand a task to one of these agents. A sub-agent starts as having seen external \
          data if its parent had. It has its own waivers, and its questions go to the approver that \
-         the tool gives it, not to the parent's."
+         the tool gives it, not to the parent's. The findings below cover its tools, but not its \
+         grant or capabilities."
             .to_owned(),
         table(["Sub-agent", "Started by", "May", "Sinks", "Autonomous"], rows),
     ]

@@ -6,7 +6,7 @@ use super::Blocks;
 use super::escape::table;
 use crate::threat_model::Document;
 use crate::threat_model::findings::{self, Group, Severity};
-use crate::threat_model::words::{code, few};
+use crate::threat_model::words::{code, codes, several};
 
 pub(super) fn section(model: &Document) -> Blocks {
     if model.findings.is_empty() {
@@ -45,7 +45,8 @@ fn places(group: &Group) -> String {
             // A lone finding's message names its subject.
             match subjects.is_empty() || group.findings.len() == 1 {
                 true => place,
-                false => format!("{place} ({})", few(subjects)),
+                false if level == Severity::Low => format!("{place} ({})", several(subjects)),
+                false => format!("{place} ({})", codes(subjects)),
             }
         });
         let places = places.reduce(|all, place| all + ", " + &place)?;

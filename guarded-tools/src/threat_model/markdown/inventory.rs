@@ -12,8 +12,15 @@ const PARTS_IN_A_CELL: usize = 1;
 
 pub(super) fn section(model: &Document) -> Blocks {
     let row = |tool: &ToolFacts| [code(&tool.name), cells::purpose(tool), signature(tool)];
+    let mut arguments = model.all_tools().flat_map(|tool| &tool.arguments);
+    let exception = match arguments.any(|argument| argument.open.is_some()) {
+        true => ", except inside one that is *open*",
+        false => "",
+    };
     let mut blocks = vec![
-        "The model can call these tools and no others. Any other argument is refused.".to_owned(),
+        format!(
+            "The model can call these tools and no others. Any other argument is refused{exception}."
+        ),
         table(["Tool", "Purpose", "Arguments"], model.tools.iter().map(row)),
     ];
     if !model.sub_agents.is_empty() {

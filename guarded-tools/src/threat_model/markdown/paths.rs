@@ -2,10 +2,11 @@
 
 use super::escape::table;
 use super::{Blocks, cells, chain, diagram};
+use crate::Verb;
 use crate::threat_model::Document;
-use crate::threat_model::chains::{Chain, ChainKind, Guard};
+use crate::threat_model::chains::{Chain, ChainKind, Guard, is_way_out};
 use crate::threat_model::facts::ToolFacts;
-use crate::threat_model::words::{code, codes};
+use crate::threat_model::words::{code, codes, few};
 
 const NO_SINK: &str = "None: no tool changes anything or takes a destination. External data can \
                        still mislead an answer.";
@@ -34,6 +35,7 @@ pub(super) fn section(model: &Document) -> Blocks {
     }
     blocks.push("### Leak paths".to_owned());
     blocks.extend(leaks(model, leak));
+    blocks.push(uncounted(model));
     blocks
 }
 
@@ -54,16 +56,16 @@ fn without_paths(model: &Document) -> Blocks {
 fn permits(injection: &Chain) -> Option<String> {
     let takes_permits = [Guard::WaivedOnCondition, Guard::ApprovalAfterExternalData];
     injection.sinks.values().any(|guard| takes_permits.contains(guard)).then(|| {
-        "For any sink that can be undone, the host can also give a *permit*: a yes in advance, for \
-         calls within stated bounds. Permits are given at run time, so the audit shows them and this \
-         report does not."
+        "A sink that can be undone also runs with no question if the call fits a *permit*: a human's \
+         yes, given in advance and bounded. Permits are given at run time, so the audit shows them \
+         and this report does not."
             .to_owned()
     })
 }
 
 fn leaks(model: &Document, leak: Option<&Chain>) -> Blocks {
     let Some(leak) = leak else {
-        return vec!["None: no data that a tool reads has a way out through a tool.".to_owned()];
+        return vec!["None: that takes a tool that reads, and one that sends, executes or takes a destination.".to_owned()];
     };
     let mut readers = vec![codes(&leak.readers)];
     if model.all_tools().any(ToolFacts::runs_programs) {
@@ -76,6 +78,18 @@ fn leaks(model: &Document, leak: Option<&Chain>) -> Blocks {
         format!("**Readers:** {}.", readers.join(", and ")),
         table(["Way out", "Data leaves", "Guard"], ends(model, leak, cells::way_out)),
     ]
+}
+
+/// The declarations do not say who reads a system, or how the host shows an answer.
+fn uncounted(model: &Document) -> String {
+    let answer = "Data can also leave in the model's answer, if the host loads its images or links";
+    match model.names_of(|tool| tool.can(Verb::Write) && !is_way_out(tool)) {
+        writers if writers.is_empty() => format!("{answer}."),
+        writers => format!(
+            "{answer}, and through {}, if outsiders can read what is written.",
+            few(writers)
+        ),
+    }
 }
 
 /// A row for each end of the chain, with the weakest guard first.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::escape::table;
 use super::{Blocks, cells, chain};
 use crate::threat_model::Document;
-use crate::threat_model::chains::{ChainKind, Guard, is_way_out};
+use crate::threat_model::chains::{Chain, ChainKind, Guard, is_way_out};
 use crate::threat_model::facts::{Names, ToolFacts};
 use crate::threat_model::findings::{self, Group, Severity};
 use crate::threat_model::words::{codes, count, few, several};
@@ -50,9 +50,11 @@ fn worst(groups: &[Group]) -> Option<String> {
     let serious: Vec<_> = groups.iter().filter(|group| group.severity != Severity::Low).collect();
     let line = |group: &&Group| {
         let worst = group.findings.iter().filter(|finding| finding.severity == group.severity);
-        let tools: BTreeSet<_> = worst.filter_map(|finding| finding.tool.as_ref()).collect();
+        let worst: Vec<_> = worst.collect();
+        let tools: BTreeSet<_> = worst.iter().filter_map(|finding| finding.tool.as_ref()).collect();
         let place = if tools.is_empty() { "the agent".to_owned() } else { few(tools) };
-        format!("- **{}**, {place}: {}", group.severity.as_str(), group.sentence())
+        let sentence = if let [only] = worst[..] { &only.message } else { group.gist };
+        format!("- **{}**, {place}: {sentence}", group.severity.as_str())
     };
     let mut lines: Vec<_> = serious.iter().take(RULES_SHOWN).map(line).collect();
     if serious.len() > RULES_SHOWN {
@@ -71,56 +73,55 @@ fn answers(model: &Document) -> impl Iterator<Item = (&'static str, String)> {
         None => "the host application".to_owned(),
         Some(names) => format!("the host application, {names}"),
     };
-    let steerable = chain(model, ChainKind::Injection).map_or(0, |chain| chain.sinks.len());
+    let injection = chain(model, ChainKind::Injection);
+    let steerable = injection.map_or(0, |chain| chain.sinks.len());
     let human = if agent.autonomous { "no, it is autonomous" } else { "yes" };
-    let always = [
-        ("Which systems does it reach?", cells::systems(tools)),
-        ("Which tools cannot be undone?", or_none(those(|tool| tool.irreversible))),
-        ("Where does external data come from?", sources),
-        ("How many tools could that data steer into harm?", steerable.to_string()),
-        ("Which of them run without approval?", unasked(model)),
-        ("Through which could data leak?", leaks(model)),
-        ("Can a human be asked?", human.to_owned()),
-    ];
-    let if_any = [
+    let leak = chain(model, ChainKind::Leak);
+    let answers = [
+        ("Which systems does it reach?", Some(cells::systems(tools))),
+        ("Which tools cannot be undone?", Some(or_none(those(|tool| tool.irreversible)))),
         (
             "Which irreversible tools can a permit cover?",
             those(|tool| tool.loosenings.allow_permits.is_some()),
         ),
+        ("Where does external data come from?", Some(sources)),
+        ("How many tools could that data steer into harm?", Some(steerable.to_string())),
+        ("Which of them run without approval?", Some(unasked(injection))),
+        ("Through which could data leak?", Some(ways_out(model, leak))),
+        ("Which of those run without approval?", leak.is_some().then(|| unasked(leak))),
+        ("Can a human be asked?", Some(human.to_owned())),
         ("Which tools reach past their capabilities?", ambient(model)),
         ("Which tools run on another party's server?", those(|tool| tool.loosenings.imported)),
         ("Which agents can it start?", children(model)),
     ];
-    always.into_iter().chain(if_any.into_iter().filter_map(|(ask, answer)| Some((ask, answer?))))
+    answers.into_iter().filter_map(|(question, answer)| Some((question, answer?)))
 }
 
-fn unasked(model: &Document) -> String {
-    or_none(join([
-        ends(model, ChainKind::Injection, |guard| guard == Guard::Waived),
-        ends(model, ChainKind::Injection, |guard| guard == Guard::WaivedOnCondition)
+fn unasked(chain: Option<&Chain>) -> String {
+    let ends = |test: fn(Guard) -> bool| {
+        let ends = chain?.sinks.iter().filter(|(_, guard)| test(**guard));
+        let names: Vec<_> = ends.map(|(name, _)| name).collect();
+        (!names.is_empty()).then(|| several(names))
+    };
+    let parts = [
+        ends(|guard| guard <= Guard::Waived),
+        ends(|guard| guard == Guard::WaivedOnCondition)
             .map(|names| format!("if a condition holds, {names}")),
-    ]))
+    ];
+    or_none(parts.into_iter().flatten().reduce(|all, part| format!("{all}; {part}")))
 }
 
-fn leaks(model: &Document) -> String {
-    let ends = |test| ends(model, ChainKind::Leak, test);
-    let unasked = ends(|guard| guard <= Guard::Waived);
-    let conditional = ends(|guard| guard == Guard::WaivedOnCondition);
-    let asked = ends(|guard| guard > Guard::WaivedOnCondition);
-    let leaks = join([
-        unasked.map(|names| format!("{names} (**no approval**)")),
-        conditional.map(|names| format!("{names} (no approval if a condition holds)")),
-        asked.map(|names| format!("{names} (with approval)")),
-    ]);
-    let ways_out = model.names_of(is_way_out);
-    match leaks {
-        Some(leaks) => leaks,
-        None if ways_out.is_empty() => "none".to_owned(),
+fn ways_out(model: &Document, leak: Option<&Chain>) -> String {
+    let names = model.names_of(is_way_out);
+    let limit = match leak {
+        _ if names.is_empty() => return "none".to_owned(),
+        Some(_) => "",
         None if model.agent.reads_external_data => {
-            format!("{}, but only the conversation: no tool reads data", several(ways_out))
+            ", but only the conversation: no tool reads data"
         }
-        None => format!("{}, but no external data can steer the model", several(ways_out)),
-    }
+        None => ", but no external data can steer the model",
+    };
+    several(names) + limit
 }
 
 fn ambient(model: &Document) -> Option<String> {
@@ -133,17 +134,6 @@ fn children(model: &Document) -> Option<String> {
     let names: Names =
         model.all_tools().flat_map(|tool| tool.loosenings.delegates_to.clone()).collect();
     (!names.is_empty()).then(|| several(names))
-}
-
-/// The ends of a chain whose guard passes `test`.
-fn ends(model: &Document, kind: ChainKind, test: fn(Guard) -> bool) -> Option<String> {
-    let ends = chain(model, kind)?.sinks.iter().filter(|(_, guard)| test(**guard));
-    let names: Vec<_> = ends.map(|(name, _)| name).collect();
-    (!names.is_empty()).then(|| several(names))
-}
-
-fn join(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
-    parts.into_iter().flatten().reduce(|all, part| format!("{all}; {part}"))
 }
 
 fn or_none(answer: Option<String>) -> String {
