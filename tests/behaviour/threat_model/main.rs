@@ -3,6 +3,14 @@
 mod changes;
 mod files;
 mod findings;
+mod guards;
+mod leaks;
+mod length;
+mod loosenings;
 mod report;
+mod revisions;
 mod shop;
+mod studio;
 mod support;
+mod waivers;
+mod workbench;

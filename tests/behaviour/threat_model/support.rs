@@ -41,3 +41,33 @@ pub fn against<A: Agent>(name: &str, content: impl AsRef<[u8]>) -> Result<(), St
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "no {part:?} in:\n{text}");
 }
+
+pub fn report<A: Agent>() -> String {
+    ThreatModel::of::<A>().to_markdown()
+}
+
+/// The summary's answer to `question`.
+#[track_caller]
+pub fn answer<A: Agent>(question: &str) -> String {
+    let (report, start) = (report::<A>(), format!("| {question} | "));
+    let row = report.lines().find_map(|line| line.strip_prefix(&start)?.strip_suffix(" |"));
+    row.unwrap_or_else(|| panic!("no {question:?} in:\n{report}")).to_owned()
+}
+
+/// What `rule` found, each as "severity tool subject".
+pub fn found<A: Agent>(rule: &str) -> Vec<String> {
+    let model = json::<A>();
+    assert!(model["rules"].as_array().unwrap().iter().any(|known| known == rule));
+    let line = |finding: &Value| {
+        let parts = ["severity", "tool", "subject"].map(|key| finding[key].as_str());
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    };
+    let findings = model["findings"].as_array().unwrap().iter();
+    findings.filter(|finding| finding["rule"] == rule).map(line).collect()
+}
+
+/// The lines under one title of a failure's message.
+pub fn under(title: &str, message: &str) -> String {
+    let section = message.lines().skip_while(|line| *line != title).skip(1);
+    section.take_while(|line| line.starts_with("  - ")).collect::<Vec<_>>().join("\n")
+}
