@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A new project runs the README's example, from the packaged crates and from a git URL, and the
-# command, installed from its package, checks it.
+# A new project runs the README's example, from the packaged crates and with the README's install
+# line. The command, installed from its package, checks it and the guide's program.
 set -euo pipefail
 
 root=$PWD
@@ -8,11 +8,16 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export CARGO_TARGET_DIR=$root/target/ci/package
 
-# `project NAME DEPENDENCY` makes a crate whose whole source is the README's first Rust block.
+# The README's first block in this language.
+block() {
+  awk -v start="^\`\`\`$1" '$0 ~ start && !n++ { on = 1; next } /^```/ { on = 0 } on' "$root/README.md"
+}
+
+# `project NAME DEPENDENCY` makes a crate whose whole source is the README's example.
 project() {
   cargo new --quiet --vcs none "$work/$1"
-  echo "guarded-tools = $2" >>"$work/$1/Cargo.toml"
-  awk '/^```rust/ && !n++ { on = 1; next } /^```/ { on = 0 } on' "$root/README.md" >"$work/$1/src/main.rs"
+  echo "$2" >>"$work/$1/Cargo.toml"
+  block rust >"$work/$1/src/main.rs"
   cd "$work/$1"
 }
 
@@ -23,17 +28,21 @@ for crate in guarded-tools guarded-tools-macros cargo-guarded-tools; do
   test -s "$work/$crate-$version/LICENSE-MIT"
   test -s "$work/$crate-$version/LICENSE-APACHE"
 done
+test -s "$work/guarded-tools-$version/sql/postgres-1.sql"
 
-project from-package "{ path = \"../guarded-tools-$version\" }"
+project from-package "guarded-tools = { path = \"../guarded-tools-$version\" }"
 printf '[patch.crates-io]\nguarded-tools-macros = { path = "../guarded-tools-macros-%s" }\n' "$version" >>Cargo.toml
 cargo run
 
 cargo install --debug --path "$work/cargo-guarded-tools-$version" --root "$work/installed" \
   --config "patch.crates-io.guarded-tools.path='$work/guarded-tools-$version'" \
   --config "patch.crates-io.guarded-tools-macros.path='$work/guarded-tools-macros-$version'"
-PATH=$work/installed/bin:$PATH cargo guarded-tools check
+export PATH=$work/installed/bin:$PATH
+cargo guarded-tools check
+(cd "$root" && cargo guarded-tools check -p guarded-tools-guide)
 
-project from-git "{ git = \"file://$root\" }"
+ln -s "$root" "$work/guarded-tools"
+project from-readme "$(block toml | grep -v '^\[dependencies]$')"
 cargo run
 
 # What a user builds: few crates, one syn, no async runtime.

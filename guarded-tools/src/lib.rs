@@ -31,14 +31,24 @@
 //! assert_eq!(hostile.reason(), Some(Reason::ForbiddenField));
 //! ```
 //!
-//! [`Provider`] speaks each model API's format, a [`Store`] keeps a session across requests and
-//! replicas, and [`ThreatModel`] writes down what the declarations allow.
+//! # Where to go next
+//!
+//! | To | See |
+//! |---|---|
+//! | declare an argument's type, or methods as tools | [`#[input]`](macro@input), [`#[toolset]`](toolset) |
+//! | talk to a model's API, whole or streamed | [`Provider`], [`ReplyStream`], [`Session::answer`] |
+//! | ask a human | [`ApprovalRequest`], [`Decision`] |
+//! | ask less often, or refuse without asking | [`Permit`], [`SessionBuilder::planning`] |
+//! | hand a task to another agent | [`Delegate`] |
+//! | keep a session across requests and replicas | [`Store`] |
+//! | write down what the declarations allow | [`ThreatModel`] |
 //!
 //! # What it does not promise
 //!
-//! Rust has ambient authority: a tool's body can still call [`std::fs`] or build its own client,
-//! and a capability's author states its permissions. A model can still be talked into a wrong
-//! answer, and a human into a wrong yes.
+//! The compiler cannot stop a tool's body from calling [`std::fs`] or building its own client.
+//! `cargo guarded-tools check` finds such calls in the built program, but it is no sandbox, and a
+//! capability's author states its permissions. A model can still be talked into a wrong answer,
+//! and a human into a wrong yes.
 //!
 //! # Features
 //!
@@ -52,6 +62,7 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // `declare_plan` is declared with this crate's own attributes, whose expansions name the crate.
 extern crate self as guarded_tools;

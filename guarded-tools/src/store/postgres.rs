@@ -7,15 +7,11 @@ use super::{SessionRecord, Store, StoreError};
 
 const EXISTS: &str = "SELECT to_regclass('guarded_tools_sessions') IS NOT NULL";
 // `IF NOT EXISTS` alone fails when two replicas run it at once. The lock's key spells "guarded".
-const CREATE: &str = "DO $$ BEGIN
-    PERFORM pg_advisory_xact_lock(x'67756172646564'::bigint);
-    CREATE TABLE IF NOT EXISTS guarded_tools_sessions (
-        id text PRIMARY KEY,
-        version bigint NOT NULL,
-        saved_at timestamptz NOT NULL,
-        record text NOT NULL
-    );
-END $$";
+const CREATE: &str = concat!(
+    "DO $$ BEGIN PERFORM pg_advisory_xact_lock(x'67756172646564'::bigint);",
+    include_str!("../../sql/postgres-1.sql"),
+    "END $$"
+);
 const LOAD: &str = "SELECT version, record FROM guarded_tools_sessions WHERE id = $1";
 const INSERT: &str = "INSERT INTO guarded_tools_sessions (id, version, record, saved_at)
     VALUES ($1, $2, $3, now()) ON CONFLICT (id) DO NOTHING";

@@ -1,7 +1,5 @@
 //! The stage that records a call's start, in the state and for the observer.
 
-use serde_json::Value;
-
 use super::admit::Scope;
 use super::call::{Approval, Attempt, Call, Stage, Stop};
 use super::decide::Route;
@@ -31,7 +29,7 @@ impl<'a> Call<'a> {
         let arguments = if with_values { Some(input.arguments()?.json) } else { None };
         let reported = self.report(EventKind::Started, |details| Details {
             arguments: arguments.as_deref().cloned(),
-            original_arguments: input.original.as_deref().filter(|_| with_values).map(Value::clone),
+            original_arguments: input.original.as_deref().filter(|_| with_values).cloned(),
             ..details
         });
         reported.map_err(|fault| {
