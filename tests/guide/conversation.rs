@@ -23,8 +23,11 @@ fn serve(listener: &TcpListener, deltas: &[Value]) -> Value {
     socket.read_exact(&mut request).unwrap();
 
     let socket = socket.get_mut();
-    write!(socket, "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n")
-        .unwrap();
+    write!(
+        socket,
+        "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n"
+    )
+    .unwrap();
     for delta in deltas {
         write!(socket, "data: {}\n\n", json!({"choices": [{"index": 0, "delta": delta}]})).unwrap();
     }
@@ -44,7 +47,10 @@ fn only_the_approved_refund_is_paid() {
         let refund = |index, order| call(index, "refund", json!({"order": order, "cents": 4000}));
         serve(&listener, &[call(0, "read_ticket", json!({"number": 1}))]);
         serve(&listener, &[refund(0, 17), refund(1, 18)]);
-        serve(&listener, &[json!({"content": "Order 17 is "}), json!({"content": "refunded.\u{1b}"})])
+        serve(
+            &listener,
+            &[json!({"content": "Order 17 is "}), json!({"content": "refunded.\u{1b}"})],
+        )
     });
 
     let mut program = Command::new(env!("CARGO_BIN_EXE_support"))
