@@ -103,9 +103,12 @@ fn layout(title: &str, body: Markup, way_back: Option<&Token>) -> Markup {
 fn card(order: i64, request: &ApprovalRequest, bad: Option<&BadAmount>) -> Markup {
     let arguments = request.arguments();
     let asked = decimal(arguments["cents"].as_i64().unwrap_or_default());
+    // The preview ends with the payee, which gets a box of its own so that it cannot cover the amount.
+    let preview = request.preview().unwrap_or(request.tool());
+    let payee = arguments["pay_to"].as_str().unwrap_or_default();
     html! {
         article {
-            h2 { (text(request.preview().unwrap_or(request.tool()))) }
+            h2 { (reveal(preview.strip_suffix(payee).unwrap_or(preview))) (text(payee)) }
             dl {
                 dt { "Why you are asked" }
                 dd {
@@ -173,7 +176,7 @@ fn report(entry: &Entry) -> Markup {
         Some(Ending::Dismissed) => ("Checked by the operator", "Its outcome was unknown."),
         None => (
             "Outcome unknown",
-            "It may have been paid, or may still be running. \
+            "It may have been paid, with this amount or an edited one, or may still be running. \
              Before you pay it again, look for a payment with the key ",
         ),
     };

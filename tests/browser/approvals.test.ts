@@ -159,6 +159,7 @@ test("stacked accents paint nothing outside their own text", async (t) => {
   // With the text's own boxes covered, hiding the text must make no difference.
   const texts = page.locator("bdi", { hasText: "\u0301\u0301" });
   assert.equal(await texts.count(), 5);
+  assert.equal(await texts.filter({ hasText: "EUR" }).count(), 0, "no amount shares their box");
   const shoot = () => page.screenshot({ fullPage: true, animations: "disabled", mask: [texts] });
   const shown = await shoot();
   await texts.evaluateAll((all) => all.forEach((text) => (text.style.color = "transparent")));
