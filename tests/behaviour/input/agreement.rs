@@ -3,12 +3,16 @@
 //! The only exceptions are in [`the_exceptions`]: the accepted spellings, `trim`, `check`, `parse`,
 //! `from`, and the ends of the 64-bit types. The generator writes none of them.
 
+use std::sync::{Arc, Mutex};
+
 use fastrand::Rng;
 use guarded_tools::__private::{Arg, direct};
+use guarded_tools::{Session, block_on};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::fixture::{ListsInput, NumbersInput, OrderInput, TextsInput, call};
+use crate::fixture::{Everything, ListsInput, Log, NumbersInput, OrderInput, TextsInput, call};
+use crate::lenient::lenient;
 use crate::real::{OpenInput, PlainInput, TypedInput, UnionsInput, UpdateInput};
 use crate::schema::schema;
 
@@ -186,6 +190,64 @@ fn both_readers_give_the_same_verdict_and_values() {
             valid += usize::from(received.is_some());
         }
         assert!(valid > CASES / 50, "{tool}: {valid} valid");
+    }
+}
+
+/// The arguments as requests and the audit show them, and what the function received with them.
+fn shown(tool: &str, arguments: &Value) -> Option<(Value, Value)> {
+    let (log, events) = (Arc::new(Log::default()), Arc::new(Mutex::new(Vec::new())));
+    let observed = events.clone();
+    let session = Session::builder(Everything(log.clone()))
+        .observer(move |event| observed.lock().unwrap().extend(event.arguments().cloned()))
+        .observe_values()
+        .build();
+    let _ = block_on(session.call(tool, &arguments.to_string()));
+    let received = log.0.lock().unwrap().pop()?;
+    Some((events.lock().unwrap().pop().unwrap(), received))
+}
+
+#[test]
+fn what_is_shown_makes_the_very_values_that_run() {
+    let mut generator = Generator { rng: Rng::with_seed(17), numbers: numbers() };
+    for tool in "order numbers lists texts update plain unions open typed".split(' ') {
+        let (schema, mut valid) = (schema(tool), 0);
+        for _ in 0..CASES / 10 {
+            let sent = generator.value(&schema);
+            let Some((arguments, ran)) = shown(tool, &sent) else { continue };
+            assert_eq!(call(tool, &sent.to_string()).1.as_ref(), Some(&ran), "{tool} {sent}");
+            assert_eq!(shown(tool, &arguments), Some((arguments, ran)), "{tool} {sent}");
+            valid += 1;
+        }
+        assert!(valid > 0, "{tool}");
+    }
+}
+
+/// Each member as a server that loses types writes it: in a string, unless it is one.
+fn in_strings(arguments: &Value) -> Value {
+    let quoted = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let entries = arguments.as_object().into_iter().flatten();
+    entries.map(|(key, value)| (key, quoted(value))).collect()
+}
+
+#[test]
+fn leniency_changes_no_valid_call_and_restores_one_whose_types_were_lost() {
+    let mut generator = Generator { rng: Rng::with_seed(13), numbers: numbers() };
+    // In the others, some member takes both a string and another type.
+    let restorable = ["order", "numbers", "lists", "plain"];
+    for tool in restorable.into_iter().chain(["texts", "update", "unions", "open", "typed"]) {
+        let (schema, mut valid) = (schema(tool), 0);
+        for _ in 0..CASES / 10 {
+            let value = generator.value(&schema);
+            let relaxed = lenient(tool, &value.to_string()).1;
+            let Some(strict) = call(tool, &value.to_string()).1 else { continue };
+            assert_eq!(relaxed.as_ref(), Some(&strict), "{tool} {value}");
+            if restorable.contains(&tool) {
+                let lost = in_strings(&value).to_string();
+                assert_eq!(lenient(tool, &lost).1, Some(strict), "{tool} {lost}");
+            }
+            valid += 1;
+        }
+        assert!(valid > 0, "{tool}");
     }
 }
 

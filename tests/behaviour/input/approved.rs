@@ -1,12 +1,15 @@
 //! What a human is shown, given back to the tool, makes the very values that run.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU8;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use chrono::NaiveDateTime;
 use guarded_tools::{Decision, Session, agent, block_on, capability, input, tool};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::real::{Money, Seconds, noon};
+use crate::real::{Money, Seconds, Target, noon};
 
 #[capability(permissions = "none")]
 #[derive(Default)]
@@ -30,7 +33,21 @@ fn pay(
     paid.0.lock().unwrap().push(format!("{to:?} {amount:?} {at:?} {wait:?} {note:?}"));
 }
 
-#[agent(permissions = "pay", irreversible = true, tools(pay))]
+#[tool(permissions = "pay", irreversible = true, external_data = false)]
+fn split(
+    #[context] paid: &Paid,
+    #[arg(destination)] among: BTreeSet<String>,
+    #[arg(destination)] rest_to: Target,
+    #[arg(one_of("EUR", "USD"))] currency: String,
+    parts: NonZeroU8,
+    receipt: PathBuf,
+    #[arg(open = "the bank's own")] extra: BTreeMap<String, Value>,
+) {
+    let ran = json!([among, rest_to, currency, parts, receipt, extra]);
+    paid.0.lock().unwrap().push(ran.to_string());
+}
+
+#[agent(permissions = "pay", irreversible = true, tools(pay, split))]
 struct Payer(Arc<Paid>);
 
 #[test]
@@ -50,4 +67,28 @@ fn a_request_shows_what_runs() {
     }
     let ran = "Group { id: 7 } Money(1.005) 2030-05-06T12:00:00 500ms Some(None)";
     assert_eq!(*paid.0.lock().unwrap(), [ran; 2]);
+}
+
+#[test]
+fn a_request_shows_sets_sorted_and_unions_and_open_values_whole() {
+    let paid = Arc::new(Paid::default());
+    let session = Session::new(Payer(paid.clone()));
+    let mut sent = json!({
+        "among": ["bob", "ada"], "rest_to": "eve", "currency": "eur", "parts": 2, "receipt": "a/b",
+        "extra": { "memo\n": [null, 0.5] },
+    });
+    let outcome = block_on(session.call("split", &sent.to_string()));
+    let request = outcome.approval().unwrap();
+    (sent["among"], sent["currency"]) = (json!(["ada", "bob"]), json!("EUR"));
+    assert_eq!(request.arguments(), &sent);
+    let destinations = request.destinations().iter().map(|to| (to.path(), to.value()));
+    let expected = [("among[0]", "ada"), ("among[1]", "bob"), ("rest_to(login)", "eve")];
+    assert_eq!(destinations.collect::<Vec<_>>(), expected);
+    // A key is the model's text too, and must not start a line of its own.
+    assert!(!format!("{request} {request:#}").contains("memo\n"), "{request:#}");
+
+    assert!(paid.0.lock().unwrap().is_empty());
+    let _ = block_on(session.resolve(request.id(), Decision::approve())).unwrap();
+    let ran = r#"[["ada","bob"],"eve","EUR",2,"a/b",{"memo\n":[null,0.5]}]"#;
+    assert_eq!(*paid.0.lock().unwrap(), [ran]);
 }

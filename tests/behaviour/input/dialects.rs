@@ -75,13 +75,16 @@ struct Page {
     sort: Vec<String>,
 }
 
+const SMALL: Page = Page { size: 5, sort: Vec::new() };
+
 #[tool(permissions = "none", irreversible = false, external_data = false)]
 fn list(
     #[arg(default = vec!["a".to_owned(), "b".into()])] kinds: Vec<String>,
     #[arg(default = Page { size: 20, sort: Vec::new() })] page: Page,
     #[arg(default = vec![std::process::id()])] processes: Vec<u32>,
+    #[arg(default = SMALL)] preview: Page,
 ) -> usize {
-    kinds.len() + page.sort.len() + processes.len()
+    kinds.len() + page.sort.len() + processes.len() + preview.sort.len()
 }
 
 #[agent(permissions = "none", tools(list))]
@@ -101,6 +104,7 @@ fn a_constant_built_from_parts_is_in_the_schema() {
     let properties = &Lister::tools()[0].input_schema()["properties"];
     assert_eq!(properties["kinds"]["default"], json!(["a", "b"]));
     assert_eq!(properties["page"]["default"], json!({ "size": 20, "sort": [] }));
+    assert_eq!(properties["preview"]["default"], json!({ "size": 5, "sort": [] }));
     assert_eq!(properties["page"]["description"], "Which part to show.");
     assert_eq!(properties["processes"].get("default"), None);
     // Committed threat models say so.
