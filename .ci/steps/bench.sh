@@ -5,7 +5,7 @@ set -euo pipefail
 cd tests/bench
 export CARGO_TARGET_DIR=../../target/ci/bench
 cargo fmt --check
-cargo clippy --locked --all-targets -- -D warnings
-for benchmark in calls lookup scaling; do
-  cargo run --locked --quiet --bin "$benchmark" -- --smoke >/dev/null
+cargo clippy --locked --all-targets --all-features -- -D warnings
+for benchmark in calls lookup scaling stored; do
+  cargo run --locked --quiet --all-features --bin "$benchmark" -- --smoke >/dev/null
 done
