@@ -9,7 +9,8 @@ struct Contacts {
     writer: CrmWriter,
 }
 
-#[toolset]
+// The methods reach the database through `self`, which is no capability.
+#[toolset(ambient = "files")]
 impl Contacts {
     /// Read a contact's card.
     #[tool(
