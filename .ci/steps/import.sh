@@ -10,10 +10,7 @@ workspace=(--locked --workspace --all-features)
 cargo build "${workspace[@]}" --bin cargo-guarded-tools --example gateway
 python3 -m venv "$servers/python"
 "$servers/python/bin/pip" install -q --disable-pip-version-check mcp-server-git==2026.10.19
-if [[ ! -x $servers/node/bin/node ]]; then
-  micromamba create -q -y -p "$servers/node" -c conda-forge nodejs=22.22.3
-fi
-export PATH=$root/target/debug:$servers/python/bin:$servers/node/bin:$servers/node_modules/.bin:$PATH
+export PATH=$root/target/debug:$servers/python/bin:$servers/node_modules/.bin:$PATH
 npm install --prefix "$servers" --silent --ignore-scripts --no-audit --no-fund --prefer-offline \
   @modelcontextprotocol/server-filesystem@2026.8.31
 

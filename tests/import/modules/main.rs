@@ -4,6 +4,7 @@
 #![deny(warnings)]
 
 mod agreement;
+mod command;
 mod gateway;
 mod official;
 mod values;
