@@ -59,7 +59,8 @@ impl Capability {
         let is_method = |function: &Name| {
             Method::of(&function.full).is_some_and(|method| match method.of_trait {
                 Some(of_trait) if Some(name::path(of_trait)) == own_trait => true,
-                _ => self.has_door(function),
+                // A tuple struct's name is a function too, and no method.
+                _ => !method.is_call() && self.has_door(function),
             })
         };
         let nodes = graph.nodes.iter().enumerate();
@@ -95,6 +96,14 @@ mod tests {
         assert!(!is_door("app::Db", "<app::Db>::from_env::{closure#0}"));
         assert!(!is_door("app::Repo<app::Mock>", "<app::Repo<app::Sql>>::get"));
         assert!(!is_door("dyn app::Mail", "<app::Smtp as app::Mail>::send"));
+    }
+
+    #[test]
+    fn a_tuple_structs_constructor_is_not_in_the_table() {
+        let graph = Graph::written(&[
+            "<app::Db>::get -> <app::Db as core::ops::function::FnOnce<(u8,)>>::call_once",
+        ]);
+        assert_eq!(Capability::new("app::Db").methods(&graph), [0]);
     }
 
     #[test]

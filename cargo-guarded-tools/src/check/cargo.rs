@@ -39,6 +39,9 @@ pub struct Selection {
     /// Check this example
     #[arg(long, value_name = "NAME")]
     example: Vec<String>,
+    /// Check every example
+    #[arg(long)]
+    examples: bool,
     /// Check this integration test
     #[arg(long, value_name = "NAME")]
     test: Vec<String>,
@@ -81,7 +84,8 @@ pub struct Built {
 
 impl Selection {
     pub fn names_a_target(&self) -> bool {
-        [&self.bin, &self.example, &self.test].iter().any(|names| !names.is_empty())
+        self.examples
+            || [&self.bin, &self.example, &self.test].iter().any(|names| !names.is_empty())
     }
 
     fn has_a_library(&self, metadata: &Metadata) -> bool {
@@ -105,6 +109,7 @@ impl Selection {
         ];
         let switches = [
             ("--workspace", self.workspace),
+            ("--examples", self.examples),
             ("--all-features", self.all_features),
             ("--no-default-features", self.no_default_features),
             ("--locked", self.locked),

@@ -22,6 +22,8 @@ fn root() -> &'static Path {
 fn check(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-guarded-tools"));
     command.current_dir(folder).args(["guarded-tools", "check"]);
+    // Each crate is built once, so an incremental cache would only cost time.
+    command.env("CARGO_INCREMENTAL", "0");
     command
 }
 

@@ -75,6 +75,16 @@ fn a_failed_build_shows_the_compilers_error() {
 }
 
 #[test]
+fn a_stripped_binary_does_not_pass() {
+    let project =
+        Project::new("stripped", "", &[("src/main.rs", &format!("{TOOL} fn main() {{}}"))]);
+    project.check(&[]).ended_with(1);
+    let binary = project.0.join("../target/guarded-tools/debug/stripped");
+    assert!(Command::new("strip").arg(binary).status().unwrap().success());
+    project.check(&[]).could_not_run("it is stripped of its symbols");
+}
+
+#[test]
 fn another_platform_is_refused() {
     let project = Project::new("foreign", "", &[("src/lib.rs", TOOL)]);
     project.check(&["--target", "aarch64-apple-darwin"]).could_not_run("it needs Linux");
@@ -92,6 +102,24 @@ fn the_users_flags_are_kept_and_the_profile_hides_nothing() {
     fs::write(project.0.join(".cargo/config.toml"), "build.target-dir = '../target'").unwrap();
     let mut command = project.command();
     Output::of(command.arg("--all-features").env("RUSTFLAGS", "--cfg configured")).ended_with(1);
+}
+
+/// These are not in `tests/reach`, since jiff's features would spread to rmcp in the workspace.
+#[test]
+fn time_zones_raise_no_alarm() {
+    let main = r#"
+        #[guarded_tools::tool(permissions = "none", irreversible = false, external_data = false)]
+        fn by_time() -> Option<String> { Some(time::OffsetDateTime::now_local().ok()?.to_string()) }
+        #[guarded_tools::tool(permissions = "none", irreversible = false, external_data = false)]
+        fn by_jiff(zone: &str, moment: &str) -> Result<String, jiff::Error> {
+            let now = jiff::ZonedDateTime::now().in_tz(zone)?;
+            let then: jiff::ZonedDateTime = moment.parse()?;
+            Ok(format!("{now} {}", then.with_time_zone(jiff::tz::TimeZone::get(zone)?)))
+        }
+        fn main() {}"#;
+    let manifest = "jiff = '1'\ntime = { version = '=0.3.55', features = ['local-offset'] }";
+    let output = Project::new("zones", manifest, &[("src/main.rs", main)]).check(&[]).ended_with(0);
+    output.says("Checked 2 tools: 0 errors, 0 warnings.");
 }
 
 #[test]

@@ -79,6 +79,21 @@ fn generic_capability(#[context] settings: &Settings<String>) -> Option<String> 
     settings.get()
 }
 
+#[capability(permissions = "none")]
+#[async_trait::async_trait]
+trait Archive: Send + Sync {
+    async fn load(&self, name: &str) -> io::Result<String>;
+
+    async fn load_index(&self) -> io::Result<String> {
+        tokio::fs::read_to_string(self.load("index").await?).await
+    }
+}
+
+#[tool(permissions = "none", irreversible = false, external_data = false)]
+async fn async_trait_object(#[context] archive: &Arc<dyn Archive>) -> io::Result<String> {
+    archive.load(&archive.load_index().await?).await
+}
+
 pub struct Notes(String);
 
 #[toolset]
