@@ -29,6 +29,6 @@ node_modules/.bin/eslint .
 node_modules/.bin/tsc
 
 timeout 300 python client.py "$files"
-timeout 300 node client.ts "$files"
+timeout 300 node client.ts "$files" "$fixture"
 timeout 300 node conformance.ts "$fixture"
 timeout 900 node load.ts "$fixture"

@@ -1,6 +1,7 @@
 """The official Python client against the `files` example: client.py PATH_TO_FILES"""
 
 import asyncio
+import base64
 import json
 import secrets
 import subprocess
@@ -15,11 +16,19 @@ import httpx2
 from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.client import Transport
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import CallToolResult, ElicitRequestParams, ElicitResult, TextContent
+from mcp.types import (
+    CallToolResult,
+    ElicitRequestFormParams,
+    ElicitRequestParams,
+    ElicitResult,
+    ImageContent,
+    TextContent,
+)
 
 Mode = Literal["legacy", "auto"]
 REVISIONS: dict[Mode, str] = {"legacy": "2025-11-25", "auto": "2026-07-28"}
 WRITE = {"path": "note.txt", "content": "yes"}
+PNG = b"\x89PNG\r\n\x1a\n\x00\xff"
 
 
 def text(result: CallToolResult) -> str:
@@ -36,16 +45,27 @@ def reason(result: CallToolResult) -> object:
 async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) -> None:
     note = folder / "note.txt"
     asked: list[str] = []
+    answers = [
+        ElicitResult(action="decline"),
+        ElicitResult(action="accept", content={"approve": False}),
+        ElicitResult(action="accept", content={"approve": True}),
+        ElicitResult(action="accept"),
+    ]
 
     async def user(context: object, params: ElicitRequestParams) -> ElicitResult:
         asked.append(params.message)
-        return ElicitResult(action="decline" if len(asked) == 1 else "accept")
+        assert isinstance(params, ElicitRequestFormParams)
+        assert params.requested_schema["required"] == ["approve"]
+        return answers.pop(0)
 
     async with Client(transport(), mode=mode, elicitation_callback=user) as client:
         assert client.protocol_version == REVISIONS[mode]
-        assert len((await client.list_tools()).tools) == 5
+        assert len((await client.list_tools()).tools) == 6
         hello = await client.call_tool("read_file", {"path": "hello.txt"})
         assert text(hello).startswith('<external_data source="read_file">Grüße<')
+        _, image = (await client.call_tool("read_image", {"path": "dot.png"})).content
+        assert isinstance(image, ImageContent)
+        assert (image.mime_type, base64.b64decode(image.data)) == ("image/png", PNG)
         extra = await client.call_tool("write_file", WRITE | {"approved": True})
         assert reason(extra) == "forbidden_field"
         try:
@@ -56,12 +76,13 @@ async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) ->
             raise AssertionError("an unknown tool is a protocol error")
 
         assert reason(await client.call_tool("write_file", WRITE)) == "user_declined"
+        assert reason(await client.call_tool("write_file", WRITE)) == "user_declined"
         assert not note.exists()
         assert text(await client.call_tool("write_file", WRITE)) == "wrote 3 bytes"
         assert note.read_text() == "yes"
         await client.call_tool("delete_file", {"path": "note.txt"})
         assert not note.exists()
-        assert len(asked) == 3 and "Create `note.txt` with 3 bytes" in asked[0]
+        assert len(asked) == 4 and "Create `note.txt` with 3 bytes" in asked[0]
 
     async with Client(transport(), mode=mode) as client:
         refused = await client.call_tool("write_file", WRITE)
@@ -95,6 +116,7 @@ def main(files: str) -> None:
             assert server.stderr
             url = server.stderr.readline().split()[-1]
             Path(folder, "hello.txt").write_text("Grüße", encoding="utf-8")
+            Path(folder, "dot.png").write_bytes(PNG)
             asyncio.run(check_all(files, Path(folder), url, token))
         finally:
             server.kill()

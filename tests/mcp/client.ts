@@ -1,4 +1,5 @@
-// The official TypeScript client against the `files` example: node client.ts PATH_TO_FILES
+// The official TypeScript client against the `files` example and the fixture:
+// node client.ts PATH_TO_FILES PATH_TO_FIXTURE
 
 import assert from "node:assert/strict";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -8,40 +9,50 @@ import { join } from "node:path";
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
-import { type Action, REVISIONS, type Revision, newClient, reason, start, text } from "./common.ts";
+import { type Answer, REVISIONS, type Revision, newClient, reason, start, text } from "./common.ts";
 
 const files = process.argv[2];
 const dir = mkdtempSync(join(tmpdir(), "files-"));
 process.on("exit", () => rmSync(dir, { recursive: true }));
 writeFileSync(join(dir, "hello.txt"), "Grüße");
+const png = Buffer.from("89504e470d0a1a0a00ff", "hex");
+writeFileSync(join(dir, "dot.png"), png);
+const READERS = ["list_directory", "read_file", "read_image", "search"];
 const note = join(dir, "note.txt");
 
 async function check(revision: Revision, transport: () => Transport): Promise<void> {
   const asked: string[] = [];
-  let action: Action = "decline";
-  const client = newClient(revision, (message) => {
+  let answer: Answer = "decline";
+  const client = newClient(revision, (message, form) => {
     asked.push(message);
-    return action;
+    assert.deepEqual([Object.keys(form.properties), form.required], [["approve"], ["approve"]]);
+    return answer;
   });
   await client.connect(transport());
   assert.equal(client.getNegotiatedProtocolVersion(), revision);
 
   const names = (await client.listTools()).tools.map((tool) => tool.name);
-  assert.deepEqual(names, ["list_directory", "read_file", "search", "write_file", "delete_file"]);
+  assert.deepEqual(names, [...READERS, "write_file", "delete_file"]);
   const read = (path: string) => client.callTool({ name: "read_file", arguments: { path } });
   assert.match(text(await read("hello.txt")), /^<external_data source="read_file">Grüße</);
   assert.equal(reason(await read("../hello.txt")), "invalid_value");
   await assert.rejects(client.callTool({ name: "run" }), { code: -32602 });
+  const image = await client.callTool({ name: "read_image", arguments: { path: "dot.png" } });
+  const data = png.toString("base64");
+  assert.deepEqual(image.content[1], { type: "image", data, mimeType: "image/png" });
 
   const write = { name: "write_file", arguments: { path: "note.txt", content: "yes" } };
   assert.equal(reason(await client.callTool(write)), "user_declined");
+  answer = { approve: false };
+  assert.equal(reason(await client.callTool(write)), "user_declined");
   assert.ok(!existsSync(note));
-  action = "accept";
+  answer = { approve: true };
   assert.equal(text(await client.callTool(write)), "wrote 3 bytes");
   assert.equal(readFileSync(note, "utf8"), "yes");
+  answer = {};
   await client.callTool({ name: "delete_file", arguments: { path: "note.txt" } });
   assert.ok(!existsSync(note));
-  assert.equal(asked.length, 3);
+  assert.equal(asked.length, 4);
   assert.match(asked[0], /Create `note.txt` with 3 bytes/);
   await client.close();
 
@@ -50,6 +61,57 @@ async function check(revision: Revision, transport: () => Transport): Promise<vo
   assert.equal(reason(await mute.callTool(write)), "approval_unavailable");
   assert.ok(!existsSync(note));
   await mute.close();
+}
+
+async function checkUnreadable(revision: Revision, transport: Transport): Promise<void> {
+  const client = newClient(revision);
+  await client.connect(transport);
+  const read = (path: unknown) => client.callTool({ name: "read_file", arguments: { path } });
+  await assert.rejects(read("\ud83d"), { code: -32700 });
+  await assert.rejects(read(JSON.parse("[".repeat(130) + "]".repeat(130))), { code: -32700 });
+  await assert.rejects(read("x".repeat(5 << 20)), { code: -32600 });
+  assert.match(text(await read("hello.txt")), /Grüße/);
+  await client.close();
+}
+
+async function checkRemember(revision: Revision, fixture: URL): Promise<void> {
+  let questions = 0;
+  const client = newClient(revision, (_, form) => {
+    questions++;
+    assert.deepEqual(Object.keys(form.properties), ["approve", "remember"]);
+    return { approve: true, remember: true };
+  });
+  const requestInit = { headers: { "x-user": revision } };
+  await client.connect(new StreamableHTTPClientTransport(fixture, { requestInit }));
+  for (const [folder, asked] of [["a", 1], ["a", 1], ["b", 2]] as const) {
+    const result = await client.callTool({ name: "file_under", arguments: { folder } });
+    assert.deepEqual([text(result), questions], [`filed under ${folder}`, asked]);
+  }
+  await client.close();
+}
+
+/** Sixteen clients close their sockets while their user is being asked. */
+async function checkVanished(fixture: URL): Promise<void> {
+  const requestInit = { headers: { "x-user": "ada" } };
+  const pay = { name: "pay", arguments: { cents: 1 } };
+  const revision = "2025-11-25";
+  for (let count = 0; count < 16; count++) {
+    const client = newClient(revision, () => "decline");
+    const asked = new Promise<void>((resolve) => {
+      client.setRequestHandler("elicitation/create", () => new Promise(() => resolve()));
+    });
+    await client.connect(new StreamableHTTPClientTransport(fixture, { requestInit }));
+    const ended = assert.rejects(client.callTool(pay));
+    await asked;
+    await client.close();
+    await ended;
+  }
+  const client = newClient(revision, () => ({ approve: true }));
+  await client.connect(new StreamableHTTPClientTransport(fixture, { requestInit }));
+  assert.equal(text(await client.callTool(pay)), "ada paid 1");
+  assert.equal(text(await client.callTool({ name: "total" })), "ada paid 1 in 1");
+  await client.close();
+  console.log("TypeScript client, after 16 have vanished: ok");
 }
 
 const stdio = (...flags: string[]): Transport =>
@@ -63,7 +125,12 @@ const http = (bearer: string): Transport =>
     requestInit: { headers: { authorization: `Bearer ${bearer}` } },
   });
 
+const fixture = await start(process.argv[3]);
+await checkVanished(fixture.url);
+
 for (const revision of REVISIONS) {
+  await checkUnreadable(revision, stdio());
+  await checkRemember(revision, fixture.url);
   await check(revision, () => stdio("--write"));
   await check(revision, () => http(token));
   await assert.rejects(newClient(revision).connect(http("wrong")), /401|unauthorized/i);
@@ -71,8 +138,9 @@ for (const revision of REVISIONS) {
   const viewer = newClient(revision);
   await viewer.connect(stdio());
   const names = (await viewer.listTools()).tools.map((tool) => tool.name);
-  assert.deepEqual(names, ["list_directory", "read_file", "search"]);
+  assert.deepEqual(names, READERS);
   await viewer.close();
   console.log(`TypeScript client, ${revision}, stdio and HTTP: ok`);
 }
 server.kill();
+fixture.server.kill();

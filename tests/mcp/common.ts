@@ -1,14 +1,16 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
-import { type CallToolResult, Client } from "@modelcontextprotocol/client";
+import { type CallToolResult, Client, type ElicitRequestFormParams } from "@modelcontextprotocol/client";
 
 // Without this, a time-out would skip the `exit` handlers that clean up.
 process.on("SIGTERM", () => process.exit(1));
 
 export const REVISIONS = ["2025-11-25", "2026-07-28"] as const;
 export type Revision = (typeof REVISIONS)[number];
-export type Action = "accept" | "decline";
+/** The fields with which the user accepts a form, or a press of its other button. */
+export type Answer = Record<string, boolean> | "decline";
+export type Form = ElicitRequestFormParams["requestedSchema"];
 
 /** Starts a server of ours, which picks a free loopback port and prints its address. */
 export async function start(
@@ -26,7 +28,10 @@ export async function start(
 }
 
 /** Without a `user`, the client declares no elicitation. */
-export function newClient(revision: Revision, user?: (message: string) => Action): Client {
+export function newClient(
+  revision: Revision,
+  user?: (message: string, form: Form) => Answer,
+): Client {
   const client = new Client(
     { name: "check", version: "0" },
     {
@@ -36,8 +41,9 @@ export function newClient(revision: Revision, user?: (message: string) => Action
   );
   if (user) {
     client.setRequestHandler("elicitation/create", ({ params }) => {
-      const action = user(params.message);
-      return action === "accept" ? { action, content: {} } : { action };
+      if (params.mode === "url") throw new Error("the server asks only with forms");
+      const content = user(params.message, params.requestedSchema);
+      return content === "decline" ? { action: "decline" } : { action: "accept", content };
     });
   }
   return client;

@@ -14,6 +14,9 @@ const BOTH = [
   "tools-list",
   "tools-call-simple-text",
   "tools-call-error",
+  "tools-call-image",
+  "tools-call-embedded-resource",
+  "tools-call-mixed-content",
   "server-sse-multiple-streams",
   "dns-rebinding-protection",
 ];

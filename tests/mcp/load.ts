@@ -1,24 +1,25 @@
 // 100 official clients at once, half on each revision: node load.ts PATH_TO_FIXTURE
 
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 
 import { REVISIONS, newClient, reason, start, text } from "./common.ts";
 
 const CLIENTS = 100;
-// A caller's session keeps its last 16 requests, so the first wave fills it.
-const ROUNDS_IN_WAVE = 17;
-const WAVES = 12;
-// In these the records and rmcp's cache of replies fill up.
-const WARM_UP_WAVES = 4;
+// A caller's session keeps its last 16 requests, so the warm-up fills it twice.
+const WARM_UP_ROUNDS = 32;
+const ROUNDS = 100;
 const MAX_BYTES_PER_CALL = 256;
 
 const { url } = await start(process.argv[2]);
 
-async function heapMiB(): Promise<number> {
+/** rmcp keeps each reply for 10 s, so until then the heap depends on the machine's speed. */
+async function heapAtRest(): Promise<number> {
+  await sleep(12_000);
   const response = await fetch(new URL("/heap", url));
-  return Number(await response.text()) / 2 ** 20;
+  return Number(await response.text());
 }
 
 /** Every payment has its own amount, so a question or a reply that strays is noticed. */
@@ -29,7 +30,7 @@ async function connect(index: number): Promise<(from: number, to: number) => Pro
   const client = newClient(REVISIONS[index % 2], (message) => {
     const cents = Number(/"cents":(\d+)/.exec(message)?.[1]);
     shown.push(cents);
-    return approves(cents) ? "accept" : "decline";
+    return approves(cents) ? { approve: true } : "decline";
   });
   const requestInit = { headers: { "x-user": user } };
   await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
@@ -54,20 +55,16 @@ async function connect(index: number): Promise<(from: number, to: number) => Pro
 
 const clients = await Promise.all(Array.from({ length: CLIENTS }, (_, index) => connect(index)));
 
-const heap: number[] = [];
-for (let wave = 0; wave < WAVES; wave++) {
-  await Promise.all(clients.map((run) => run(wave * ROUNDS_IN_WAVE, (wave + 1) * ROUNDS_IN_WAVE)));
-  heap.push(await heapMiB());
-}
-console.log(
-  `${CLIENTS} clients, ${CLIENTS * ROUNDS_IN_WAVE * WAVES} approvals, none lost or crossed; ` +
-    `MiB of heap after each wave: ${heap.map((size) => size.toFixed(1)).join(", ")}`,
-);
+await Promise.all(clients.map((run) => run(0, WARM_UP_ROUNDS)));
+const warm = await heapAtRest();
+await Promise.all(clients.map((run) => run(WARM_UP_ROUNDS, ROUNDS)));
+const end = await heapAtRest();
 
-// rmcp keeps each reply for 10 s, so a faster wave needs more memory. A leak moves the median.
-const warm = heap.slice(WARM_UP_WAVES);
-const growth = warm.slice(1).map((size, wave) => size - warm[wave]);
-const median = growth.sort((a, b) => a - b)[Math.floor(growth.length / 2)];
-const perCall = (median * 2 ** 20) / (CLIENTS * ROUNDS_IN_WAVE);
+const mib = (bytes: number): string => (bytes / 2 ** 20).toFixed(1);
+const perCall = Math.round((end - warm) / (CLIENTS * (ROUNDS - WARM_UP_ROUNDS)));
+console.log(
+  `${CLIENTS} clients, ${CLIENTS * ROUNDS} approvals, none lost or crossed; heap at rest: ` +
+    `${mib(warm)} MiB after the warm-up, ${mib(end)} MiB at the end, ${perCall} bytes a call`,
+);
 assert.ok(perCall <= MAX_BYTES_PER_CALL, `memory grows by ${perCall} bytes for each call`);
 process.exit();

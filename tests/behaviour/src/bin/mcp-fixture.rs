@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use axum::http::request::Parts;
-use guarded_tools::{ToolError, agent, capability, mcp, tool};
+use guarded_tools::{Media, ToolError, agent, capability, mcp, tool};
 
 #[capability(permissions = "read:payments, pay", external_data = false, irreversible = true)]
 struct Payer(Account);
@@ -38,6 +38,11 @@ fn total(#[context] statement: &Statement) -> String {
     format!("{user} paid {sum} in {count}")
 }
 
+#[tool(permissions = "write", irreversible = false, external_data = false)]
+fn file_under(#[arg(destination)] folder: String) -> String {
+    format!("filed under {folder}")
+}
+
 // The suite fixes the names of the tools below, and what they return.
 
 #[tool(permissions = "none", irreversible = false, external_data = false)]
@@ -48,6 +53,21 @@ fn test_simple_text() -> &'static str {
 #[tool(permissions = "none", irreversible = false, external_data = false)]
 fn test_error_handling() -> Result<(), ToolError> {
     Err(ToolError::visible("This tool intentionally returns an error for testing"))
+}
+
+#[tool(permissions = "none", irreversible = false, external_data = false)]
+fn test_image_content() -> Media {
+    Media::new("image/png", b"\x89PNG\r\n\x1a\n")
+}
+
+#[tool(permissions = "none", irreversible = false, external_data = false)]
+fn test_embedded_resource() -> Media {
+    Media::new("text/plain", "This is an embedded resource content.")
+}
+
+#[tool(permissions = "none", irreversible = false, external_data = false)]
+fn test_multiple_content_types() -> Vec<Media> {
+    vec![test_image_content(), test_embedded_resource()]
 }
 
 #[tool(permissions = "write", irreversible = true, external_data = false)]
@@ -78,8 +98,12 @@ fn test_input_required_result_tampered_state() {}
     tools(
         total,
         pay,
+        file_under,
         test_simple_text,
         test_error_handling,
+        test_image_content,
+        test_embedded_resource,
+        test_multiple_content_types,
         test_elicitation,
         test_streaming_elicitation,
         test_logging_tool,
