@@ -133,6 +133,21 @@ async fn a_huge_body_is_not_parsed() {
 }
 
 #[tokio::test]
+async fn a_body_that_cannot_be_read_gets_an_error_status() {
+    let world = World::default();
+    let mut service = world.service(world.server());
+    for value in [r#""\ud83d""#.to_owned(), "[".repeat(130) + &"]".repeat(130)] {
+        let mut body = whoami();
+        body["params"]["arguments"] = json!({ "text": "VALUE" });
+        let request = post(STATELESS, &body).header("authorization", bearer("ada"));
+        let text = body.to_string().replace(r#""VALUE""#, &value);
+        let response = service.call(request.body(Body::from(text)).unwrap()).await.unwrap();
+        assert_eq!(response.status(), 400);
+    }
+    assert!(world.log().is_empty() && world.events().is_empty());
+}
+
+#[tokio::test]
 async fn shutting_down_ends_open_streams() {
     let world = World::default();
     let service = world.service(world.server());
