@@ -4,7 +4,8 @@
 
 use guarded_tools::{Decision, Status, block_on};
 use guarded_tools_fuzz::board::PinInput;
-use guarded_tools_fuzz::desk::{self, NoteInput, ShipInput};
+use guarded_tools_fuzz::booking::BookInput;
+use guarded_tools_fuzz::desk::{self, LENIENT, NoteInput, STRICT, Settings, ShipInput};
 use guarded_tools_fuzz::oracle;
 use libfuzzer_sys::fuzz_target;
 use serde_json::Value;
@@ -13,21 +14,28 @@ fuzz_target!(|text: &str| {
     check("note", text, serde_json::from_str::<NoteInput>(text).is_ok());
     check("ship", text, serde_json::from_str::<ShipInput>(text).is_ok());
     check("pin", text, serde_json::from_str::<PinInput>(text).is_ok());
+    check("book", text, serde_json::from_str::<BookInput>(text).is_ok());
 });
 
 fn check(tool: &str, text: &str, deserializes: bool) {
-    let ran = block_on(call(tool, text));
+    let ran = block_on(call(STRICT, tool, text));
+    let relaxed = block_on(call(LENIENT, tool, text));
+    assert!(ran.is_none() || relaxed == ran, "leniency changed a valid call");
     assert_eq!(ran.is_some(), deserializes, "`Deserialize` and the session disagree");
     if let Some(ran) = ran {
         oracle::assert_ran_as_sent(text, &ran);
         let reordered = reversed(serde_json::from_str(text).unwrap()).to_string();
-        assert_eq!(block_on(call(tool, &reordered)), Some(ran), "the order of keys matters");
+        assert_eq!(
+            block_on(call(STRICT, tool, &reordered)),
+            Some(ran),
+            "the order of keys matters"
+        );
     }
 }
 
 /// What the body got, if it ran.
-async fn call(tool: &str, text: &str) -> Option<Value> {
-    let (session, runs) = desk::session();
+async fn call(settings: Settings, tool: &str, text: &str) -> Option<Value> {
+    let (session, runs) = desk::session(settings);
     let mut outcome = session.call(tool, text).await;
     let request = outcome.approval().cloned();
     if let Some(request) = &request {

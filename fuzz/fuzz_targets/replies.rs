@@ -76,7 +76,7 @@ fn assert_echoed(provider: Provider, call: &ToolCall, reply: &Reply) {
 }
 
 async fn answer(provider: Provider, reply: &Reply) {
-    let (session, runs) = desk::session();
+    let (session, runs) = desk::session(desk::STRICT);
     let mut turn = session.call_all(reply.calls()).await;
     while let Some(request) = turn.approval() {
         assert_eq!(provider.results(&turn), None);

@@ -3,9 +3,11 @@
 use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex};
 
-use guarded_tools::{Session, agent, capability, input, tool};
+use guarded_tools::{Session, SessionBuilder, agent, capability, input, tool};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::{board, booking};
 
 /// The arguments of each call that ran, as its body got them.
 #[capability(permissions = "none")]
@@ -165,13 +167,18 @@ impl Leg {
     }
 }
 
-#[agent(permissions = "send", irreversible = true, tools(note, ship, crate::board::pin))]
+#[agent(permissions = "send", irreversible = true, tools(note, ship, board::pin, booking::book))]
 pub struct Desk {
     runs: Arc<Runs>,
 }
 
 /// A new session without an approver, and the record of what it runs.
-pub fn session() -> (Session<Desk>, Arc<Runs>) {
+pub fn session(settings: Settings) -> (Session<Desk>, Arc<Runs>) {
     let runs = Arc::new(Runs::default());
-    (Session::new(Desk { runs: Arc::clone(&runs) }), runs)
+    (settings(Session::builder(Desk { runs: Arc::clone(&runs) })).build(), runs)
 }
+
+pub type Settings = fn(SessionBuilder<Desk>) -> SessionBuilder<Desk>;
+
+pub const STRICT: Settings = |builder| builder;
+pub const LENIENT: Settings = SessionBuilder::lenient;

@@ -3,5 +3,6 @@
 //! libFuzzer aborts in the panic hook, so a panic that a session would catch is a finding too.
 
 pub mod board;
+pub mod booking;
 pub mod desk;
 pub mod oracle;

@@ -42,7 +42,7 @@ pub fn arrived(key: &str, sent: &Value, got: &Value) -> bool {
         },
         (Value::String(sent), Value::String(got)) => match key {
             "name" | "code" | "codes" => sent.trim() == got,
-            "type" | "speed" => sent.eq_ignore_ascii_case(got),
+            "type" | "kind" | "speed" => sent.eq_ignore_ascii_case(got),
             _ => sent == got,
         },
         (Value::Number(sent), Value::Number(got)) => match (key, sent.as_i128()) {
@@ -99,4 +99,4 @@ pub fn assert_clean_refusal(outcome: &Outcome) {
 /// Every declared key, after the empty name.
 const NAMES: &str = " name count integers ratio grid loud hosts byte short word long size tiny \
     small int wide offset route speed label codes type to boxes legs km code due tags step days \
-    owner role team user admin scores extra entry";
+    owner role team user admin scores extra entry file host guests first choice kind floor";
