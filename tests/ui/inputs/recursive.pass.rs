@@ -1,0 +1,19 @@
+use guarded_tools::{agent, input, tool};
+
+#[input]
+struct Filter {
+    any_of: Vec<Term>,
+}
+
+#[input]
+struct Term {
+    word: String,
+}
+
+#[tool(permissions = "read", irreversible = false, external_data = false)]
+fn search(_filter: Filter) {}
+
+#[agent(permissions = "read", tools(search))]
+struct Support;
+
+fn main() {}
