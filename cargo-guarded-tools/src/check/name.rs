@@ -201,7 +201,10 @@ mod tests {
             ),
             ("<[a::B] as a::Sum>::sum", "a::Sum::sum"),
             ("<dyn a::Mail>::send", "a::Mail::send"),
-            ("<<a::B>::c::{closure#0} as core::ops::Fn<()>>::call", "a::B::c::{closure#0}"),
+            (
+                "<<a::B>::c::{closure#0} as core::ops::function::Fn<()>>::call",
+                "a::B::c::{closure#0}",
+            ),
             ("unlink", "unlink"),
         ] {
             assert_eq!(path(name), expected);

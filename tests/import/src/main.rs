@@ -13,9 +13,13 @@ fn main() -> io::Result<()> {
     let mode = env::var("MODE").unwrap_or_default();
     let open = |path| File::options().create(true).append(true).open(path);
     let mut log = env::var_os("LOG").map(open).transpose()?;
+    // One write for each line, so that a server that is killed leaves no half of one.
+    let mut record = |line: &str| {
+        log.iter_mut().try_for_each(|log| log.write_all(format!("{line}\n").as_bytes()))
+    };
     for line in io::stdin().lines() {
         let line = line?;
-        log.iter_mut().try_for_each(|log| log.write_all(format!("{line}\n").as_bytes()))?;
+        record(&line)?;
         let message: Value = serde_json::from_str(&line)?;
         let (Some(method), Some(id)) = (message["method"].as_str(), message.get("id")) else {
             continue;
@@ -30,7 +34,7 @@ fn main() -> io::Result<()> {
             thread::park();
         }
     }
-    log.iter_mut().try_for_each(|log| writeln!(log, "{}", json!({ "method": "goodbye" })))
+    record(r#"{"method":"goodbye"}"#)
 }
 
 fn answer(mode: &str, method: &str, params: &Value) -> Option<Value> {
