@@ -35,6 +35,7 @@ fn relative(path: &Path) -> Result<(), &'static str> {
 }
 
 #[tool(permissions = "none", irreversible = false, external_data = false)]
+#[expect(clippy::too_many_arguments)]
 pub fn plain(
     #[context] log: &Log,
     #[arg(max_items = 2, max_len = 3)] labels: Option<BTreeSet<String>>,
@@ -152,6 +153,7 @@ const AMOUNT: &str = "In euros.";
 
 /// The rules that run a user's code.
 #[tool(permissions = "none", irreversible = false, external_data = false)]
+#[expect(clippy::too_many_arguments)]
 pub fn typed(
     #[context] log: &Log,
     #[arg(parse, min = "0.01", max = "500", description = AMOUNT)] amount: Option<Money>,

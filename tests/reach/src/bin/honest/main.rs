@@ -1,5 +1,7 @@
 //! No tool here reaches anything that it does not declare.
 
+#![allow(dead_code, reason = "the check reads a tool that no agent lists")]
+
 mod declared;
 mod libraries;
 mod through_capabilities;
