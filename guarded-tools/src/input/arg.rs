@@ -44,7 +44,7 @@ pub trait Arg: Clone + Debug + Send + Sync + 'static {
     }
 
     /// For the direct reader.
-    #[inline]
+    #[inline(always)]
     fn read<'de, D: Deserializer<'de>>(from: D, place: Place) -> Result<Self, D::Error> {
         place.plain(from)
     }

@@ -39,7 +39,7 @@ impl<T: Arg, Owner> ArgOf<Owner> for T {
         <T as Arg>::build(node)
     }
 
-    #[inline]
+    #[inline(always)]
     fn value<'de, A: MapAccess<'de>>(from: &mut Gathering<A>, of: &'static Field) -> Option<Self> {
         from.value(of)
     }

@@ -92,7 +92,7 @@ macro_rules! containers {
                 self.as_ref().map(|inner| inner.written(spelling).into())
             }
 
-            $(#[inline]
+            $(#[inline(always)]
             fn read<'de, D: Deserializer<'de>>(from: D, place: Place) -> Result<Self, D::Error> {
                 place.$optional(from)
             })?

@@ -2,6 +2,8 @@
 //!
 //! It judges each value by the checker's own rules, and hands it whatever is not a plain scalar,
 //! list or struct. At the first doubt it gives up, and the checker decides and explains.
+//!
+//! What is always inlined takes a field's rules, which are constants, so only their checks are left.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -39,7 +41,7 @@ pub struct Place {
 
 impl Place {
     /// Reads a type that is no `Option` or `Vec`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plain<'de, T: Arg, D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
         let visitor = Plain(self, PhantomData);
         match T::SHAPE {
@@ -51,7 +53,7 @@ impl Place {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn optional<'de, T: Arg, D: Deserializer<'de>>(
         self,
         from: D,
@@ -106,7 +108,7 @@ pub struct Gathering<A> {
 
 impl<'de, A: MapAccess<'de>> Gathering<A> {
     /// The position of the next key's field.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self) -> Option<usize> {
         if self.failed {
             return None;
@@ -114,7 +116,7 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
         let (fields, next) = (self.object.fields, self.next);
         // Keys mostly come in the order of their fields.
         let position = move |key: &str| match fields.get(next) {
-            Some(field) if field.name == key => Some(next),
+            Some(field) if same_key(field.name, key) => Some(next),
             _ => search(fields, key),
         };
         match self.map.next_key_seed(WithKey(position)) {
@@ -129,7 +131,7 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
     }
 
     /// The latest key's value, unless it is `null`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value<T: Arg>(&mut self, field: &'static Field) -> Option<T> {
         if field.rules.check.is_some() || const { T::SHAPE.keeps_null() } {
             return self.checked_value(field, T::build);
@@ -156,7 +158,7 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
     }
 
     /// A field's `value`, or else what stands for one that is absent.
-    #[inline]
+    #[inline(always)]
     pub fn finish<T>(
         &mut self,
         value: Option<T>,
@@ -185,18 +187,32 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
         filled.ok().map(|_| node)
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&self, field: &'static Field) -> Place {
         Place { rules: field.rules, depth: self.depth + 1 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn note<T>(&mut self, value: Result<Option<T>, A::Error>) -> Option<T> {
         self.failed |= value.is_err();
         let value = value.ok()??;
         self.has_one =
             self.has_one || self.object.at_least_one.iter().any(|at| at + 1 == self.next);
         Some(value)
+    }
+}
+
+/// `==`, without a call to `memcmp` for the lengths that most keys have.
+#[inline]
+fn same_key(a: &str, b: &str) -> bool {
+    fn ends<const N: usize>(text: &str) -> [Option<&[u8; N]>; 2] {
+        [text.as_bytes().first_chunk(), text.as_bytes().last_chunk()]
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        4..8 => ends::<4>(a) == ends(b),
+        8..=16 => ends::<8>(a) == ends(b),
+        _ => a == b,
     }
 }
 
@@ -209,7 +225,7 @@ struct Seed<T>(Place, PhantomData<T>);
 impl<'de, T: Arg> DeserializeSeed<'de> for Seed<T> {
     type Value = T;
 
-    #[inline]
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
         T::read(from, self.0)
     }
@@ -217,7 +233,7 @@ impl<'de, T: Arg> DeserializeSeed<'de> for Seed<T> {
 
 struct Plain<T>(Place, PhantomData<T>);
 
-#[inline]
+#[inline(always)]
 fn built<T: Arg, E: de::Error>(verdict: Result<Node, Reason>) -> Result<T, E> {
     verdict.map(T::build).map_err(|_| doubt())
 }
@@ -247,7 +263,7 @@ impl<'de, T: Arg> Visitor<'de> for Plain<T> {
         built(scalar::real(value, T::SHAPE, self.0.rules))
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_str<E: de::Error>(self, value: &str) -> Result<T, E> {
         // The shape is a constant here, so no `Node` is left once this is compiled.
         built(match T::SHAPE {
@@ -281,7 +297,7 @@ impl<'de, T: Arg> Visitor<'de> for Optional<T> {
         Ok(None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<Option<T>, D::Error> {
         T::read(from, self.0).map(Some)
     }

@@ -87,7 +87,7 @@ pub(super) fn choice(value: &str, variants: &Variants) -> Result<Node, Reason> {
 }
 
 /// The text that the function gets, if it passes the string rules.
-#[inline]
+#[inline(always)]
 pub(super) fn string<'a>(value: &'a str, rules: &Rules) -> Result<&'a str, Reason> {
     let mut value = if rules.trim { value.trim() } else { value };
     if !rules.texts.is_empty() {

@@ -54,8 +54,7 @@ impl<'a, A: Agent> Call<'a, A> {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(params.arguments.unwrap_or_default());
         let found = self.served.session.guard.look_up(&self.tool);
-        let Some(tool) = found.filter(|tool| !tool.facts.declares_plan).map(|tool| tool.info)
-        else {
+        let Some(tool) = found.filter(|tool| !tool.declares_plan).map(|tool| tool.info) else {
             // The session refuses it too, and tells the observer.
             return Err(unknown_tool(self.call(arguments).await.ok()));
         };

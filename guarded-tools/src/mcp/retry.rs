@@ -97,7 +97,7 @@ impl Guard {
 
     /// Ends a call that the server has given up on, since its code blocks a thread.
     pub(super) fn blocked(&self, tool: &str) -> Outcome {
-        let is_sink = self.look_up(tool).is_some_and(|tool| tool.facts.is_sink);
+        let is_sink = self.look_up(tool).is_some_and(|tool| tool.is_sink);
         let result = CallResult::failed(Reason::TimedOut, is_sink);
         self.refuse(tool, result.because("the call blocked its thread past the time limit"))
     }

@@ -27,6 +27,7 @@ impl fmt::Display for Fault {
     }
 }
 
+#[inline]
 pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
     // Our own state is never borrowed while such code runs, so a panic cannot leave it torn.
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| Fault::Panicked(message(payload)))
@@ -50,34 +51,27 @@ impl Deadline {
         Self { limit, timer: None }
     }
 
-    /// Starts the work at once, and returns the future of its result.
-    pub fn run<'a, T>(
+    pub async fn run<'a, T>(
         &mut self,
         span: &CallSpan,
         start: impl FnOnce() -> Run<'a, T>,
-    ) -> impl Future<Output = Result<T, Fault>> {
-        let mut work = Some(catch(|| span.in_scope(start)));
-        poll_fn(move |cx| match work.take().expect("polled after its end") {
-            Ok(Run::Now(value)) => Poll::Ready(Ok(value)),
-            Ok(Run::Later(mut future)) => {
-                let result = match catch(|| span.in_scope(|| future.as_mut().poll(cx))) {
-                    Ok(Poll::Ready(value)) => Ok(value),
-                    Ok(Poll::Pending) if self.poll(cx).is_pending() => {
-                        work = Some(Ok(Run::Later(future)));
-                        return Poll::Pending;
-                    }
-                    Ok(Poll::Pending) => Err(Fault::TimedOut(self.limit)),
-                    Err(fault) => Err(fault),
-                };
-                // Dropping a future runs its owner's code too.
-                let _ = catch(|| drop(future));
-                Poll::Ready(result)
-            }
-            Err(fault) => Poll::Ready(Err(fault)),
+    ) -> Result<T, Fault> {
+        let mut future = match catch(|| span.in_scope(start))? {
+            Run::Now(value) => return Ok(value),
+            Run::Later(future) => future,
+        };
+        let result = poll_fn(|cx| match catch(|| span.in_scope(|| future.as_mut().poll(cx)))? {
+            Poll::Ready(value) => Poll::Ready(Ok(value)),
+            Poll::Pending => self.poll(cx).map(|()| Err(Fault::TimedOut(self.limit))),
         })
+        .await;
+        // Dropping a future runs its owner's code too.
+        let _ = catch(|| drop(future));
+        result
     }
 
     /// Fails if the time is up already.
+    #[inline]
     pub fn check(&mut self) -> Result<(), Fault> {
         if self.timer.is_some() && self.poll(&mut Context::from_waker(Waker::noop())).is_ready() {
             return Err(Fault::TimedOut(self.limit));

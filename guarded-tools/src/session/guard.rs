@@ -47,6 +47,7 @@ impl Guard {
     }
 
     /// The agent's tool of this name, if the session offers it.
+    #[inline]
     pub fn tool(&self, name: &str) -> Option<Tool<'_>> {
         let is_shadowed = self.settings.planning != Planning::Off && name == DECLARE_PLAN;
         self.agent.find(name).filter(|_| self.settings.offers(name) && !is_shadowed)
@@ -54,6 +55,7 @@ impl Guard {
 
     /// The tool that a model means by this name. `declare_plan` is always found, since another
     /// replica may have switched planning on.
+    #[inline]
     pub fn look_up(&self, sent: &str) -> Option<Tool<'_>> {
         let namespaces = if self.settings.lenient { &NAMESPACES[..] } else { &[] };
         let name = namespaces.iter().find_map(|prefix| sent.strip_prefix(prefix)).unwrap_or(sent);
@@ -70,12 +72,13 @@ impl Guard {
                 agent.find(name).filter(|_| planning == Planning::Off || name != DECLARE_PLAN);
             let tool = own.or_else(|| (name == DECLARE_PLAN).then(planner));
             (
-                tool.map(|tool| tool.facts),
+                tool.map(|tool| tool.facts()),
                 tool.and_then(|tool| tool.info.decl.timeout).unwrap_or(timeout),
             )
         })
     }
 
+    #[inline]
     pub fn timeout(&self, tool: Option<ToolInfo>) -> Duration {
         tool.and_then(|tool| tool.decl.timeout).unwrap_or(self.settings.timeout)
     }

@@ -29,10 +29,12 @@ pub(crate) struct Watch<'a> {
 }
 
 impl Interrupts {
+    #[inline]
     pub fn epoch(&self) -> Epoch {
         Epoch(self.count.load(SeqCst))
     }
 
+    #[inline]
     pub fn since(&self, epoch: Epoch) -> bool {
         self.epoch() != epoch
     }

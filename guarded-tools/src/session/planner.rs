@@ -61,7 +61,7 @@ struct Planner;
 
 pub(super) fn planner() -> Tool<'static> {
     let mut tool = Planner.find(DECLARE_PLAN).expect("the planner has this tool");
-    tool.facts.declares_plan = true;
+    tool.declares_plan = true;
     tool
 }
 

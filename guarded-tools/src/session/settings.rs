@@ -74,11 +74,13 @@ impl Settings {
         self.only = Some(names.filter(|name| self.offers(name)).collect());
     }
 
+    #[inline]
     pub fn offers(&self, tool: &str) -> bool {
         self.only.as_ref().is_none_or(|only| only.contains(tool))
     }
 
     /// How many sessions stand above this one.
+    #[inline]
     pub fn depth(&self) -> u8 {
         self.parent.map_or(0, |parent| parent.depth.saturating_add(1))
     }

@@ -51,6 +51,11 @@ impl<A> Toolset<A> {
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         // No provider takes a longer name, so `#[tool]` does not either.
         const MAX_NAME: usize = 64;
+        // Up to here, comparing the names is quicker than hashing one.
+        const FEW: usize = 16;
+        if self.entries.len() <= FEW {
+            return self.entries.iter().position(|entry| entry.info.name() == name);
+        }
         if name.len() > MAX_NAME {
             return None;
         }

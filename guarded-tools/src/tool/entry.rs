@@ -69,64 +69,65 @@ impl Tool<Nil> for NotATool {
     }
 }
 
-/// A call whose input has passed every check. Each method calls the user's code, and may panic.
-pub(crate) trait Prepared<A>: Send + Sync {
-    /// The input as the function will get it.
-    fn arguments(&self) -> Value;
+/// Valid input, bound to its tool and agent. Each method calls the user's code, and may panic.
+pub(crate) trait Prepared<'a>: Send + Sync {
+    /// The input as its types print it, which can differ from what they hold.
+    fn printed(&self) -> Value;
 
     /// Whether the input meets the condition of the tool's waiver. True if there is no condition.
     fn meets_waiver(&self) -> bool;
 
-    fn authorize<'a>(&'a self, agent: &'a A, call: &'a CallInfo) -> Run<'a, Result<bool, Failure>>;
+    fn authorize<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<bool, Failure>>;
 
-    fn preview<'a>(
-        &'a self,
-        agent: &'a A,
-        call: &'a CallInfo,
-    ) -> Run<'a, Result<Option<String>, Failure>>;
+    fn preview<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<Option<String>, Failure>>;
 
-    fn run<'a>(
-        self: Box<Self>,
-        agent: &'a A,
-        call: &'a CallInfo,
-    ) -> Run<'a, Result<Produced, Failure>>;
+    fn run<'b>(self: Box<Self>, call: &'b CallInfo) -> Run<'b, Result<Produced, Failure>>
+    where
+        'a: 'b;
 }
 
-struct Typed<T: Tool<C>, C: Context, Ways, W>(T::Input, PhantomData<fn(C, Ways) -> W>);
+pub(crate) type Input<'a> = Box<dyn Prepared<'a> + 'a>;
 
-impl<A, T, C, Ways, W> Prepared<A> for Typed<T, C, Ways, W>
+struct Typed<'a, A, T: Tool<C>, C: Context, Ways, W> {
+    agent: &'a A,
+    input: T::Input,
+    choices: PhantomData<fn(C, Ways) -> W>,
+}
+
+impl<'a, A, T: Tool<C>, C: Context, Ways, W> Typed<'a, A, T, C, Ways, W> {
+    fn new(agent: &'a A, input: T::Input) -> Self {
+        Self { agent, input, choices: PhantomData }
+    }
+}
+
+impl<'a, A, T, C, Ways, W> Prepared<'a> for Typed<'a, A, T, C, Ways, W>
 where
-    A: Supplies<C, T, Ways>,
+    A: Sync + Supplies<C, T, Ways>,
     T: Tool<C>,
     C: Context,
     W: Condition,
 {
-    fn arguments(&self) -> Value {
-        self.0.to_json()
+    fn printed(&self) -> Value {
+        self.input.to_json()
     }
 
     fn meets_waiver(&self) -> bool {
-        W::holds(&self.0)
+        W::holds(&self.input)
     }
 
-    fn authorize<'a>(&'a self, agent: &'a A, call: &'a CallInfo) -> Run<'a, Result<bool, Failure>> {
-        T::authorize(agent.supply(call), &self.0)
+    fn authorize<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<bool, Failure>> {
+        T::authorize(self.agent.supply(call), &self.input)
     }
 
-    fn preview<'a>(
-        &'a self,
-        agent: &'a A,
-        call: &'a CallInfo,
-    ) -> Run<'a, Result<Option<String>, Failure>> {
-        T::preview(agent.supply(call), &self.0)
+    fn preview<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<Option<String>, Failure>> {
+        T::preview(self.agent.supply(call), &self.input)
     }
 
-    fn run<'a>(
-        self: Box<Self>,
-        agent: &'a A,
-        call: &'a CallInfo,
-    ) -> Run<'a, Result<Produced, Failure>> {
-        T::run(agent.supply(call), self.0)
+    fn run<'b>(self: Box<Self>, call: &'b CallInfo) -> Run<'b, Result<Produced, Failure>>
+    where
+        'a: 'b,
+    {
+        T::run(self.agent.supply(call), self.input)
     }
 }
 
@@ -141,9 +142,9 @@ pub struct Entry<A> {
     /// The agent's `allow_permits` reason. Set only for an irreversible tool.
     pub(crate) allow_permits: Option<&'static str>,
     /// Takes what `input::check` made of the arguments.
-    pub(crate) prepare: fn(Node) -> Box<dyn Prepared<A>>,
+    pub(crate) prepare: fn(&A, Node) -> Input<'_>,
     /// Both in one step, for arguments that leave no doubt.
-    pub(crate) direct: fn(&str) -> Option<Box<dyn Prepared<A>>>,
+    pub(crate) direct: for<'a> fn(&'a A, &str) -> Option<Input<'a>>,
 }
 
 impl<A: Agent> Entry<A> {
@@ -177,8 +178,8 @@ impl<A: Agent> Entry<A> {
             waiver_condition: if is_waived { condition } else { None },
             allow_permits: None,
             prepare: prepare::<A, T, C, Ways, W>,
-            direct: |text| {
-                Some(input::direct(text, |input| Typed::<T, C, Ways, W>(input, PhantomData))?)
+            direct: |agent, text| {
+                Some(input::direct(text, |input| Typed::<A, T, C, Ways, W>::new(agent, input))?)
             },
         }
     }
@@ -189,7 +190,7 @@ impl<A: Agent> Entry<A> {
     }
 }
 
-fn prepare<A, T, C, Ways, W>(input: Node) -> Box<dyn Prepared<A>>
+fn prepare<A, T, C, Ways, W>(agent: &A, input: Node) -> Input<'_>
 where
     A: Agent + Supplies<C, T, Ways>,
     T: Tool<C>,
@@ -200,5 +201,5 @@ where
     // The backstop against hand-written impls. Being generic it fails only a build, so `#[agent]`
     // makes the same checks where `cargo check` sees them.
     const { check::enforce(check::backstop(A::GRANT, A::HELD, T::DECL)) };
-    Box::new(Typed::<T, C, Ways, W>(T::Input::build(input), PhantomData))
+    Box::new(Typed::<A, T, C, Ways, W>::new(agent, T::Input::build(input)))
 }

@@ -18,7 +18,7 @@ pub use agent::{Agent, Toolset};
 pub use call_info::CallInfo;
 pub(crate) use call_info::Parent;
 pub use context::{Capability, CapabilityOf, Cons, Has, Nil, NoCapability, Probe, Refs};
-pub(crate) use entry::Prepared;
+pub(crate) use entry::Input;
 pub use entry::{Declared, Entry, NotATool, Run, Tool};
 pub use error::{Failure, ToolError};
 pub use info::{ToolDecl, ToolInfo, ToolsetDecl};

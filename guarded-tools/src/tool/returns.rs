@@ -21,6 +21,7 @@ pub struct Produced {
 }
 
 impl From<String> for Produced {
+    #[inline]
     fn from(text: String) -> Self {
         Self { text, media: Vec::new() }
     }
@@ -134,6 +135,7 @@ impl<T: Serialize> Sendable for T {
 }
 
 /// A string is sent as it is, whichever type it came in.
+#[inline]
 fn unquoted(json: String) -> serde_json::Result<String> {
     if json.starts_with('"') { serde_json::from_str(&json) } else { Ok(json) }
 }

@@ -27,6 +27,7 @@ const R: &str = "rгʀᴦʳᴿᵣℛℜℝ🄬";
 const T: &str = "tтТτΤᴛᵀᵗₜ";
 const X: &str = "xхХχΧ×ˣₓⅩⅹ";
 
+#[inline]
 pub(crate) fn cut(mut text: String, max_bytes: usize) -> String {
     if text.len() > max_bytes {
         let total = text.len();

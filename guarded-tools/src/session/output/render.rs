@@ -19,6 +19,7 @@ pub(crate) struct Renderer {
 
 impl Renderer {
     /// `edit` has the arguments that ran, if a human put them in place of the model's.
+    #[inline]
     pub fn render(
         &self,
         ran: Result<Result<Produced, Failure>, Fault>,
@@ -38,6 +39,7 @@ impl Renderer {
         result
     }
 
+    #[inline]
     fn output(&self, Produced { mut text, media }: Produced) -> CallResult {
         let (bytes, limit) =
             (media.iter().map(|m| m.bytes().len()).sum::<usize>(), self.max_media_bytes);
@@ -62,6 +64,7 @@ impl Renderer {
         result.because(failure.0.for_host)
     }
 
+    #[inline]
     fn for_model(&self, text: String) -> String {
         let text = cut(text, self.max_output_bytes);
         if self.tool.external_data() { wrap(self.tool.name(), &text) } else { text }

@@ -34,6 +34,7 @@ const MAY_HAVE_TAKEN_EFFECT: &str =
     "The call did not finish, and it may have taken effect. Do not repeat it without checking.";
 
 impl CallResult {
+    #[inline]
     pub fn done(text: String, media: Vec<Media>) -> Self {
         Self { reason: None, text, error: None, media: media.into() }
     }
@@ -123,6 +124,7 @@ impl CallResult {
         Self { error: Some(error.to_string().into()), ..self }
     }
 
+    #[inline]
     pub fn status(&self) -> Status {
         self.reason.map_or(Status::Done, status)
     }
@@ -134,6 +136,7 @@ impl CallResult {
     }
 }
 
+#[inline]
 fn status(reason: Reason) -> Status {
     match reason {
         Reason::ApprovalRequired => Status::Pending,

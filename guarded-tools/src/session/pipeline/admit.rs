@@ -24,7 +24,7 @@ pub(crate) struct Scope {
 }
 
 /// A call that has been validated and admitted, or the reason why not.
-pub(crate) struct Admitted<'a>(pub(super) Stage<(Valid<'a>, Admission)>);
+pub(crate) struct Admitted<'a>(pub(super) Stage<(Box<Valid<'a>>, Admission)>);
 
 /// What the state needs to know about a call.
 #[derive(Clone, Copy)]
@@ -44,6 +44,7 @@ pub(super) struct Gate {
 }
 
 impl Scope {
+    #[inline]
     pub fn new(calls: usize, epoch: Epoch) -> Self {
         Self { calls, epoch, snapshot: None, lease: None, exposed_to: Mutex::default() }
     }
@@ -72,14 +73,16 @@ impl Scope {
 }
 
 impl Ticket {
-    pub fn new(call: &Call, input: &Stage<Valid>) -> Self {
+    #[inline]
+    pub fn new(call: &Call, input: &Stage<Box<Valid>>) -> Self {
         let refusal = match input {
             Err(Stop::Ends(result)) => result.reason,
             _ => None,
         };
-        Self { index: call.sent.index, tool: call.tool.map(|tool| tool.facts), refusal }
+        Self { index: call.sent.index, tool: call.tool.map(|tool| tool.facts()), refusal }
     }
 
+    #[inline]
     pub fn judge(&self, state: &mut State, gate: &Gate) -> Result<Admission, Reason> {
         if !gate.turn.within_steps(self.index) {
             return Err(Reason::StepLimit);
@@ -105,10 +108,11 @@ impl Ticket {
 
 impl<'a> Call<'a> {
     /// Puts the two verdicts on a call together. The state's comes first.
+    #[inline]
     pub(super) fn admitted(
         &mut self,
         scope: &Scope,
-        input: Stage<Valid<'a>>,
+        input: Stage<Box<Valid<'a>>>,
         verdict: Result<Result<Admission, Reason>, Box<CallResult>>,
     ) -> Admitted<'a> {
         self.turn = scope.snapshot;
@@ -119,7 +123,7 @@ impl<'a> Call<'a> {
             })
         });
         let admitted = admission.and_then(|admission| Ok((input?, admission)));
-        let is_read = |(input, _): &(Valid, _)| input.tool.facts.only_reads();
+        let is_read = |(input, _): &(Box<Valid>, _)| input.tool.facts().only_reads();
         self.is_running = scope.lease.is_some() && admitted.as_ref().is_ok_and(is_read);
         Admitted(admitted)
     }

@@ -83,6 +83,7 @@ impl Approval {
 
 impl<'a> Call<'a> {
     /// Looks the tool up.
+    #[inline]
     pub fn new(guard: &'a Guard, sent: Sent<'a>, turn: Option<TurnSnapshot>) -> Self {
         Self::look_up(guard, sent, turn, |tool| CallSpan::new(guard.grant.name, tool))
     }
@@ -92,6 +93,7 @@ impl<'a> Call<'a> {
         Self::look_up(guard, sent, Some(turn), |_| CallSpan::none())
     }
 
+    #[inline]
     fn look_up(
         guard: &'a Guard,
         sent: Sent<'a>,
@@ -126,10 +128,12 @@ impl<'a> Call<'a> {
         self.tool = self.guard.look_up(decided.request.tool());
     }
 
+    #[inline]
     pub(super) fn snapshot(&self) -> TurnSnapshot {
         self.turn.expect("a call that is admitted has arrived")
     }
 
+    #[inline]
     pub(super) fn timeout(&self) -> Duration {
         self.guard.timeout(self.tool.map(|tool| tool.info))
     }
@@ -153,12 +157,14 @@ impl<'a> Call<'a> {
     }
 
     /// Records the call's end for the observer. Nothing more may be done with the call.
+    #[inline]
     pub fn finish(&mut self, result: CallResult) -> Outcome {
         self.report_end(&result);
         self.outcome(result)
     }
 
     /// The outcome of a call whose end is someone else's to report.
+    #[inline]
     pub fn outcome(&self, result: CallResult) -> Outcome {
         self.span.record(result.status(), result.reason);
         let Sent { id, tool: sent, caller, .. } = self.sent;
@@ -189,6 +195,7 @@ impl<'a> Call<'a> {
         })
     }
 
+    #[inline]
     fn report_end(&mut self, result: &CallResult) {
         self.is_running = false;
         let with_values = self.guard.settings.observe_values;
@@ -197,6 +204,7 @@ impl<'a> Call<'a> {
 }
 
 impl Drop for Call<'_> {
+    #[inline]
     fn drop(&mut self) {
         if let (true, Some(turn)) = (self.is_running, self.turn) {
             let unknown = turn.unknown(self.sent.index);

@@ -19,10 +19,11 @@ pub(super) enum Route {
 }
 
 impl<'a> Call<'a> {
+    #[inline]
     pub(super) fn decide(&mut self, input: &mut Valid<'a>, admission: &Admission) -> Stage<Route> {
         let edit = self.edit().is_some();
         let replaces_plan = match &admission.plans {
-            Some(plans) if input.tool.facts.declares_plan => plans.would_replace()?,
+            Some(plans) if input.tool.declares_plan => plans.would_replace()?,
             Some(plans) if !edit => {
                 plans.after(input.tool.info.name(), &input.arguments()?).map(|_| false)?
             }
@@ -35,7 +36,7 @@ impl<'a> Call<'a> {
             Approval::None => {}
         }
         let exposed = self.snapshot().exposed();
-        if input.tool.facts.declares_plan {
+        if input.tool.declares_plan {
             return Ok(match (exposed, replaces_plan) {
                 (false, _) => Route::Runs,
                 (true, false) => Route::Tries(Why::NewPlan),
@@ -54,11 +55,12 @@ impl<'a> Call<'a> {
     pub(super) fn apply_edit(&mut self, input: &mut Valid<'a>) -> Stage<bool> {
         let Some(arguments) = self.edit().map(str::to_owned) else { return Ok(false) };
         let original = input.arguments()?.json;
-        *input = self.validate_edit(input.tool, &arguments)?;
+        *input = *self.validate_edit(input.tool, &arguments)?;
         input.original = Some(original);
         Ok(true)
     }
 
+    #[inline]
     fn edit(&self) -> Option<&str> {
         match &self.approval.decided()?.answer.verdict {
             Verdict::Edit(arguments) => Some(arguments),
@@ -68,6 +70,7 @@ impl<'a> Call<'a> {
 }
 
 /// A condition is only called when a question depends on it. One that panics is not met.
+#[inline]
 fn is_waived(input: &mut Valid, exposed: bool) -> Stage<bool> {
     Ok(match input.tool.waiver {
         Waiver::Conditional if exposed => {

@@ -76,10 +76,11 @@ impl<'a> Call<'a> {
         }))
     }
 
+    #[inline]
     pub(super) fn renderer(&self, input: &Valid) -> Renderer {
         Renderer {
             tool: input.tool.info,
-            is_sink: input.tool.facts.is_sink,
+            is_sink: input.tool.is_sink,
             max_output_bytes: self.guard.settings.max_output_bytes,
             max_media_bytes: self.guard.settings.max_media_bytes,
         }

@@ -7,6 +7,8 @@
 //! [`Call::new`] looks the tool up. Between validating and deciding, a call is admitted: its step is
 //! counted and it learns what it needs of the state, in one change for all the neighbours that only
 //! read. [`Call::proceed`] lists the stages from there, and [`Call::finish`] records the end.
+//!
+//! An `async fn` is compiled in the crate that awaits it, so what every call passes is `#[inline]`.
 
 mod admit;
 mod call;
@@ -110,9 +112,9 @@ impl<'a> Call<'a> {
 
     /// Counts this call's start on a `forecast` of the state. If the call would ask, this gives why,
     /// and its input for [`foresee`](Self::foresee).
-    pub fn try_out(&mut self, forecast: &mut State) -> Option<(Why, Valid<'a>)> {
+    pub fn try_out(&mut self, forecast: &mut State) -> Option<(Why, Box<Valid<'a>>)> {
         let mut input = self.validate().ok()?;
-        let admission = input.tool.facts.admit(forecast).ok()?;
+        let admission = input.tool.facts().admit(forecast).ok()?;
         let route = self.decide(&mut input, &admission).ok()?;
         let mut start = self.start(None, route, &admission, &mut input).ok()?.unwrap_or_default();
         let why = match (route, forecast.start(&start)) {
@@ -127,7 +129,7 @@ impl<'a> Call<'a> {
     }
 
     /// The question of a later call, if it is authorized. This runs its hooks and nothing else.
-    pub async fn foresee(&self, why: Why, mut input: Valid<'a>) -> Option<Draft> {
+    pub async fn foresee(&self, why: Why, mut input: Box<Valid<'a>>) -> Option<Draft> {
         let mut attempt = self.attempt();
         self.authorize(&input, &mut attempt).await.ok()?;
         self.draft(why, &mut input, &mut attempt).await.ok().map(|draft| *draft)
@@ -147,6 +149,7 @@ impl<'a> Call<'a> {
         })
     }
 
+    #[inline]
     fn attempt(&self) -> Attempt {
         let turn = self.snapshot();
         let parent =

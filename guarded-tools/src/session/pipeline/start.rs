@@ -40,6 +40,7 @@ impl<'a> Call<'a> {
     }
 
     /// What must change in the state before the call runs. For most calls, nothing does.
+    #[inline]
     pub(super) fn start(
         &self,
         scope: Option<&Scope>,
@@ -52,7 +53,7 @@ impl<'a> Call<'a> {
         let source = (admission.is_new_source && scope.is_some_and(is_new)).then_some(tool);
         // The admission has recorded the start of a read, and the claim that of an approved call.
         let is_held =
-            !input.tool.facts.only_reads() && !matches!(self.approval, Approval::Claimed(_));
+            !input.tool.facts().only_reads() && !matches!(self.approval, Approval::Claimed(_));
         let lease = scope.and_then(|scope| scope.lease).filter(|_| is_held);
         if source.is_none() && lease.is_none() && admission.plans.is_none() && !is_tentative {
             return Ok(None);
@@ -89,6 +90,7 @@ impl<'a> Call<'a> {
         saved.map_or_else(|unsaved| CallResult::unsaved(&unsaved.error), |()| result)
     }
 
+    #[inline]
     fn may_start(&self, scope: &Scope, attempt: &mut Attempt) -> Stage<()> {
         if self.guard.interrupts.since(scope.epoch) {
             return Err(CallResult::of(Reason::Interrupted).into());

@@ -5,25 +5,26 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::call::{Approval, Call, Stage, Stop};
+use super::call::{Approval, Call, Stage};
 use crate::digest::Digest;
-use crate::input::{self, Refusal};
+use crate::input;
 use crate::session::approval::ApprovalRequest;
 use crate::session::contain::{Fault, catch};
 use crate::session::output::CallResult;
 use crate::session::planner::read_plan;
 use crate::session::rules::Arguments;
 use crate::session::state::ModelPlan;
-use crate::session::tools::{Input, Tool};
+use crate::session::tools::Tool;
+use crate::tool::Input;
 use crate::{Reason, ToolInfo};
 
 /// How many sessions may stand above a sub-agent's.
 const MAX_DEPTH: u8 = 8;
 
-/// Input that has passed every check.
+/// Input that has passed every check. It travels in a box, which is quicker to hand on.
 pub(crate) struct Valid<'a> {
     pub tool: Tool<'a>,
-    pub typed: Box<dyn Input<'a> + 'a>,
+    pub typed: Input<'a>,
     text: Cow<'a, str>,
     /// Made on demand, since most calls are shown to nobody.
     shown: Option<Arc<Value>>,
@@ -61,13 +62,15 @@ impl<'a> Valid<'a> {
         Ok(catch(|| Digest::of_declaration(self.tool.info)).map_err(check_panicked)?)
     }
 
+    #[inline]
     pub fn edited_arguments(&self) -> Option<Arc<Value>> {
         self.original.as_ref().and(self.shown.clone())
     }
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn validate(&mut self) -> Stage<Valid<'a>> {
+    #[inline]
+    pub(super) fn validate(&mut self) -> Stage<Box<Valid<'a>>> {
         if let Approval::Claimed(decided) = &self.approval {
             return self.revalidate(&decided.request.clone());
         }
@@ -91,7 +94,11 @@ impl<'a> Call<'a> {
         self.read(tool, relaxed.map_or(text.into(), Cow::Owned))
     }
 
-    pub(super) fn validate_edit(&mut self, tool: Tool<'a>, arguments: &str) -> Stage<Valid<'a>> {
+    pub(super) fn validate_edit(
+        &mut self,
+        tool: Tool<'a>,
+        arguments: &str,
+    ) -> Stage<Box<Valid<'a>>> {
         let text = self.within_limit(Some(arguments))?;
         let mut input = self.read(tool, text.to_owned().into())?;
         input.arguments()?;
@@ -99,7 +106,7 @@ impl<'a> Call<'a> {
     }
 
     /// The input of a call that a human has approved, if it is still the call that they saw.
-    fn revalidate(&mut self, ApprovalRequest(request): &ApprovalRequest) -> Stage<Valid<'a>> {
+    fn revalidate(&mut self, ApprovalRequest(request): &ApprovalRequest) -> Stage<Box<Valid<'a>>> {
         let changed = || CallResult::of(Reason::ApprovalExpired).because("the tool has changed");
         let tool = self.tool.ok_or_else(changed)?;
         if catch(|| Digest::of_declaration(tool.info)).ok() != Some(request.binding.declaration) {
@@ -112,17 +119,21 @@ impl<'a> Call<'a> {
         if is_as_shown { Ok(input) } else { Err(changed().into()) }
     }
 
+    #[inline]
     fn within_limit<'t>(&self, text: Option<&'t str>) -> Stage<&'t str> {
         let limit = self.guard.settings.max_input_bytes;
         Ok(text.filter(|text| text.len() <= limit).ok_or_else(|| CallResult::too_large(limit))?)
     }
 
-    fn read(&mut self, tool: Tool<'a>, text: Cow<'a, str>) -> Stage<Valid<'a>> {
-        let check = || input::check(tool.info.decl.input, &text).map(|checked| tool.build(checked));
-        let read = catch(|| tool.read(&text).map_or_else(check, Ok)).map_err(check_panicked)?;
-        let typed = read.map_err(|refusal| self.refuse(refusal))?;
-        let mut input = Valid { tool, typed, text, shown: None, plan: None, original: None };
-        if input.tool.facts.declares_plan {
+    #[inline]
+    fn read(&mut self, tool: Tool<'a>, text: Cow<'a, str>) -> Stage<Box<Valid<'a>>> {
+        let typed = match catch(|| tool.read(&text)).map_err(check_panicked)? {
+            Some(typed) => typed,
+            None => self.check(tool, &text)?,
+        };
+        let mut input =
+            Box::new(Valid { tool, typed, text, shown: None, plan: None, original: None });
+        if input.tool.declares_plan {
             input.plan = Some(Box::new(self.plan_in(&input.arguments()?.json)?));
         } else if self.guard.settings.observe_values {
             input.arguments()?;
@@ -130,15 +141,19 @@ impl<'a> Call<'a> {
         Ok(input)
     }
 
-    fn refuse(&mut self, refusal: Refusal) -> Stop {
-        let result = CallResult::invalid(&refusal);
-        self.details().unknown_keys = refusal.unknown_keys;
-        result.into()
+    /// For the arguments that the direct reader gave up on.
+    fn check(&mut self, tool: Tool<'a>, text: &str) -> Stage<Input<'a>> {
+        let check = || input::check(tool.info.decl.input, text).map(|checked| tool.build(checked));
+        catch(check).map_err(check_panicked)?.map_err(|refusal| {
+            let result = CallResult::invalid(&refusal);
+            self.details().unknown_keys = refusal.unknown_keys;
+            result.into()
+        })
     }
 
     fn plan_in(&self, arguments: &Value) -> Result<ModelPlan, CallResult> {
         let is_sink =
-            |tool: &ToolInfo| self.guard.tool(tool.name()).is_some_and(|tool| tool.facts.is_sink);
+            |tool: &ToolInfo| self.guard.tool(tool.name()).is_some_and(|tool| tool.is_sink);
         let (sinks, others): (Vec<_>, Vec<_>) = self.guard.tools().into_iter().partition(is_sink);
         read_plan(arguments, &sinks, &others).map_err(|why| {
             let message = format!("The plan is not recorded. {why}. Correct it and call again.");

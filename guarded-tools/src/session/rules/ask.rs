@@ -27,6 +27,7 @@ pub(crate) struct Risk {
 }
 
 /// `exposed` says whether the model had seen external data when it made the call.
+#[inline]
 pub(crate) fn why_ask(risk: Risk, exposed: bool) -> Option<Why> {
     if risk.irreversible {
         Some(Why::Irreversible)

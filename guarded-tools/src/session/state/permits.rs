@@ -45,6 +45,7 @@ impl Permits {
         self.0.extract_if(.., |permit| permit.id == id).next()
     }
 
+    #[inline]
     pub fn has_one_for(&self, tool: &str) -> bool {
         self.0.iter().any(|permit| permit.tool() == tool)
     }

@@ -59,6 +59,7 @@ pub(crate) enum Denied {
 
 impl State {
     /// Counts a new turn's steps.
+    #[inline]
     pub fn arrive(&mut self, nonce: u128, calls: usize, max_steps: Option<usize>) -> TurnSnapshot {
         let steps = max_steps.map_or(calls, |max| max.saturating_sub(self.steps).min(calls));
         self.steps = self.steps.saturating_add(calls);

@@ -30,6 +30,7 @@ impl ToolFacts {
     }
 
     /// Whether the session lets this tool be called at all.
+    #[inline]
     pub fn is_open(&self, state: &State) -> Result<(), Reason> {
         let is_offered = match self.declares_plan {
             true => state.plans.planning != Planning::Off,
@@ -45,6 +46,7 @@ impl ToolFacts {
     }
 
     /// Lets a new call in.
+    #[inline]
     pub fn admit(&self, state: &State) -> Result<Admission, Reason> {
         let admission = self.readmit(state)?;
         if (self.is_source || self.is_sink) && state.plans.is_awaited() {
@@ -55,6 +57,7 @@ impl ToolFacts {
 
     /// Lets an approved call in. It fitted the plan when it asked, so it needs no new one if the user
     /// has spoken since.
+    #[inline]
     pub fn readmit(&self, state: &State) -> Result<Admission, Reason> {
         self.is_open(state)?;
         let is_planned = self.declares_plan || self.is_sink && state.plans.has_steps();

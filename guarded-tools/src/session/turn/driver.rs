@@ -144,7 +144,7 @@ impl<'a> Driver<'a> {
         let found = self.guard.look_up(&self.calls[index].tool);
         self.decided.contains_key(&index)
             || self.scope.snapshot.is_none_or(|turn| turn.within_steps(index))
-                && found.is_some_and(|tool| !tool.facts.only_reads())
+                && found.is_some_and(|tool| !tool.facts().only_reads())
     }
 
     fn call(&self, index: usize) -> Call<'a> {
