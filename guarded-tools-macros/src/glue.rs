@@ -74,8 +74,13 @@ pub fn panic_on(tokens: impl ToTokens, mistake: &TokenStream) -> TokenStream {
 
 /// Fails `cargo check` at `tokens` unless the constant `condition` holds.
 pub fn require(tokens: impl ToTokens, condition: &TokenStream, message: &str) -> TokenStream {
-    let check = call_at(tokens, "require", &glue!(#condition, #message));
+    let check = panic_unless(tokens, condition, message);
     glue!(const _: () = #check;)
+}
+
+/// The expression in a [`require`].
+pub fn panic_unless(tokens: impl ToTokens, condition: &TokenStream, message: &str) -> TokenStream {
+    call_at(tokens, "require", &glue!(#condition, #message))
 }
 
 /// Stable Rust cannot join spans, but a call reaches from its first token to its last.

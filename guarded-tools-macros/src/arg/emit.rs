@@ -1,39 +1,41 @@
 use proc_macro2::{Ident, TokenStream};
-use syn::{Expr, ExprLit, Lit, UnOp};
+use syn::{Expr, ExprLit, Lit, Type, UnOp};
 
-use super::{Arg, fit};
+use super::{Arg, Rules, fit};
 use crate::errors::Errors;
 use crate::{glue, syntax};
 
-impl Arg {
-    /// The field's type as the trait that describes, builds and prints it.
-    pub fn via(&self) -> TokenStream {
-        let Self { ty, owner, .. } = self;
-        let via = match &self.rules.from {
-            Some(mirror) => glue!(Converted<#mirror, _>),
-            None if self.rules.parse => glue!(Parsed<_>),
-            None => glue!(ArgOf<#owner>),
-        };
-        glue!(<#ty as __gt::#via>)
+/// `owner` is the tool or the input type, for type errors to name.
+pub fn via(ty: &Type, rules: &Rules, owner: &Ident) -> TokenStream {
+    match &rules.from {
+        Some(mirror) => glue!(<#ty as __gt::Converted<#mirror, _>>),
+        None if rules.parse => glue!(<#ty as __gt::Parsed<_>>),
+        None => glue!(<#ty as __gt::ArgOf<#owner>>),
     }
+}
 
+impl Arg {
     /// The library's `Field`, as the constant `id`, and the checks that its rules fit.
     pub fn emit(&self, id: &Ident, errors: &Errors) -> TokenStream {
-        let Self { name, doc, .. } = self;
-        let (via, rules, checks) = (self.via(), self.rules(), fit::checks(self, id, errors));
+        let Self { name, doc, via, .. } = self;
+        let (rules, checks) = (self.rules(), fit::checks(self, id, errors));
+        let rules = match rules.is_empty() {
+            true => glue!(__gt::Rules::NONE),
+            false => glue!(__gt::Rules { #(#rules,)* ..__gt::Rules::NONE }),
+        };
         glue! {
             const #id: __gt::Field = __gt::Field {
                 name: #name,
                 doc: #doc,
                 shape: #via::SHAPE,
-                rules: &__gt::Rules { #(#rules,)* ..__gt::Rules::NONE },
+                rules: &#rules,
             };
             #checks
         }
     }
 
     fn rules(&self) -> Vec<TokenStream> {
-        let (rules, ty, via) = (&self.rules, &self.ty, self.via());
+        let Self { rules, ty, via, .. } = self;
         let mut set = Vec::new();
         set.extend(rules.trim.as_ref().map(|_| glue!(trim: true)));
         set.extend(rules.destination.as_ref().map(|_| glue!(destination: true)));
@@ -90,7 +92,7 @@ impl Arg {
             some("pattern", cached);
         }
         if let Some(default) = &rules.default {
-            some("default", default.emit(ty, &via, rules.from.is_some()));
+            some("default", default.emit(ty, via, rules.from.is_some()));
         }
         if let Some(check) = &rules.check {
             let each = glue!(at check => __gt::Reaches::each(&#via::build(__node), #check));

@@ -11,7 +11,8 @@ use super::rules::{Keyed, Rules};
 use crate::errors::Errors;
 use crate::{glue, syntax};
 
-/// The checks on `arg`, which the constant `field` describes.
+/// The checks on `arg`, which the constant `field` describes. They share one constant, since each
+/// would cost the compiler time, so a build reports the first mistake of each field.
 pub fn checks(arg: &Arg, field: &Ident, errors: &Errors) -> TokenStream {
     let name = arg.name.value();
     let mut checks = Checks { rules: &arg.rules, name, field, errors, code: TokenStream::new() };
@@ -22,7 +23,8 @@ pub fn checks(arg: &Arg, field: &Ident, errors: &Errors) -> TokenStream {
     checks.default_is_valid();
     checks.is_open_only_by_its_word(&arg.ty);
     checks.set_items_are_fixed(&arg.ty);
-    checks.code
+    let code = checks.code;
+    glue!(const _: () = { #code };)
 }
 
 /// The value of an integer that is written out, with no sign.
@@ -52,7 +54,8 @@ impl Checks<'_> {
     ) {
         let (field, test) = (self.field, Ident::new(test, self.field.span()));
         let condition = glue!(__gt::fit::#test(&#field, #value));
-        self.code.extend(glue::require(at, &condition, &self.errors.worded(problem)));
+        let check = glue::panic_unless(at, &condition, &self.errors.worded(problem));
+        self.code.extend(glue!(#check;));
     }
 
     /// The first rule of a kind stands for the rest: a wrong type is one mistake.
@@ -80,7 +83,7 @@ impl Checks<'_> {
 
     fn type_holds_the_bounds(&mut self) {
         let bounds = self.rules.min.iter().chain(&self.rules.max);
-        // Every type of number holds these, and each constant costs the compiler time.
+        // Every type of number holds these, and each check costs the compiler time.
         let could_fail = |(_, value): &&(Ident, Expr)| !matches!(whole(value), Some(1..=127));
         for (key, value) in bounds.filter(|_| !self.rules.parse).filter(could_fail) {
             let problem =

@@ -6,7 +6,7 @@ mod fit;
 mod pattern;
 mod rules;
 
-use proc_macro2::Ident;
+use proc_macro2::TokenStream;
 use syn::{Attribute, LitStr, Member, Type};
 
 use self::rules::{KEYS, Rules};
@@ -21,9 +21,9 @@ pub struct Arg {
     pub name: LitStr,
     pub ty: Type,
     pub doc: Doc,
+    /// The field's type as the trait that describes, builds and prints it.
+    pub via: TokenStream,
     rules: Rules,
-    /// The tool or the input type, for type errors to name.
-    owner: Ident,
 }
 
 impl Arg {
@@ -37,14 +37,10 @@ impl Arg {
     ) -> Self {
         let options = take_options(attrs, KEYS, errors);
         let rename = options.get("rename").and_then(|entry| entry.string(errors));
-        let arg = Self {
-            name: rename.unwrap_or(name),
-            ty,
-            doc: Doc::of(attrs).described(&options, errors),
-            rules: Rules::parse(&options, errors),
-            owner: errors.subject().clone(),
-            member,
-        };
+        let doc = Doc::of(attrs).described(&options, errors);
+        let rules = Rules::parse(&options, errors);
+        let via = emit::via(&ty, &rules, errors.subject());
+        let arg = Self { member, name: rename.unwrap_or(name), ty, doc, via, rules };
         match arg.member {
             Member::Named(_) => arg.check_name(errors),
             Member::Unnamed(_) => {

@@ -247,8 +247,8 @@ impl Object {
         self.args.iter().map(|arg| &arg.member).collect()
     }
 
-    fn vias(&self) -> Vec<TokenStream> {
-        self.args.iter().map(Arg::via).collect()
+    fn vias(&self) -> Vec<&TokenStream> {
+        self.args.iter().map(|arg| &arg.via).collect()
     }
 
     /// One constant for each field, so that a faulty one does not hide another's mistakes.
