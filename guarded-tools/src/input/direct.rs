@@ -18,7 +18,7 @@ use super::shape::Part;
 use super::{Arg, Field, Node, Object, Rules, Shape, checks, scalar};
 use crate::Reason;
 
-/// `None` is no verdict: ask [`check`](super::read::check). `wrap` spares the caller a copy.
+/// `None` is no verdict: ask `check`. `wrap` spares the caller a copy.
 #[inline]
 pub fn direct<T: Arg, U>(text: &str, wrap: impl FnOnce(T) -> U) -> Option<Box<U>> {
     if const { T::SHAPE.has(Part::TextBounds) } && checks::declaration(T::SHAPE).is_err() {
