@@ -11,20 +11,26 @@ use libfuzzer_sys::fuzz_target;
 use serde_json::Value;
 
 fuzz_target!(|text: &str| {
-    check("note", text, serde_json::from_str::<NoteInput>(text).is_ok());
-    check("ship", text, serde_json::from_str::<ShipInput>(text).is_ok());
-    check("pin", text, serde_json::from_str::<PinInput>(text).is_ok());
-    check("book", text, serde_json::from_str::<BookInput>(text).is_ok());
+    // A session reads empty text and `null` as `{}`.
+    let json = if text.trim_ascii().is_empty() || matches!(serde_json::from_str(text), Ok(())) {
+        "{}"
+    } else {
+        text
+    };
+    check("note", text, json, serde_json::from_str::<NoteInput>(json).is_ok());
+    check("ship", text, json, serde_json::from_str::<ShipInput>(json).is_ok());
+    check("pin", text, json, serde_json::from_str::<PinInput>(json).is_ok());
+    check("book", text, json, serde_json::from_str::<BookInput>(json).is_ok());
 });
 
-fn check(tool: &str, text: &str, deserializes: bool) {
+fn check(tool: &str, text: &str, json: &str, deserializes: bool) {
     let ran = block_on(call(STRICT, tool, text));
     let relaxed = block_on(call(LENIENT, tool, text));
     assert!(ran.is_none() || relaxed == ran, "leniency changed a valid call");
     assert_eq!(ran.is_some(), deserializes, "`Deserialize` and the session disagree");
     if let Some(ran) = ran {
-        oracle::assert_ran_as_sent(text, &ran);
-        let reordered = reversed(serde_json::from_str(text).unwrap()).to_string();
+        oracle::assert_ran_as_sent(json, &ran);
+        let reordered = reversed(serde_json::from_str(json).unwrap()).to_string();
         assert_eq!(
             block_on(call(STRICT, tool, &reordered)),
             Some(ran),
