@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::policy::{CapabilityDecl, DataScope, Message};
-use crate::tool::child::{Child, Depth};
-use crate::tool::{Agent, CallInfo, Capability};
+use crate::declare::child::{Child, Depth};
+use crate::declare::{Agent, CallInfo, Capability};
+use crate::declare::{CapabilityDecl, DataScope, Message};
 use crate::{Session, SessionBuilder};
 
 /// The capability to start a session of agent `A` from inside a tool.

@@ -67,8 +67,13 @@
 // `declare_plan` is declared with this crate's own attributes, whose expansions name the crate.
 extern crate self as guarded_tools;
 
+#[macro_use]
+mod const_for;
+
 mod attributes;
 mod block_on;
+#[allow(missing_docs, reason = "mostly reached through `__private`")]
+mod declare;
 mod delegate;
 mod digest;
 mod error;
@@ -77,8 +82,6 @@ mod input;
 #[cfg(any(feature = "mcp", feature = "mcp-client"))]
 pub mod mcp;
 mod media;
-#[allow(missing_docs, reason = "mostly reached through `__private`")]
-mod policy;
 mod provider;
 mod reason;
 mod session;
@@ -86,8 +89,6 @@ mod store;
 mod sys;
 mod text;
 mod threat_model;
-#[allow(missing_docs, reason = "mostly reached through `__private`")]
-mod tool;
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -95,10 +96,10 @@ pub mod __private;
 
 pub use attributes::{agent, capability, input, tool, toolset};
 pub use block_on::block_on;
+pub use declare::{Agent, CallInfo, DataScope, Permission, ToolError, ToolInfo, Verb};
 pub use delegate::Delegate;
 pub use error::{Error, ErrorKind};
 pub use media::Media;
-pub use policy::{DataScope, Permission, Verb};
 pub use provider::{Provider, Reply, ReplyStream};
 pub use reason::{Reason, Status};
 pub use session::{
@@ -112,4 +113,3 @@ pub use store::SqliteStore;
 pub use store::{MemoryStore, SessionRecord, Store, StoreError, test_store};
 pub use text::reveal;
 pub use threat_model::ThreatModel;
-pub use tool::{Agent, CallInfo, ToolError, ToolInfo};

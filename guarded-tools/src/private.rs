@@ -18,6 +18,14 @@ pub use serde::de::MapAccess;
 pub use serde::{Deserialize, Deserializer};
 pub use serde_json::Value;
 
+pub use crate::declare::check::{enforce, require};
+pub use crate::declare::mark::Mark;
+pub use crate::declare::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
+pub use crate::declare::{
+    Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Probe,
+    Produced, Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, child, method, waiver,
+};
+pub use crate::declare::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::input::{
     Arg, ArgOf, Bound, Checked, Comparable, Converted, Fallback, Field, Gathering, Node, Object,
     Parsed, Pattern, Reaches, Rules, Shape, Spelling, TextBounds, Union, Variants, Widens,
@@ -25,16 +33,8 @@ pub use crate::input::{
 };
 #[cfg(feature = "mcp-client")]
 pub use crate::mcp::client::{MAX_LISTING_BYTES, list_tools};
-pub use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 #[cfg(feature = "mcp-client")]
 pub use crate::threat_model::looks_like_destination;
-pub use crate::tool::check::{enforce, require};
-pub use crate::tool::mark::Mark;
-pub use crate::tool::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
-pub use crate::tool::{
-    Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Probe,
-    Produced, Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, child, method, waiver,
-};
 
 /// What a tool's function, its `authorize` or its `preview` gives.
 pub type Ran<'a, T> = Run<'a, Result<T, Failure>>;
@@ -46,8 +46,8 @@ pub mod attribute {
 
 /// The fallback methods of the wrappers above, for a glob import.
 pub mod dispatch {
-    pub use crate::tool::NoCapability as _;
-    pub use crate::tool::returns::{AsJson as _, Boxed as _, Displayed as _};
-    pub use crate::tool::returns::{Immediate as _, Plain as _};
-    pub use crate::tool::waiver::Meets as _;
+    pub use crate::declare::NoCapability as _;
+    pub use crate::declare::returns::{AsJson as _, Boxed as _, Displayed as _};
+    pub use crate::declare::returns::{Immediate as _, Plain as _};
+    pub use crate::declare::waiver::Meets as _;
 }

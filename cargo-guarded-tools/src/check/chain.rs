@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_chain_keeps_the_users_calls_and_the_end() {
-        let graph = Graph::written(&["<app::t as guarded_tools::tool::Tool<u8>>::run \
+        let graph = Graph::written(&["<app::t as guarded_tools::declare::Tool<u8>>::run \
             -> app::crm::enrich -> app::crm::enrich::{closure#0} -> <core::pin::Pin<u8>>::poll \
             -> reqwest::get<&str> -> reqwest::get<&str>::{closure#0} -> hyper::a -> mio::b -> connect"]);
         let way: Vec<Id> = (0..graph.nodes.len()).collect();

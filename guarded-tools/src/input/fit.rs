@@ -4,7 +4,6 @@
 use super::scalar::{integer_fits, real_fits};
 use super::shape::Part;
 use super::{Bound, Field, Rules, Shape};
-use crate::policy::const_for;
 
 pub const fn text(field: &Field) -> bool {
     matches!(field.shape.leaf(), Shape::Text | Shape::Parsed(_))

@@ -3,7 +3,6 @@
 use super::union::JsonType;
 use super::{Node, Parser, Rules, Shape, Variants};
 use crate::Reason;
-use crate::policy::const_for;
 
 /// From here on, an `f64` no longer tells neighbouring integers apart.
 pub(super) const EXACT_BELOW: f64 = (1u64 << 53) as f64;

@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::union::JsonType;
 use super::{Node, Rules, Union};
-use crate::policy::const_for;
 
 #[derive(Debug)]
 pub enum Shape {

@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::{Field, Shape};
-use crate::policy::const_for;
 
 #[derive(Debug)]
 pub struct Union {

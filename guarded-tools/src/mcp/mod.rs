@@ -27,40 +27,12 @@
 //!
 //! The feature `mcp-client` adds `Client`, through which imported tools reach another server.
 
-#[cfg(feature = "mcp")]
-mod body;
-#[cfg(feature = "mcp")]
-mod call;
 #[cfg(feature = "mcp-client")]
 pub(crate) mod client;
 #[cfg(feature = "mcp")]
-mod displace;
-#[cfg(feature = "mcp")]
-mod elicit;
-#[cfg(feature = "mcp")]
-mod form;
-#[cfg(feature = "mcp")]
-mod handler;
-#[cfg(feature = "mcp")]
-mod http;
-#[cfg(feature = "mcp")]
-mod isolate;
-#[cfg(feature = "mcp")]
-mod outline;
-#[cfg(feature = "mcp")]
-mod pipe;
-#[cfg(feature = "mcp")]
-mod retry;
-#[cfg(feature = "mcp")]
 mod server;
-#[cfg(feature = "mcp")]
-mod waiting;
 
-#[cfg(feature = "mcp")]
-pub use self::body::ResponseBody;
 #[cfg(feature = "mcp-client")]
 pub use self::client::{Call, Client, Output};
 #[cfg(feature = "mcp")]
-pub use self::http::{Caller, HttpService};
-#[cfg(feature = "mcp")]
-pub use self::server::Server;
+pub use self::server::{Caller, HttpService, ResponseBody, Server};

@@ -4,7 +4,7 @@ use super::Reply;
 use crate::{Agent, AnySession, Session, Turn};
 
 /// What approval requests and [`Session::sources`] call the provider's own tools.
-const SOURCE: &str = "provider_tools";
+pub(super) const SOURCE: &str = "provider_tools";
 
 impl<A: Agent> Session<A> {
     /// Runs a reply's calls as [`call_all`](Self::call_all) does. Call it for every reply, also

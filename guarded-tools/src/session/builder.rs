@@ -12,7 +12,7 @@ use super::handle::Session;
 use super::persist::{Keeper, Stored};
 use super::settings::Settings;
 use super::state::{Planning, State};
-use crate::tool::Parent;
+use crate::declare::Parent;
 use crate::{Agent, Error, Store};
 
 impl<A: Agent> Session<A> {

@@ -9,8 +9,8 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use super::span::CallSpan;
+use crate::declare::Run;
 use crate::sys::Timer;
-use crate::tool::Run;
 
 #[derive(Debug)]
 pub(crate) enum Fault {

@@ -12,7 +12,7 @@ use super::rules::Allowance;
 use super::settings::Settings;
 use super::state::{Closed, Planning, Stage, State, ToolFacts};
 use super::tools::{Tool, Toolbox};
-use crate::policy::Grant;
+use crate::declare::Grant;
 use crate::sys::{clock, random};
 use crate::{Agent, ToolInfo};
 

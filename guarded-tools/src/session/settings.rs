@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::approval::{ApprovalRequest, Decision};
 use super::audit::Event;
 use super::state::{Planning, State};
-use crate::tool::{Parent, Run};
+use crate::declare::{Parent, Run};
 
 type Approver = dyn Fn(ApprovalRequest) -> Run<'static, Decision> + Send + Sync;
 type Observer = dyn Fn(&Event) + Send + Sync;

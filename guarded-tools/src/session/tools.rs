@@ -2,8 +2,8 @@
 
 use super::rules::Risk;
 use super::state::ToolFacts;
+use crate::declare::Input;
 use crate::input::Node;
-use crate::tool::Input;
 use crate::{Agent, ToolInfo};
 
 pub(crate) trait Toolbox: Send + Sync {

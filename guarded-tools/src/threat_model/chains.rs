@@ -11,7 +11,7 @@ use super::facts::{Names, ToolFacts};
 use super::words::few;
 use super::{Document, FIRST_REVISION};
 use crate::Verb;
-use crate::policy::Ambient;
+use crate::declare::Ambient;
 use crate::session::rules::{Risk, why_ask};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

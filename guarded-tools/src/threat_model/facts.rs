@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::{self, Argument};
-use crate::policy::Ambient;
+use crate::declare::Ambient;
 use crate::{DataScope, Verb};
 
 pub type Names = BTreeSet<String>;

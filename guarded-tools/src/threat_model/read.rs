@@ -8,8 +8,8 @@ use super::facts::{
 };
 use super::{Document, arguments};
 use crate::Agent;
-use crate::policy::{Authority, CapabilityDecl};
-use crate::tool::child::{Child, ChildTool};
+use crate::declare::child::{Child, ChildTool};
+use crate::declare::{Authority, CapabilityDecl};
 
 /// The name under which each held capability is listed, by its module and its own name.
 type Capabilities = BTreeMap<(&'static str, &'static str), String>;

@@ -7,7 +7,7 @@ fn search() {}
 
 struct Support;
 
-impl guarded_tools::tool::context::Supplies<guarded_tools::__private::Nil, search, u8> for Support {
+impl guarded_tools::declare::context::Supplies<guarded_tools::__private::Nil, search, u8> for Support {
     fn supply(&self, _: &guarded_tools::CallInfo) {}
 }
 

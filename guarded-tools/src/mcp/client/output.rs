@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 use serde_json::{Value, json};
 
-use crate::tool::{Failure, Produced, returns};
+use crate::declare::{Failure, Produced, returns};
 use crate::{Media, ToolError};
 
 /// What a server's tool returned. A tool returns it as it is, and the model gets both parts.

@@ -14,6 +14,8 @@ pub struct ToolCall {
     pub(in crate::session) name: String,
     pub(in crate::session) arguments: String,
     pub(in crate::session) caller: Option<Box<str>>,
+    /// What the model had read, unseen by the session, when it made the call.
+    pub(in crate::session) source: Option<&'static str>,
 }
 
 impl ToolCall {
@@ -23,7 +25,14 @@ impl ToolCall {
         name: impl Into<String>,
         arguments: impl Into<String>,
     ) -> Self {
-        Self { id: id.into(), name: name.into(), arguments: arguments.into(), caller: None }
+        let (id, name, arguments) = (id.into(), name.into(), arguments.into());
+        Self { id, name, arguments, caller: None, source: None }
+    }
+
+    /// Marks the call as written after the model read external data from `source`. A session that
+    /// is given the call records that first.
+    pub(crate) fn after_reading(self, source: &'static str) -> Self {
+        Self { source: Some(source), ..self }
     }
 
     /// Attaches what a provider wants repeated on the call's result.

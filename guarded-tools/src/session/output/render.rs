@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::marking::{cut, wrap};
 use super::result::CallResult;
+use crate::declare::{Failure, Produced};
 use crate::session::contain::Fault;
-use crate::tool::{Failure, Produced};
 use crate::{Media, Reason, ToolInfo};
 
 pub(crate) struct Renderer {

@@ -14,11 +14,11 @@ use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::round::{self, Change, Fate, Job, STORE_TIMEOUT, Unsaved, faulted};
+use crate::declare::Run;
 use crate::session::contain::Deadline;
 use crate::session::span::CallSpan;
 use crate::store::DynStore;
 use crate::sys::lock;
-use crate::tool::Run;
 
 /// The queues in use, by their store's identity and their session's id.
 static QUEUES: Mutex<BTreeMap<(usize, String), Weak<Queue>>> = Mutex::new(BTreeMap::new());

@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use super::record::Record;
+use crate::declare::Run;
 use crate::session::contain::{Deadline, Fault};
 use crate::session::span::CallSpan;
 use crate::store::DynStore;
 use crate::sys::{Timer, lock, random};
-use crate::tool::Run;
 use crate::{Error, ErrorKind, SessionRecord, StoreError};
 
 /// The time for one change, with its wait in the queue and all its retries.

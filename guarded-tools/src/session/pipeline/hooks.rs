@@ -3,11 +3,11 @@
 use super::call::{Approval, Attempt, Call, Stage, Stop};
 use super::draft::Draft;
 use super::validate::Valid;
+use crate::declare::Failure;
 use crate::session::approval::Binding;
 use crate::session::output::{CallResult, Renderer};
 use crate::session::rules::Why;
 use crate::sys::{clock, random_id};
-use crate::tool::Failure;
 use crate::{Reason, input};
 
 impl<'a> Call<'a> {

@@ -153,7 +153,7 @@ impl<'a> Call<'a> {
     fn attempt(&self) -> Attempt {
         let turn = self.snapshot();
         let parent =
-            crate::tool::Parent { exposed: turn.exposed(), depth: self.guard.settings.depth() };
+            crate::declare::Parent { exposed: turn.exposed(), depth: self.guard.settings.depth() };
         Attempt {
             info: turn.call_info(self.sent.index).within(parent),
             deadline: Deadline::new(self.timeout()),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::call::{Approval, Call, Stage};
+use crate::declare::Input;
 use crate::digest::Digest;
 use crate::input;
 use crate::session::approval::ApprovalRequest;
@@ -15,7 +16,6 @@ use crate::session::planner::read_plan;
 use crate::session::rules::Arguments;
 use crate::session::state::ModelPlan;
 use crate::session::tools::Tool;
-use crate::tool::Input;
 use crate::{Reason, ToolInfo};
 
 /// How many sessions may stand above a sub-agent's.

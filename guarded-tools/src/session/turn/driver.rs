@@ -43,7 +43,7 @@ pub(super) enum Flow<'a> {
 }
 
 impl OwnedCall {
-    pub fn new(ToolCall { id, name, arguments, caller }: ToolCall, max_bytes: usize) -> Self {
+    pub fn new(ToolCall { id, name, arguments, caller, .. }: ToolCall, max_bytes: usize) -> Self {
         Self {
             id,
             tool: name,

@@ -39,8 +39,9 @@ impl Guard {
         calls: impl IntoIterator<Item = impl Into<ToolCall>>,
     ) -> impl Future<Output = Turn> + Send {
         let limit = self.settings.max_input_bytes;
-        let calls: Vec<_> =
-            calls.into_iter().map(|call| OwnedCall::new(call.into(), limit)).collect();
+        let calls: Vec<ToolCall> = calls.into_iter().map(Into::into).collect();
+        let reply_source = reply_source.or_else(|| calls.iter().find_map(|call| call.source));
+        let calls: Vec<_> = calls.into_iter().map(|call| OwnedCall::new(call, limit)).collect();
         let scope = Scope::new(calls.len(), self.interrupts.epoch());
         async move {
             // This goes with the turn's arrival. If it never arrives, it goes with the next change.

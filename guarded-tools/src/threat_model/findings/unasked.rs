@@ -8,7 +8,7 @@ use super::Severity::{self, High, Medium};
 use super::guess::{self, Action};
 use super::tool::acts;
 use crate::Verb;
-use crate::policy::Ambient;
+use crate::declare::Ambient;
 use crate::threat_model::chains::{Guard, is_way_out};
 use crate::threat_model::facts::{AgentFacts, EVERY_SYSTEM, ToolFacts};
 use crate::threat_model::words::{code, few};

@@ -11,11 +11,11 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
+use super::builder::session_id;
 use super::form::Answer;
 use super::handler::Served;
 use super::isolate::isolated;
 use super::retry::Retry;
-use super::server::session_id;
 use super::{Server, displace, elicit, waiting};
 use crate::provider::mcp_result;
 use crate::text::shorten;

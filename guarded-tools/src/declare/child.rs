@@ -7,8 +7,8 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::{Agent, ToolInfo};
+use crate::declare::{CapabilityDecl, Grant};
 use crate::input::Shape;
-use crate::policy::{CapabilityDecl, Grant, const_for};
 
 #[derive(Debug)]
 pub struct Child {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::check::{self, Claim};
 use super::child::{Bottom, Depth, Flag};
 use super::{CallInfo, Declared};
-use crate::policy::CapabilityDecl;
+use crate::declare::CapabilityDecl;
 
 /// Implemented by `#[capability]`.
 pub trait Capability: Send + Sync + 'static {

@@ -2,7 +2,7 @@
 //! passes it to [`enforce`], so that the compiler underlines the user's token and not this file.
 
 use super::ToolDecl;
-use crate::policy::{Authority, CapabilityDecl, Grant, Message, const_for};
+use crate::declare::{Authority, CapabilityDecl, Grant, Message};
 use crate::text::same;
 
 /// Not a valid tool name, so no real tool has it.

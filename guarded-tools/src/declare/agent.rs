@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 
 use super::child::{Depth, Flag};
 use super::{Entry, ToolInfo};
-use crate::policy::{CapabilityDecl, Grant};
+use crate::declare::{CapabilityDecl, Grant};
 
 /// A fixed set of tools and the capabilities that they run with. Implemented by
 /// [`#[agent]`](macro@crate::agent), and not by hand.

@@ -13,13 +13,13 @@ use super::handler::{Handler, Served, Shared};
 use super::pipe::Pipe;
 use super::waiting::{self, Presence, WaitingRoom};
 use super::{Caller, HttpService};
+use crate::declare::Run;
 use crate::session::approval::Verdict;
 use crate::session::persist::{Keeper, Stored};
 use crate::session::settings::Settings;
 use crate::session::state::{MAX_WAITING, State};
 use crate::store::DynStore;
 use crate::sys::random;
-use crate::tool::Run;
 use crate::{
     Agent, ApprovalRequest, Decision, Error, ErrorKind, Event, MemoryStore, Session,
     SessionBuilder, Store,

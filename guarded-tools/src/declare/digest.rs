@@ -2,8 +2,8 @@
 //! adds to it only where it is used.
 
 use super::{ToolDecl, ToolInfo};
+use crate::declare::Authority;
 use crate::digest::Digest;
-use crate::policy::Authority;
 
 impl Digest {
     /// Descriptions count: "in cents" can become "in euros" with no other change.
@@ -47,8 +47,8 @@ impl Digest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::policy::Ambient;
-    use crate::tool::ToolsetDecl;
+    use crate::declare::Ambient;
+    use crate::declare::ToolsetDecl;
 
     #[test]
     fn ambient_reach_and_a_toolset_change_the_digest() {

@@ -1,9 +1,9 @@
 //! The rules for the entries of `tools(…)` and the fields of one agent.
 
 use super::{Claim, NOT_A_TOOL, granted, held};
-use crate::policy::{CapabilityDecl, Grant, Message, const_for};
+use crate::declare::{CallInfo, Capability, ToolDecl};
+use crate::declare::{CapabilityDecl, Grant, Message};
 use crate::text::same;
-use crate::tool::{CallInfo, Capability, ToolDecl};
 
 /// An entry of `tools(…)`. `cfg` can leave gaps between positions.
 #[derive(Clone, Copy)]

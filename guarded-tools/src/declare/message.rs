@@ -1,5 +1,3 @@
-use super::const_for;
-
 const CAPACITY: usize = 1024;
 
 /// A compile error's text, joined at compile time, where there is no `format!`.

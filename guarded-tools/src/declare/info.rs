@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::declare::{Ambient, Authority, CapabilityDecl, DataScope, Permission, Verb};
 use crate::input::{self, Shape};
-use crate::policy::{Ambient, Authority, CapabilityDecl, DataScope, Permission, Verb, const_for};
 
 /// What `#[tool]` says.
 #[derive(Debug)]

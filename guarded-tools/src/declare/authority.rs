@@ -1,5 +1,5 @@
-use super::{Message, Permission, const_for};
-use crate::tool::child::Child;
+use super::{Message, Permission};
+use crate::declare::child::Child;
 
 /// Whose data a capability or a tool can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@ use std::sync::OnceLock;
 
 use super::Capability;
 use super::child::{Depth, Unset};
-use crate::policy::{Authority, CapabilityDecl, DataScope};
+use crate::declare::{Authority, CapabilityDecl, DataScope};
 use crate::sys::random;
 
 /// Facts about the running call. Any tool may take `#[context] call: &CallInfo`.
