@@ -1,52 +1,24 @@
 //! Strict input: one description of each argument, and everything that is derived from it.
 
-mod allowed;
-mod arg;
-mod arg_of;
-mod checks;
-mod computed;
-mod containers;
-mod destination;
-mod dialect;
-mod digest;
-mod direct;
-pub mod fit;
-mod format;
-mod hint;
-mod lenient;
-mod list;
-mod lookup;
-mod node;
-mod object;
-mod pattern;
-mod problem;
-mod raw;
-mod reach;
 mod read;
-mod rules;
-mod scalar;
+mod refusal;
 mod schema;
 mod shape;
 #[cfg(test)]
 mod tests;
-mod union;
-mod variant;
 
-pub use arg::{Arg, Converted, Parsed, Spelling, object_json};
-pub use arg_of::ArgOf;
-pub(crate) use computed::remove_computed;
-pub(crate) use destination::destinations;
-pub(crate) use dialect::Dialect;
-pub use direct::{Gathering, direct};
-pub(crate) use lenient::relax;
-pub(crate) use lookup::{Argument, ArgumentKind, arguments, values_at};
-pub use node::Node;
-pub use pattern::Pattern;
-pub(crate) use problem::{Problem, Refusal};
-pub use reach::{Reaches, Widens};
-pub(crate) use read::check;
-pub use read::deserialize;
-pub use rules::{Bound, Checked, Comparable, Fallback, Rules, TextBounds};
+pub use read::{
+    Arg, ArgOf, Converted, Gathering, Parsed, Reaches, Spelling, Widens, deserialize, direct,
+    object_json,
+};
+pub(crate) use read::{check, relax};
+pub(crate) use refusal::{Problem, Refusal};
+pub(crate) use schema::Dialect;
 pub use schema::schema;
-pub use shape::{Field, Object, Parser, Shape, TAG, Variants};
-pub use union::Union;
+pub(crate) use shape::{
+    Argument, ArgumentKind, arguments, destinations, remove_computed, values_at,
+};
+pub use shape::{
+    Bound, Checked, Comparable, Fallback, Field, Node, Object, Pattern, Rules, Shape, TAG,
+    TextBounds, Union, Variants, fit,
+};

@@ -8,13 +8,15 @@ use std::{fmt, ptr};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::hint::{self, Got};
-use super::problem::{Path, Refusal};
 use super::raw::{Capture, Entries, NUMBER_OUT_OF_RANGE, Opened};
-use super::scalar::Scalar;
-use super::union::JsonType;
-use super::{Arg, Field, Node, Rules, Shape, allowed, checks};
+use super::{Arg, checks};
 use crate::Reason;
+use crate::input::refusal::allowed;
+use crate::input::refusal::hint::{self, Got};
+use crate::input::refusal::problem::{Path, Refusal};
+use crate::input::shape::scalar::Scalar;
+use crate::input::shape::union::JsonType;
+use crate::input::shape::{Field, Node, Rules, Shape};
 
 /// Checks a model's arguments. It calls users' `check`, `parse` and `default` code.
 pub(crate) fn check(shape: &'static Shape, text: &str) -> Result<Node, Refusal> {
@@ -54,7 +56,7 @@ pub fn deserialize<'de, T: Arg, D: Deserializer<'de>>(deserializer: D) -> Result
 }
 
 /// Reads one value.
-pub(super) struct Read<'a> {
+pub(crate) struct Read<'a> {
     /// Where the value goes, since returning it through serde's layers would copy it at each.
     /// After a problem it holds a placeholder.
     pub node: &'a mut Node,

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::arg::Inside;
 use super::direct::Place;
-use super::node::sorted;
-use super::{Arg, Converted, Node, Parsed, Shape, Spelling};
+use super::{Arg, Converted, Parsed, Spelling};
+use crate::input::shape::node::sorted;
+use crate::input::shape::{Node, Shape};
 
 /// What a `HashSet` or a `HashMap` asks of its hasher, and an argument of its type.
 pub trait Hasher: BuildHasher + Clone + Default + Send + Sync + 'static {}

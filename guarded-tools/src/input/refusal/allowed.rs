@@ -4,9 +4,9 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use super::{Object, Rules, Shape, Variants};
+use crate::input::shape::{Object, Rules, Shape, Variants};
 
-pub(super) fn value(shape: &Shape, rules: &Rules) -> String {
+pub(crate) fn value(shape: &Shape, rules: &Rules) -> String {
     let [min, max] = rules.range(shape);
     let count = |unit| between(rules.min_items, rules.max_items, unit);
     match shape {
@@ -42,7 +42,7 @@ pub(super) fn value(shape: &Shape, rules: &Rules) -> String {
     }
 }
 
-pub(super) fn text_bounds(rules: &Rules) -> String {
+pub(crate) fn text_bounds(rules: &Rules) -> String {
     rules
         .text_bounds
         .as_ref()
@@ -50,7 +50,7 @@ pub(super) fn text_bounds(rules: &Rules) -> String {
 }
 
 /// `tag` is the key that names the variant, if the object is one of a data enum.
-pub(super) fn keys(object: &Object, tag: Option<&str>) -> String {
+pub(crate) fn keys(object: &Object, tag: Option<&str>) -> String {
     let names = object.fields.iter().map(|field| field.name);
     match list(tag.into_iter().chain(names)) {
         names if names.is_empty() => "no keys".to_owned(),
@@ -58,11 +58,11 @@ pub(super) fn keys(object: &Object, tag: Option<&str>) -> String {
     }
 }
 
-pub(super) fn one_of(variants: &Variants) -> String {
+pub(crate) fn one_of(variants: &Variants) -> String {
     format!("one of: {}", list(variants.names()))
 }
 
-pub(super) fn at_least_one(object: &Object) -> String {
+pub(crate) fn at_least_one(object: &Object) -> String {
     format!("a value for at least one of: {}", list(object.at_least_one_names()))
 }
 
@@ -73,7 +73,7 @@ fn text(rules: &Rules) -> String {
     format!("a string{length}{trimmed}{}", pattern.unwrap_or_default())
 }
 
-pub(super) fn between<N: Display + PartialEq>(
+pub(crate) fn between<N: Display + PartialEq>(
     min: Option<N>,
     max: Option<N>,
     unit: &str,
@@ -88,6 +88,6 @@ pub(super) fn between<N: Display + PartialEq>(
     }
 }
 
-pub(super) fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
+pub(crate) fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.collect::<Vec<_>>().join(", ")
 }

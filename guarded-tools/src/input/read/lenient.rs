@@ -10,8 +10,8 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::union::JsonType;
-use super::{Field, Shape};
+use crate::input::shape::union::JsonType;
+use crate::input::shape::{Field, Shape};
 
 /// The arguments with every lenient rule applied, or `None` if none applies.
 pub(crate) fn relax(shape: &Shape, arguments: &str) -> Option<String> {

@@ -1,13 +1,14 @@
 //! What kind of value arrived, and how to mend it. A hint never quotes the value.
 
-use super::scalar::{EXACT_BELOW, Scalar};
-use super::union::JsonType;
-use super::{Field, Rules, Shape, Variants, allowed, format};
+use super::allowed;
 use crate::Reason;
+use crate::input::shape::scalar::{EXACT_BELOW, Scalar};
+use crate::input::shape::union::JsonType;
+use crate::input::shape::{Field, Rules, Shape, Variants, format};
 
 /// What stood where a problem was found.
 #[derive(Clone, Copy)]
-pub(super) enum Got<'a> {
+pub(crate) enum Got<'a> {
     Nothing,
     Scalar(Scalar<'a>),
     Array,
@@ -18,7 +19,7 @@ pub(super) enum Got<'a> {
 }
 
 /// `shape` is the value's own, with no `Option` or newtype around it.
-pub(super) fn words(
+pub(crate) fn words(
     reason: Reason,
     got: Got,
     shape: &Shape,
@@ -40,7 +41,7 @@ pub(super) fn words(
 }
 
 /// For text that is no JSON.
-pub(super) fn syntax(text: &str, error: &serde_json::Error) -> &'static str {
+pub(crate) fn syntax(text: &str, error: &serde_json::Error) -> &'static str {
     if text.trim_start().starts_with("```") {
         "You sent a code fence. Send the JSON alone."
     } else if error.is_eof() {
@@ -136,7 +137,7 @@ fn form(shape: &Shape, rules: &Rules, field: Option<&Field>) -> Option<String> {
     }
 }
 
-pub(super) fn keys_of_variants(tagged: &Variants) -> String {
+pub(crate) fn keys_of_variants(tagged: &Variants) -> String {
     let variants = tagged.variants.iter().map(|variant| {
         let keys = allowed::list(variant.fields.iter().map(|field| field.name));
         format!("{} has {}", variant.name, if keys.is_empty() { "no other key" } else { &keys })

@@ -44,7 +44,7 @@ impl Values {
 
 impl Node {
     #[inline]
-    pub(super) fn is_absent(&self) -> bool {
+    pub(crate) fn is_absent(&self) -> bool {
         matches!(self, Self::Null | Self::Unset)
     }
 
@@ -112,7 +112,7 @@ fn fields_json(tag: Option<(&str, &str)>, fields: &[Field], values: &[Node]) -> 
 }
 
 /// An object that starts with `tag`, a key and a variant's name.
-pub(super) fn entries_json<'a>(
+pub(crate) fn entries_json<'a>(
     tag: Option<(&'a str, &str)>,
     entries: impl Iterator<Item = (&'a str, Value)>,
 ) -> Value {
@@ -121,7 +121,7 @@ pub(super) fn entries_json<'a>(
 }
 
 /// A set's items in one order, however they came.
-pub(super) fn sorted(mut items: Vec<Value>) -> Value {
+pub(crate) fn sorted(mut items: Vec<Value>) -> Value {
     items.sort_by(order);
     items.into()
 }

@@ -5,12 +5,14 @@ use std::mem;
 use serde::de::value::MapDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess};
 
-use super::hint::Got;
-use super::problem::Path;
+use super::checker::Read;
 use super::raw::{Entries, Raw, WithKey};
-use super::read::Read;
-use super::{Field, Node, Object, Spelling, allowed, checks};
+use super::{Spelling, checks};
 use crate::Reason;
+use crate::input::refusal::allowed;
+use crate::input::refusal::hint::Got;
+use crate::input::refusal::problem::Path;
+use crate::input::shape::{Field, Node, Object};
 
 /// An object while it is read.
 struct Filling<'r, 'a> {
@@ -28,7 +30,7 @@ struct Filling<'r, 'a> {
 
 impl<'a> Read<'a> {
     /// `variant` is its position and its enum's tag, if it is a variant of a data enum.
-    pub(super) fn object<'de, A: MapAccess<'de>>(
+    pub(crate) fn object<'de, A: MapAccess<'de>>(
         &mut self,
         object: &'static Object,
         variant: Option<(usize, &'static str)>,
@@ -37,7 +39,7 @@ impl<'a> Read<'a> {
         self.filling(object, variant).read_all(entries)
     }
 
-    pub(super) fn empty_object(&mut self, object: &'static Object) {
+    pub(crate) fn empty_object(&mut self, object: &'static Object) {
         self.filling(object, None).finish();
     }
 
@@ -182,7 +184,7 @@ impl Filling<'_, '_> {
 }
 
 /// Settles a field that was left out, `null` or refused.
-pub(super) fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
+pub(crate) fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
     let unset = matches!(mem::take(node), Node::Unset);
     let path = Path::Key(read.path, field.name);
     let (default, found) = (field.rules.default.as_ref(), read.refusal.found);
@@ -205,7 +207,7 @@ pub(super) fn fill(read: &mut Read, field: &'static Field, node: &mut Node) {
 }
 
 /// Reads the value of a field and runs its `check`.
-pub(super) struct Member<'r, 'a>(pub &'r mut Read<'a>, pub &'static Field);
+pub(crate) struct Member<'r, 'a>(pub &'r mut Read<'a>, pub &'static Field);
 
 impl<'de> DeserializeSeed<'de> for Member<'_, '_> {
     type Value = ();

@@ -5,11 +5,11 @@ use super::{Node, Parser, Rules, Shape, Variants};
 use crate::Reason;
 
 /// From here on, an `f64` no longer tells neighbouring integers apart.
-pub(super) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
+pub(crate) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 
 /// A JSON value that has no parts.
 #[derive(Clone, Copy)]
-pub(super) enum Scalar<'a> {
+pub(crate) enum Scalar<'a> {
     Null,
     Bool(bool),
     Integer(i128),
@@ -40,7 +40,7 @@ impl Scalar<'_> {
 }
 
 #[inline]
-pub(super) fn boolean(value: bool, shape: &Shape) -> Result<Node, Reason> {
+pub(crate) fn boolean(value: bool, shape: &Shape) -> Result<Node, Reason> {
     match shape {
         Shape::Bool | Shape::Any => Ok(Node::Bool(value)),
         _ => Err(Reason::WrongType),
@@ -48,7 +48,7 @@ pub(super) fn boolean(value: bool, shape: &Shape) -> Result<Node, Reason> {
 }
 
 #[inline]
-pub(super) fn integer(value: i128, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
+pub(crate) fn integer(value: i128, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
     match shape {
         Shape::Integer { .. } if !integer_fits(value, shape, rules) => Err(Reason::InvalidValue),
         Shape::Integer { .. } | Shape::Any if value < 0 => Ok(Node::Negative(value as i64)),
@@ -58,7 +58,7 @@ pub(super) fn integer(value: i128, shape: &Shape, rules: &Rules) -> Result<Node,
     }
 }
 
-pub(super) fn real(value: f64, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
+pub(crate) fn real(value: f64, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
     match *shape {
         Shape::Float { single } if real_fits(value, single, rules) => Ok(Node::Float(value)),
         Shape::Any if value.is_finite() => Ok(Node::Float(value)),
@@ -70,7 +70,7 @@ pub(super) fn real(value: f64, shape: &Shape, rules: &Rules) -> Result<Node, Rea
     }
 }
 
-pub(super) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
+pub(crate) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Reason> {
     match shape {
         Shape::Text | Shape::Any => Ok(Node::Text(string(value, rules)?.to_owned())),
         Shape::Parsed(parser) => parsed(value, parser, rules),
@@ -80,14 +80,14 @@ pub(super) fn text(value: &str, shape: &Shape, rules: &Rules) -> Result<Node, Re
 }
 
 #[inline]
-pub(super) fn choice(value: &str, variants: &Variants) -> Result<Node, Reason> {
+pub(crate) fn choice(value: &str, variants: &Variants) -> Result<Node, Reason> {
     let position = variants.position(value).ok_or(Reason::InvalidValue)?;
     Ok(Node::Object(position as u32, Vec::new()))
 }
 
 /// The text that the function gets, if it passes the string rules.
 #[inline(always)]
-pub(super) fn string<'a>(value: &'a str, rules: &Rules) -> Result<&'a str, Reason> {
+pub(crate) fn string<'a>(value: &'a str, rules: &Rules) -> Result<&'a str, Reason> {
     let mut value = if rules.trim { value.trim() } else { value };
     if !rules.texts.is_empty() {
         value = listed(value, rules.texts).ok_or(Reason::InvalidValue)?;
@@ -123,7 +123,7 @@ fn length_fits(value: &str, rules: &Rules) -> bool {
 }
 
 #[inline]
-pub(super) const fn integer_fits(value: i128, shape: &Shape, rules: &Rules) -> bool {
+pub(crate) const fn integer_fits(value: i128, shape: &Shape, rules: &Rules) -> bool {
     let Shape::Integer { min, max, nonzero } = *shape else { return false };
     let mut is_listed = rules.numbers.is_empty();
     const_for!(number in rules.numbers => { is_listed |= number.whole == value });
@@ -136,7 +136,7 @@ pub(super) const fn integer_fits(value: i128, shape: &Shape, rules: &Rules) -> b
 }
 
 /// Judges the number that the function will get, so an `f32` is rounded first.
-pub(super) const fn real_fits(value: f64, single: bool, rules: &Rules) -> bool {
+pub(crate) const fn real_fits(value: f64, single: bool, rules: &Rules) -> bool {
     const fn round(value: f64, single: bool) -> f64 {
         if single { value as f32 as f64 } else { value }
     }

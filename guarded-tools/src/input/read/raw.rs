@@ -9,20 +9,20 @@ use serde::de::{
     self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor,
 };
 
-use super::problem::{Path, Refusal};
 use crate::Reason;
+use crate::input::refusal::problem::{Path, Refusal};
 
-pub(super) const MAX_DEPTH: u8 = 32;
+pub(crate) const MAX_DEPTH: u8 = 32;
 
 /// How serde_json's error starts for a number that no `f64` holds.
-pub(super) const NUMBER_OUT_OF_RANGE: &str = "number out of range";
+pub(crate) const NUMBER_OUT_OF_RANGE: &str = "number out of range";
 
 /// Under `arbitrary_precision`, which any crate in the build can switch on, serde_json presents
 /// a float as an object with this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 /// Unlike `Value`, it keeps repeated keys.
-pub(super) enum Raw {
+pub(crate) enum Raw {
     Null,
     Bool(bool),
     Unsigned(u64),
@@ -45,20 +45,20 @@ impl Raw {
 }
 
 /// What a visitor was given as a map.
-pub(super) enum Opened<'de, A> {
+pub(crate) enum Opened<'de, A> {
     Number(f64),
     Object(Entries<'de, A>),
 }
 
 /// An object of which the `early` entries and the next `key` have been read.
-pub(super) struct Entries<'de, A> {
+pub(crate) struct Entries<'de, A> {
     pub early: Option<Vec<(String, Raw)>>,
     pub key: Option<Cow<'de, str>>,
     pub map: A,
 }
 
 /// Reads any value within the depth limit. Without `keep` it allocates nothing.
-pub(super) struct Capture<'a> {
+pub(crate) struct Capture<'a> {
     pub keep: bool,
     /// The number of arrays and objects around the value.
     pub depth: u8,
@@ -193,7 +193,7 @@ impl<'de> Visitor<'de> for Capture<'_> {
 }
 
 /// An object's key, borrowed where the input allows.
-pub(super) struct Key;
+pub(crate) struct Key;
 
 impl<'de> DeserializeSeed<'de> for Key {
     type Value = Cow<'de, str>;
@@ -222,7 +222,7 @@ impl<'de> Visitor<'de> for Key {
 }
 
 /// Shows an object's key to a function, and gives its answer.
-pub(super) struct WithKey<F>(pub F);
+pub(crate) struct WithKey<F>(pub F);
 
 impl<'de, T, F: FnOnce(&str) -> T> DeserializeSeed<'de> for WithKey<F> {
     type Value = T;
@@ -247,7 +247,7 @@ impl<T, F: FnOnce(&str) -> T> Visitor<'_> for WithKey<F> {
 }
 
 /// Gives a [`Raw`] to the checker once its shape is known.
-pub(super) struct Replay<E>(Raw, PhantomData<E>);
+pub(crate) struct Replay<E>(Raw, PhantomData<E>);
 
 impl<E: de::Error> IntoDeserializer<'_, E> for Raw {
     type Deserializer = Replay<E>;

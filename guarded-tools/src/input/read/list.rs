@@ -2,12 +2,12 @@
 
 use serde::de::{MapAccess, SeqAccess};
 
-use super::hint::Got;
-use super::problem::Path;
+use super::checker::Read;
 use super::raw::{Entries, Key};
-use super::read::Read;
-use super::{Node, Shape};
 use crate::Reason;
+use crate::input::refusal::hint::Got;
+use crate::input::refusal::problem::Path;
+use crate::input::shape::{Node, Shape};
 
 /// serde_json reads an object with such a key as another value, so a stored request that held one
 /// would not come back as it was shown.
@@ -37,7 +37,7 @@ impl Read<'_> {
         *self.own_rules().items().end()
     }
 
-    pub(super) fn list<'de, A: SeqAccess<'de>>(
+    pub(crate) fn list<'de, A: SeqAccess<'de>>(
         &mut self,
         shape: &'static Shape,
         mut seq: A,
@@ -67,7 +67,7 @@ impl Read<'_> {
         Ok(())
     }
 
-    pub(super) fn map<'de, A: MapAccess<'de>>(
+    pub(crate) fn map<'de, A: MapAccess<'de>>(
         &mut self,
         shape: &'static Shape,
         Entries { early, mut key, mut map }: Entries<'de, A>,

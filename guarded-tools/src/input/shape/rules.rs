@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use serde_json::{Number, Value};
 
-use super::{Node, Pattern, Shape, Spelling};
+use super::{Node, Pattern, Shape};
+use crate::input::read::Spelling;
 
 /// What a user's `check` function returns.
 pub type Checked = Result<(), &'static str>;
@@ -88,7 +89,7 @@ impl<T: FromStr + PartialOrd> Comparable for T {
 }
 
 impl TextBounds {
-    pub(super) fn contains(&self, text: &str) -> bool {
+    pub(crate) fn contains(&self, text: &str) -> bool {
         let in_order = |low, high| (self.compare)(low, high).is_some_and(Ordering::is_le);
         self.min.is_none_or(|min| in_order(min, text))
             && self.max.is_none_or(|max| in_order(text, max))
@@ -118,7 +119,7 @@ impl Rules {
 
     /// How many items a list may have.
     #[inline]
-    pub(super) fn items(&self) -> RangeInclusive<usize> {
+    pub(crate) fn items(&self) -> RangeInclusive<usize> {
         self.min_items.unwrap_or(0)..=self.max_items.unwrap_or(usize::MAX)
     }
 
@@ -160,7 +161,7 @@ impl Rules {
 }
 
 /// For an `f32`, the number that it prints as: 0.1, not 0.10000000149011612.
-pub(super) fn rounded(real: f64, single: bool) -> f64 {
+pub(crate) fn rounded(real: f64, single: bool) -> f64 {
     if !single {
         return real;
     }
@@ -175,7 +176,7 @@ impl Bound {
         Self { whole, real: whole as f64 }
     }
 
-    pub(super) const fn is_whole(self) -> bool {
+    pub(crate) const fn is_whole(self) -> bool {
         self.whole as f64 == self.real
     }
 

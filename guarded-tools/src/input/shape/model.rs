@@ -78,7 +78,7 @@ pub struct Field {
 
 /// Something that a shape can have at any depth.
 #[derive(Clone, Copy)]
-pub(super) enum Part {
+pub(crate) enum Part {
     Destination,
     /// A map or any value.
     Open,
@@ -100,7 +100,7 @@ impl Shape {
     }
 
     /// Whether this is an `Option` of an `Option`, in which `null` is `Some(None)`.
-    pub(super) const fn clears(&self) -> bool {
+    pub(crate) const fn clears(&self) -> bool {
         match self {
             Self::Optional(inner) => inner.is_optional(),
             Self::Newtype(inner) => inner.shape.clears(),
@@ -109,7 +109,7 @@ impl Shape {
     }
 
     /// Whether `null` in a field of this shape is a value, and does not stand for "absent".
-    pub(super) const fn keeps_null(&self) -> bool {
+    pub(crate) const fn keeps_null(&self) -> bool {
         self.clears() || self.content().takes(JsonType::Null)
     }
 
@@ -128,7 +128,7 @@ impl Shape {
     }
 
     /// What is inside any `Option`s and newtypes: the shape that the JSON has.
-    pub(super) const fn content(&self) -> &Self {
+    pub(crate) const fn content(&self) -> &Self {
         match self {
             Self::Optional(inner) => inner.content(),
             Self::Newtype(inner) => inner.shape.content(),
@@ -157,7 +157,7 @@ impl Shape {
         self.has(Part::Destination)
     }
 
-    pub(super) const fn has(&self, part: Part) -> bool {
+    pub(crate) const fn has(&self, part: Part) -> bool {
         match self {
             Self::Any | Self::Map(_) if matches!(part, Part::Open) => true,
             Self::Optional(inner) | Self::List(inner) | Self::Set(inner, _) | Self::Map(inner) => {
@@ -211,7 +211,7 @@ impl Variants {
     }
 
     /// The variant that the tag of a data enum's JSON names.
-    pub(super) fn variant_of(&self, value: &Value) -> Option<&'static Object> {
+    pub(crate) fn variant_of(&self, value: &Value) -> Option<&'static Object> {
         Some(&self.variants[self.position(value[self.tag].as_str()?)?])
     }
 
@@ -227,7 +227,7 @@ impl Field {
     }
 
     /// Whether the field has a value of its own, and not its default, when its key holds `null`.
-    pub(super) const fn has_significant_null(&self) -> bool {
+    pub(crate) const fn has_significant_null(&self) -> bool {
         !self.is_required() && self.shape.keeps_null()
     }
 

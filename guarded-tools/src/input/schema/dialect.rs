@@ -2,9 +2,9 @@
 
 use serde_json::{Number, Value, json};
 
-use super::allowed::{self, between};
-use super::shape::Part;
-use super::{Object, Rules, Shape, format};
+use crate::input::refusal::allowed::{self, between};
+use crate::input::shape::model::Part;
+use crate::input::shape::{Object, Rules, Shape, format};
 
 /// A subset of JSON Schema. A rule whose flag is off moves into the description.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ impl Dialect {
     }
 
     /// The value of a rare keyword. `sentence` says the same.
-    pub(super) fn rare(
+    pub(crate) fn rare(
         &self,
         value: Value,
         sentence: &str,
@@ -69,7 +69,7 @@ impl Dialect {
         self.rare_keywords.then_some(value)
     }
 
-    pub(super) fn keys(&self, rules: &Rules, moved: &mut Vec<String>) -> [Option<usize>; 2] {
+    pub(crate) fn keys(&self, rules: &Rules, moved: &mut Vec<String>) -> [Option<usize>; 2] {
         if self.rare_keywords {
             return [rules.min_items, rules.max_items];
         }
@@ -77,7 +77,7 @@ impl Dialect {
         [None, None]
     }
 
-    pub(super) fn format(&self, rules: &Rules, moved: &mut Vec<String>) -> Option<&'static str> {
+    pub(crate) fn format(&self, rules: &Rules, moved: &mut Vec<String>) -> Option<&'static str> {
         let name = rules.format?;
         if self.rare_formats || format::is_common(name) {
             return Some(name);
@@ -86,7 +86,7 @@ impl Dialect {
         None
     }
 
-    pub(super) fn range(
+    pub(crate) fn range(
         &self,
         shape: &Shape,
         rules: &Rules,
@@ -108,7 +108,7 @@ impl Dialect {
         [min, max]
     }
 
-    pub(super) fn length(&self, rules: &Rules, moved: &mut Vec<String>) -> [Option<usize>; 2] {
+    pub(crate) fn length(&self, rules: &Rules, moved: &mut Vec<String>) -> [Option<usize>; 2] {
         if self.lengths {
             return [rules.min_len, rules.max_len];
         }
@@ -116,7 +116,7 @@ impl Dialect {
         [None, None]
     }
 
-    pub(super) fn pattern(&self, rules: &Rules, moved: &mut Vec<String>) -> Option<String> {
+    pub(crate) fn pattern(&self, rules: &Rules, moved: &mut Vec<String>) -> Option<String> {
         let pattern = (rules.pattern?)().exported();
         let looks_around = pattern.contains(r"\b") || pattern.contains(r"\B");
         if self.patterns && (self.word_boundaries || !looks_around) {
@@ -126,7 +126,7 @@ impl Dialect {
         None
     }
 
-    pub(super) fn count(&self, rules: &Rules, moved: &mut Vec<String>) -> [Option<usize>; 2] {
+    pub(crate) fn count(&self, rules: &Rules, moved: &mut Vec<String>) -> [Option<usize>; 2] {
         if self.counts {
             return [rules.min_items, rules.max_items];
         }
@@ -136,7 +136,7 @@ impl Dialect {
         [rules.min_items.map(|min| min.min(1)), None]
     }
 
-    pub(super) fn default(&self, value: Option<Value>, moved: &mut Vec<String>) -> Option<Value> {
+    pub(crate) fn default(&self, value: Option<Value>, moved: &mut Vec<String>) -> Option<Value> {
         if self.defaults {
             return value;
         }
@@ -144,7 +144,7 @@ impl Dialect {
         None
     }
 
-    pub(super) fn at_least_one(&self, object: &Object, moved: &mut Vec<String>) -> Option<Value> {
+    pub(crate) fn at_least_one(&self, object: &Object, moved: &mut Vec<String>) -> Option<Value> {
         if object.at_least_one.is_empty() {
             return None;
         }
@@ -157,7 +157,7 @@ impl Dialect {
     }
 }
 
-pub(super) fn say(moved: &mut Vec<String>, subject: &str, bounds: &str) {
+pub(crate) fn say(moved: &mut Vec<String>, subject: &str, bounds: &str) {
     if !bounds.is_empty() {
         moved.push(format!("{subject}{bounds}."));
     }

@@ -33,12 +33,12 @@ const OTHER_SAMPLES: [&str; 6] =
 /// A type that takes more of the samples than this is too loose for one of them to describe it.
 const MOST_MATCHES: usize = 4;
 
-pub(super) fn is_common(format: &str) -> bool {
+pub(crate) fn is_common(format: &str) -> bool {
     FORMATS[..9].iter().any(|(name, _)| *name == format)
 }
 
 /// A text in the form that a `parse` type takes: its format's, else one that its `FromStr` accepts.
-pub(super) fn sample(shape: &Shape, rules: &Rules) -> Option<&'static str> {
+pub(crate) fn sample(shape: &Shape, rules: &Rules) -> Option<&'static str> {
     let Shape::Parsed(parser) = shape else { return None };
     if let Some((_, sample)) = FORMATS.iter().find(|(name, _)| Some(*name) == rules.format)
         && (parser.accepts)(sample)

@@ -3,9 +3,11 @@
 use schemars::{Schema, json_schema};
 use serde_json::{Map, Value, json};
 
+use super::Dialect;
 use super::dialect::say;
-use super::union::JsonType;
-use super::{Dialect, Field, Object, Rules, Shape, allowed};
+use crate::input::refusal::allowed;
+use crate::input::shape::union::JsonType;
+use crate::input::shape::{Field, Object, Rules, Shape};
 
 /// Inlined and closed. An optional field is one that is not `required`.
 pub fn schema(shape: &Shape) -> Schema {

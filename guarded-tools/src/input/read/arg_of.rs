@@ -3,7 +3,8 @@ use std::fmt::Debug;
 use serde::de::MapAccess;
 use serde_json::Value;
 
-use super::{Arg, Field, Gathering, Node, Shape, Spelling};
+use super::{Arg, Gathering, Spelling};
+use crate::input::shape::{Field, Node, Shape};
 
 /// [`Arg`], with an error that names the tool or the input type that has the field.
 ///

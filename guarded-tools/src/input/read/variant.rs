@@ -4,23 +4,25 @@ use std::mem;
 
 use serde::de::MapAccess;
 
-use super::hint::{self, Got};
-use super::problem::Path;
+use super::checker::Read;
+use super::checks;
 use super::raw::{Capture, Entries, Key};
-use super::read::Read;
-use super::union::JsonType;
-use super::{Field, Node, Shape, Union, Variants, allowed, checks};
 use crate::Reason;
+use crate::input::refusal::allowed;
+use crate::input::refusal::hint::{self, Got};
+use crate::input::refusal::problem::Path;
+use crate::input::shape::union::JsonType;
+use crate::input::shape::{Field, Node, Shape, Union, Variants};
 
 impl Read<'_> {
     /// The variant that takes values of this type, with its position, if this is an untagged enum.
-    pub(super) fn variant_for(&self, json_type: JsonType) -> Option<(usize, &'static Field)> {
+    pub(crate) fn variant_for(&self, json_type: JsonType) -> Option<(usize, &'static Field)> {
         let Shape::Untagged(union) = self.shape else { return None };
         union.taking(json_type).next()
     }
 
     /// Has `read` take the value as this variant of an untagged enum.
-    pub(super) fn variant<E>(
+    pub(crate) fn variant<E>(
         &mut self,
         (position, variant): (usize, &'static Field),
         read: impl FnOnce(&mut Self) -> Result<(), E>,
@@ -37,7 +39,7 @@ impl Read<'_> {
         Ok(())
     }
 
-    pub(super) fn tagged<'de, A: MapAccess<'de>>(
+    pub(crate) fn tagged<'de, A: MapAccess<'de>>(
         &mut self,
         tagged: &'static Variants,
         mut entries: Entries<'de, A>,
@@ -68,7 +70,7 @@ impl Read<'_> {
 
     /// Holds entries back until only one variant declares all of their keys, which is mostly so at
     /// the first.
-    pub(super) fn untagged<'de, A: MapAccess<'de>>(
+    pub(crate) fn untagged<'de, A: MapAccess<'de>>(
         &mut self,
         union: &'static Union,
         mut entries: Entries<'de, A>,

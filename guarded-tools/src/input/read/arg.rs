@@ -10,10 +10,11 @@ use std::str::FromStr;
 use serde::de::{Deserializer, MapAccess};
 use serde_json::{Map, Value};
 
+use super::Gathering;
 use super::direct::Place;
-use super::node::entries_json;
-use super::rules::rounded;
-use super::{Field, Gathering, Node, Parser, Rules, Shape};
+use crate::input::shape::node::entries_json;
+use crate::input::shape::rules::rounded;
+use crate::input::shape::{Field, Node, Parser, Rules, Shape};
 
 /// How a Rust value of a `parse` type is written.
 #[derive(Clone, Copy, PartialEq)]

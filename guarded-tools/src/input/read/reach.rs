@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::Checked;
 use super::arg::{Inside, Itself};
+use crate::input::shape::Checked;
 
 pub struct Borrowed;
 

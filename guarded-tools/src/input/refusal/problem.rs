@@ -11,7 +11,7 @@ const MAX_PROBLEMS: usize = 20;
 
 /// Where a value stands. It lives on the stack and is only printed for a problem.
 #[derive(Clone, Copy)]
-pub(super) enum Path<'a> {
+pub(crate) enum Path<'a> {
     Root,
     Key(&'a Path<'a>, &'static str),
     Index(&'a Path<'a>, usize),
@@ -54,7 +54,7 @@ pub(crate) struct Refusal {
     /// All problems, also those that were cut.
     pub found: usize,
     /// Whether a problem already says why reading stopped early.
-    pub(super) explains_stop: bool,
+    pub(crate) explains_stop: bool,
 }
 
 impl Refusal {
@@ -78,14 +78,14 @@ impl Refusal {
         (!sentences.is_empty()).then(|| sentences.join(" "))
     }
 
-    pub(super) fn add(&mut self, path: &Path, reason: Reason, allowed: impl FnOnce() -> String) {
+    pub(crate) fn add(&mut self, path: &Path, reason: Reason, allowed: impl FnOnce() -> String) {
         self.add_with_hint(path, reason, || (allowed(), String::new()));
     }
 
     /// `words` gives what is allowed and the hint. It is only called for a problem that is kept, so
     /// a flood of them stays cheap.
     #[cold]
-    pub(super) fn add_with_hint(
+    pub(crate) fn add_with_hint(
         &mut self,
         path: &Path,
         reason: Reason,
@@ -102,7 +102,7 @@ impl Refusal {
         }
     }
 
-    pub(super) fn note_unknown(&mut self, key: &str) {
+    pub(crate) fn note_unknown(&mut self, key: &str) {
         if self.unknown_keys.len() < MAX_PROBLEMS {
             self.unknown_keys.push(shorten(key));
         }

@@ -1,11 +1,11 @@
 //! The rules that run a user's code: `check`, `from`, and the bounds of a `parse` type.
 
-use super::problem::{Path, Refusal};
-use super::{Field, Node, Object, Shape, TextBounds, Union};
 use crate::Reason;
+use crate::input::refusal::problem::{Path, Refusal};
+use crate::input::shape::{Field, Node, Object, Shape, TextBounds, Union};
 
 /// Runs the field's own `check`, and says whether the value passed.
-pub(super) fn run_check(field: &Field, node: &Node, path: &Path, refusal: &mut Refusal) -> bool {
+pub(crate) fn run_check(field: &Field, node: &Node, path: &Path, refusal: &mut Refusal) -> bool {
     let Some(Err(allowed)) = field.rules.check.map(|check| check(node.clone())) else {
         return true;
     };
@@ -14,7 +14,7 @@ pub(super) fn run_check(field: &Field, node: &Node, path: &Path, refusal: &mut R
 }
 
 /// Runs the checks of the newtypes that `shape` is made of, from the inside out.
-pub(super) fn within(shape: &Shape, node: &Node, path: &Path, refusal: &mut Refusal) -> bool {
+pub(crate) fn within(shape: &Shape, node: &Node, path: &Path, refusal: &mut Refusal) -> bool {
     match (shape, node) {
         (Shape::Optional(_), Node::Null) => true,
         (Shape::Optional(inner), Node::ExplicitNull) if inner.is_optional() => {
@@ -27,7 +27,7 @@ pub(super) fn within(shape: &Shape, node: &Node, path: &Path, refusal: &mut Refu
 }
 
 /// Runs every check on the content of a newtype or of an untagged variant.
-pub(super) fn content(field: &Field, node: &Node, path: &Path, refusal: &mut Refusal) -> bool {
+pub(crate) fn content(field: &Field, node: &Node, path: &Path, refusal: &mut Refusal) -> bool {
     within(field.shape, node, path, refusal)
         && (node.is_absent() || run_check(field, node, path, refusal))
         && converts(field, node, path, refusal)
@@ -46,7 +46,7 @@ fn converts(mirror: &Field, node: &Node, path: &Path, refusal: &mut Refusal) -> 
 }
 
 /// Fails if the bounds of a `parse` type make no sense, which no compiler can tell.
-pub(super) fn declaration(shape: &Shape) -> Result<(), Refusal> {
+pub(crate) fn declaration(shape: &Shape) -> Result<(), Refusal> {
     let Some(cause) = mistake_in(shape) else { return Ok(()) };
     let mut refusal = Refusal::default();
     let allowed = || "nothing, until the tool's author mends its declaration".to_owned();

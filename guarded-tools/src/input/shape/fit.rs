@@ -1,8 +1,8 @@
 //! Whether a rule fits its field. Expansions assert these in constants, since a macro cannot tell
 //! what type an alias stands for, or what value a constant has.
 
+use super::model::Part;
 use super::scalar::{integer_fits, real_fits};
-use super::shape::Part;
 use super::{Bound, Field, Rules, Shape};
 
 pub const fn text(field: &Field) -> bool {

@@ -10,13 +10,14 @@ use std::marker::PhantomData;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::checker::Read;
 use super::object::{Member, fill};
-use super::problem::Refusal;
 use super::raw::{MAX_DEPTH, WithKey};
-use super::read::Read;
-use super::shape::Part;
-use super::{Arg, Field, Node, Object, Rules, Shape, checks, scalar};
+use super::{Arg, checks};
 use crate::Reason;
+use crate::input::refusal::problem::Refusal;
+use crate::input::shape::model::Part;
+use crate::input::shape::{Field, Node, Object, Rules, Shape, scalar};
 
 /// `None` is no verdict: ask `check`. `wrap` spares the caller a copy.
 #[inline]
@@ -42,7 +43,7 @@ pub struct Place {
 impl Place {
     /// Reads a type that is no `Option` or `Vec`.
     #[inline(always)]
-    pub(super) fn plain<'de, T: Arg, D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
+    pub(crate) fn plain<'de, T: Arg, D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
         let visitor = Plain(self, PhantomData);
         match T::SHAPE {
             Shape::Text | Shape::Choice(_) => from.deserialize_str(visitor),
@@ -54,14 +55,14 @@ impl Place {
     }
 
     #[inline(always)]
-    pub(super) fn optional<'de, T: Arg, D: Deserializer<'de>>(
+    pub(crate) fn optional<'de, T: Arg, D: Deserializer<'de>>(
         self,
         from: D,
     ) -> Result<Option<T>, D::Error> {
         from.deserialize_option(Optional(self, PhantomData))
     }
 
-    pub(super) fn list<'de, T: Arg, D: Deserializer<'de>>(
+    pub(crate) fn list<'de, T: Arg, D: Deserializer<'de>>(
         self,
         from: D,
     ) -> Result<Vec<T>, D::Error> {
@@ -132,7 +133,7 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
 
     /// The latest key's value, unless it is `null`.
     #[inline(always)]
-    pub(super) fn value<T: Arg>(&mut self, field: &'static Field) -> Option<T> {
+    pub(crate) fn value<T: Arg>(&mut self, field: &'static Field) -> Option<T> {
         if field.rules.check.is_some() || const { T::SHAPE.keeps_null() } {
             return self.checked_value(field, T::build);
         }
@@ -145,7 +146,7 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
         self.note(value)
     }
 
-    pub(super) fn checked_value<T>(
+    pub(crate) fn checked_value<T>(
         &mut self,
         field: &'static Field,
         build: fn(Node) -> T,

@@ -12,7 +12,7 @@ pub struct Union {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum JsonType {
+pub(crate) enum JsonType {
     Null,
     Bool,
     Number,
@@ -40,7 +40,7 @@ impl JsonType {
 
 impl Union {
     /// The variants that take values of this type, with their positions.
-    pub(super) fn taking(
+    pub(crate) fn taking(
         &self,
         json_type: JsonType,
     ) -> impl Iterator<Item = (usize, &'static Field)> + use<> {
@@ -48,13 +48,13 @@ impl Union {
     }
 
     /// The variant that a validated value is.
-    pub(super) fn variant_of(&self, value: &Value) -> Option<&'static Field> {
+    pub(crate) fn variant_of(&self, value: &Value) -> Option<&'static Field> {
         let keys = value.as_object().into_iter().flat_map(|entries| entries.keys());
         self.variant_with(JsonType::of(value), &keys.map(String::as_str).collect::<Vec<_>>())
     }
 
     /// The variant that a value of this type is. `keys` are an object's.
-    pub(super) fn variant_with(
+    pub(crate) fn variant_with(
         &self,
         json_type: JsonType,
         keys: &[&str],
@@ -69,7 +69,7 @@ impl Union {
 
 impl Shape {
     /// Whether some value of this JSON type can have this shape.
-    pub(super) const fn takes(&self, json_type: JsonType) -> bool {
+    pub(crate) const fn takes(&self, json_type: JsonType) -> bool {
         self.json_types() & json_type.bit() != 0
     }
 
@@ -101,17 +101,17 @@ impl Shape {
     }
 
     /// Whether an object of this shape may have this key, as far as its shape alone can tell.
-    pub(super) fn declares(&self, key: &str) -> bool {
+    pub(crate) fn declares(&self, key: &str) -> bool {
         self.struct_fields().is_none_or(|fields| fields.iter().any(|field| field.name == key))
     }
 
-    pub(super) fn required_keys(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub(crate) fn required_keys(&self) -> impl Iterator<Item = &'static str> + use<> {
         let fields = self.struct_fields().unwrap_or_default();
         fields.iter().filter(|field| field.is_required()).map(|field| field.name)
     }
 
     /// Whether no value can have both shapes.
-    pub(super) const fn excludes(&self, other: &Self) -> bool {
+    pub(crate) const fn excludes(&self, other: &Self) -> bool {
         let shared = self.json_types() & other.json_types();
         match (self.struct_fields(), other.struct_fields()) {
             (Some(one), Some(other)) if shared == JsonType::Object.bit() => {
