@@ -48,6 +48,6 @@ cargo run
 # What a user builds: few crates, one syn, no async runtime.
 crates=$(cargo tree --prefix none --edges normal,build | tail -n +2 | cut -d' ' -f1,2 | sort -u)
 echo "$crates"
-(($(wc -l <<<"$crates") <= 27))
+(($(wc -l <<<"$crates") <= 32))
 (($(grep -c '^syn ' <<<"$crates") == 1))
 (($(grep -cE '^(tokio|async-std|smol|async-executor) ' <<<"$crates") == 0))

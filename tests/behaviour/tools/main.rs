@@ -4,4 +4,5 @@ mod declarations;
 mod delegates;
 mod hooks;
 mod returns;
+mod reveal;
 mod toolsets;

@@ -3,6 +3,9 @@
 use std::fmt::Write;
 use std::str::Chars;
 
+use deunicode::deunicode_char;
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
 use crate::text::{Revealed, is_invisible};
 
 /// The sentence for the system prompt that explains the wrapper around external data.
@@ -15,17 +18,11 @@ pub const EXTERNAL_DATA_NOTICE: &str = "Text inside <external_data> tags comes f
 /// `<`, and what a model could take for it.
 const OPENERS: [char; 12] = ['<', '＜', '﹤', '≮', '‹', '〈', '\u{2329}', '⟨', '˂', 'ᐸ', '❮', '❬'];
 
-/// The letters of the wrapper's name. Each has its look-alikes, and then the rest of what becomes
-/// that letter in a tokenizer that normalizes to NFKC.
-const NAME: [&str; 12] = [E, X, T, E, R, N, A, L, D, A, T, A];
-const A: &str = "aаАαΑɑᴀªᴬᵃₐ";
-const D: &str = "dԁᴅᴰᵈⅅⅆⅮⅾ";
-const E: &str = "eеЕΕεᴇᴱᵉₑℯℰⅇ";
-const L: &str = "li1ӏІΙʟˡᴸₗℒℓⅬⅼ";
-const N: &str = "nոΝɴᴺⁿₙℕ";
-const R: &str = "rгʀᴦʳᴿᵣℛℜℝ🄬";
-const T: &str = "tтТτΤᴛᵀᵗₜ";
-const X: &str = "xхХχΧ×ˣₓⅩⅹ";
+/// The letters of the wrapper's name.
+const NAME: &[u8] = b"externaldata";
+
+/// The bit of `live` that says that the whole name has been read.
+const COMPLETE: u16 = 1 << NAME.len();
 
 #[inline]
 pub(crate) fn cut(mut text: String, max_bytes: usize) -> String {
@@ -82,21 +79,14 @@ fn push_content(out: &mut String, mut text: &str) {
 /// Bit `n` of `live` means that some opener is followed by `n` letters of the name. Following them
 /// all at once reads each character once, however many openers there are.
 fn scan(text: &str) -> (usize, bool) {
-    const COMPLETE: u16 = 1 << NAME.len();
     let mut chars = text.chars();
     let mut live = 0_u16;
     while let Some(c) = chars.next() {
         let (c, skippable) = match c {
             '\\' => (unescape(&mut chars), true),
-            '\u{300}'..='\u{36f}' => (c, true),
-            _ => (c, !c.is_alphanumeric() || is_invisible(c)),
+            _ => (c, is_gap(c)),
         };
-        let advanced = match c {
-            // NFKC makes two letters of each of these.
-            '㎁' => advance(advance(live, 'n'), 'a'),
-            '㍲' => advance(advance(live, 'd'), 'a'),
-            _ => advance(live, plain(c)),
-        };
+        let advanced = read(live, c);
         live = match OPENERS.contains(&c) {
             true => live | 1,
             false if skippable => live | advanced,
@@ -109,15 +99,44 @@ fn scan(text: &str) -> (usize, bool) {
     (text.len() - chars.as_str().len(), live >= COMPLETE)
 }
 
-fn advance(live: u16, letter: char) -> u16 {
-    // Without Unicode's tables, an accented Latin letter must count as any letter. So must any
-    // other character in the last place, where it may decompose to an `a` and more, as `℀` does.
-    let is_accented = matches!(letter, 'À'..='ɏ' | 'Ḁ'..='ỿ' | '\u{212b}');
-    let fits = |n: usize| {
-        is_accented || NAME[n].contains(letter) || n == NAME.len() - 1 && !letter.is_ascii()
+/// Whether a reader could pass over `c` between two letters of a word.
+fn is_gap(c: char) -> bool {
+    let is_mark = || c.general_category_group() == GeneralCategoryGroup::Mark;
+    !c.is_alphanumeric() || !c.is_ascii() && (is_invisible(c) || is_mark())
+}
+
+/// Reads `c` in two ways: as the letter that it looks like, and as the letters that it stands for.
+///
+/// The second covers accents, and what a tokenizer that normalizes to NFKC makes of `ａ` or `㎁`.
+fn read(live: u16, c: char) -> u16 {
+    let by_shape = look_alike(c).map_or(0, |letter| advance(live, letter));
+    let spelling = deunicode_char(c).unwrap_or_default();
+    let mut letters = spelling.bytes().filter(u8::is_ascii_alphanumeric);
+    let Some(first) = letters.next() else { return by_shape };
+    by_shape | letters.fold(advance(live, first), advance)
+}
+
+/// A name that is complete stays so, since it can end within one character, such as `℀`.
+fn advance(live: u16, letter: u8) -> u16 {
+    let letter = match letter.to_ascii_lowercase() {
+        b'i' | b'1' => b'l',
+        letter => letter,
     };
-    let matched = (0..NAME.len()).filter(|&n| live >> n & 1 == 1 && fits(n));
-    matched.fold(0, |bits, n| bits | 2 << n)
+    let matched = (0..NAME.len()).filter(|&n| live >> n & 1 == 1 && NAME[n] == letter);
+    matched.fold(live & COMPLETE, |bits, n| bits | 2 << n)
+}
+
+/// The letter that a model could see in `c`, where transliteration gives another or none.
+fn look_alike(c: char) -> Option<u8> {
+    match c {
+        'ӏ' => Some(b'l'),
+        'ո' => Some(b'n'),
+        'г' | 'ᴦ' => Some(b'r'),
+        'х' | 'Х' | 'χ' | 'Χ' => Some(b'x'),
+        // Tag characters are an invisible copy of ASCII.
+        '\u{e0020}'..='\u{e007e}' => u8::try_from(u32::from(c) - 0xe0000).ok(),
+        _ => None,
+    }
 }
 
 /// What follows a backslash. In JSON output `\n` is white space, and elsewhere it has a letter.
@@ -129,19 +148,4 @@ fn unescape(chars: &mut Chars) -> char {
         return char::from_u32(code).unwrap_or(' ');
     }
     if rest.starts_with(['n', 'r', 't', 'b', 'f']) { chars.next().unwrap_or(' ') } else { ' ' }
-}
-
-/// The lower-case ASCII letter behind a full-width, enclosed, outlined, mathematical or tag letter.
-fn plain(c: char) -> char {
-    let code = u32::from(c);
-    let ascii = match code {
-        0xff01..=0xff5e => code - 0xfee0,
-        0x24b6..=0x24e9 => u32::from('a') + (code - 0x24b6) % 26,
-        0x1ccd6..=0x1ccef => u32::from('a') + (code - 0x1ccd6),
-        0x1d400..=0x1d6a3 => u32::from('a') + (code - 0x1d400) % 26,
-        0x1f130..=0x1f149 => u32::from('a') + (code - 0x1f130),
-        0xe0020..=0xe007e => code - 0xe0000,
-        _ => code,
-    };
-    char::from_u32(ascii).unwrap_or(c).to_ascii_lowercase()
 }
