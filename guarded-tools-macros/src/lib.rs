@@ -17,7 +17,6 @@ mod contract;
 mod docs;
 mod errors;
 mod input;
-mod mark;
 mod names;
 mod options;
 mod syntax;

@@ -102,3 +102,7 @@ pub fn borrows(ty: impl ToTokens) -> bool {
         }
     })
 }
+
+pub fn without_arc(ty: &Type) -> &Type {
+    bare_type(type_inside(ty, "Arc").unwrap_or(ty))
+}

@@ -1,12 +1,12 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, TokenStream};
-use syn::spanned::Spanned;
 use syn::{ItemStruct, Type};
 
-use super::entry::{condition, entry};
-use super::listed::{Listed, ToolRef};
-use super::{Agent, Held};
+use super::entry::{alias, condition, entry};
+use super::listed::Listed;
+use super::model::{Agent, Held};
+use super::tool_ref::ToolRef;
 use crate::docs::Doc;
 use crate::{glue, names};
 
@@ -190,13 +190,6 @@ impl Agent<'_> {
         });
         held.chain(listed).chain(exceptions.flatten()).collect()
     }
-}
-
-/// A type's name of our own, whose errors point at `path`.
-pub fn alias(stem: &str, position: usize, path: &ToolRef) -> Ident {
-    let mut alias = glue::local(stem, position);
-    alias.set_span(alias.span().located_at(path.span()));
-    alias
 }
 
 /// For a struct that cannot be an agent, so that the code that uses it is not blamed as well.

@@ -1,9 +1,10 @@
 //! One tool's place in an agent's set.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
+use syn::spanned::Spanned;
 
-use super::emit::alias;
 use super::listed::Listed;
+use super::tool_ref::ToolRef;
 use crate::{glue, names};
 
 /// The library's `Entry` for one tool.
@@ -45,4 +46,11 @@ pub fn condition(
             }
         }
     })
+}
+
+/// A type's name of our own, whose errors point at `path`.
+pub fn alias(stem: &str, position: usize, path: &ToolRef) -> Ident {
+    let mut alias = glue::local(stem, position);
+    alias.set_span(alias.span().located_at(path.span()));
+    alias
 }

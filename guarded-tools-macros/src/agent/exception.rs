@@ -3,9 +3,8 @@
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, LitStr, Path, Token};
 
-use super::listed::{Listed, ToolRef};
+use super::tool_ref::ToolRef;
 use crate::errors::Errors;
-use crate::options::Options;
 use crate::{names, syntax};
 
 /// An agent's written reason to guard one tool less.
@@ -25,7 +24,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn key(self) -> &'static str {
+    pub fn key(self) -> &'static str {
         match self {
             Self::Waiver => "accept_risk",
             Self::Permits => "allow_permits",
@@ -39,36 +38,10 @@ impl Kind {
             Self::Permits => "line of `allow_permits`",
         }
     }
-
-    /// Gives each exception of this kind to the tool that it names.
-    pub fn attach(self, options: &Options, tools: &mut [Listed], errors: &mut Errors) {
-        let Some(entry) = options.get(self.key()) else { return };
-        let form = "(tool = \"why this is safe\")";
-        let Some(exceptions) = entry.list::<Exception>(form, errors) else { return };
-        if exceptions.is_empty() {
-            entry.expected::<()>(form, errors);
-        }
-        let paths: Vec<String> = tools.iter().map(|listed| listed.tool.written()).collect();
-        for mut exception in exceptions {
-            exception.check_has_reason(self, errors);
-            exception.check_condition(self, errors);
-            let Some(path) = exception.find(self, &paths, errors) else { continue };
-            // `cfg` can list one path more than once.
-            let mut is_repeated = false;
-            for (tool, _) in tools.iter_mut().zip(&paths).filter(|(_, other)| *other == path) {
-                let slot = if self == Self::Waiver { &mut tool.waiver } else { &mut tool.permits };
-                is_repeated |= slot.replace(exception.clone()).is_some();
-            }
-            if is_repeated {
-                let verb = if self == Self::Waiver { "waived" } else { "allowed permits" };
-                errors.at(&exception.tool, format_args!("`{path}` is {verb} twice; remove one"));
-            }
-        }
-    }
 }
 
 impl Exception {
-    fn check_has_reason(&self, kind: Kind, errors: &mut Errors) {
+    pub fn check_has_reason(&self, kind: Kind, errors: &mut Errors) {
         let (noun, name) = (kind.noun(), self.tool.written());
         let message = format!(
             "a {noun} needs a reason for the threat model; write `{name} = \"why this is safe\"`"
@@ -80,7 +53,7 @@ impl Exception {
         }
     }
 
-    fn check_condition(&mut self, kind: Kind, errors: &mut Errors) {
+    pub fn check_condition(&mut self, kind: Kind, errors: &mut Errors) {
         let Some(clause) = self.clause.take() else { return };
         let problem = match (kind, syntax::bare_expr(&clause)) {
             (Kind::Waiver, Expr::Path(function)) if function.qself.is_none() => {
@@ -98,7 +71,12 @@ impl Exception {
     }
 
     /// An exception names a tool as `tools(…)` does, or by the end of that path.
-    fn find<'a>(&self, kind: Kind, paths: &'a [String], errors: &mut Errors) -> Option<&'a str> {
+    pub fn find<'a>(
+        &self,
+        kind: Kind,
+        paths: &'a [String],
+        errors: &mut Errors,
+    ) -> Option<&'a str> {
         let name = self.tool.written();
         let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
         if let Some(path) = paths.iter().find(|path| **path == name) {

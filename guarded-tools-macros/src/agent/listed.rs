@@ -1,14 +1,14 @@
 //! `tools(search, billing.refund)`
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Fields, Member, Path, Token};
+use syn::{Attribute, Fields};
 
-use super::exception::Exception;
-use super::without_arc;
+use super::exception::{Exception, Kind};
+use super::tool_ref::ToolRef;
 use crate::errors::Errors;
 use crate::names;
+use crate::options::Options;
+use crate::syntax::without_arc;
 
 /// An entry of `tools(…)`.
 pub struct Listed {
@@ -18,11 +18,30 @@ pub struct Listed {
     pub permits: Option<Exception>,
 }
 
-/// How an agent names a tool.
-#[derive(Clone)]
-pub enum ToolRef {
-    Function(Path),
-    Method { field: Member, dot: Token![.], method: Ident },
+/// Gives each exception of this kind to the tool that it names.
+pub fn attach(kind: Kind, options: &Options, tools: &mut [Listed], errors: &mut Errors) {
+    let Some(entry) = options.get(kind.key()) else { return };
+    let form = "(tool = \"why this is safe\")";
+    let Some(exceptions) = entry.list::<Exception>(form, errors) else { return };
+    if exceptions.is_empty() {
+        entry.expected::<()>(form, errors);
+    }
+    let paths: Vec<String> = tools.iter().map(|listed| listed.tool.written()).collect();
+    for mut exception in exceptions {
+        exception.check_has_reason(kind, errors);
+        exception.check_condition(kind, errors);
+        let Some(path) = exception.find(kind, &paths, errors) else { continue };
+        // `cfg` can list one path more than once.
+        let mut is_repeated = false;
+        for (tool, _) in tools.iter_mut().zip(&paths).filter(|(_, other)| *other == path) {
+            let slot = if kind == Kind::Waiver { &mut tool.waiver } else { &mut tool.permits };
+            is_repeated |= slot.replace(exception.clone()).is_some();
+        }
+        if is_repeated {
+            let verb = if kind == Kind::Waiver { "waived" } else { "allowed permits" };
+            errors.at(&exception.tool, format_args!("`{path}` is {verb} twice; remove one"));
+        }
+    }
 }
 
 /// Says whether each method is listed by a field that the agent has.
@@ -56,22 +75,6 @@ fn unknown_field(name: &str, members: &[String]) -> Option<String> {
     })
 }
 
-impl ToolRef {
-    pub fn field(&self) -> Option<&Member> {
-        match self {
-            Self::Function(_) => None,
-            Self::Method { field, .. } => Some(field),
-        }
-    }
-
-    pub fn written(&self) -> String {
-        match self {
-            Self::Function(path) => names::written(path),
-            Self::Method { field, method, .. } => format!("{}.{method}", names::written(field)),
-        }
-    }
-}
-
 impl Parse for Listed {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let cfg = input.call(Attribute::parse_outer)?;
@@ -80,23 +83,5 @@ impl Parse for Listed {
             return Err(syn::Error::new_spanned(other, message));
         }
         Ok(Self { cfg, tool: input.parse()?, waiver: None, permits: None })
-    }
-}
-
-impl Parse for ToolRef {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        if !input.peek2(Token![.]) {
-            return input.parse().map(Self::Function);
-        }
-        Ok(Self::Method { field: input.parse()?, dot: input.parse()?, method: input.parse()? })
-    }
-}
-
-impl ToTokens for ToolRef {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        match self {
-            Self::Function(path) => path.to_tokens(tokens),
-            Self::Method { field, dot, method } => tokens.extend(quote!(#field #dot #method)),
-        }
     }
 }

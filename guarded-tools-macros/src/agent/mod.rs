@@ -4,16 +4,20 @@ mod emit;
 mod entry;
 mod exception;
 mod listed;
+mod model;
+mod tool_ref;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Attribute, ItemStruct, LitStr, Member, Type};
+use syn::{ItemStruct, LitStr, Type};
 
 use self::exception::Kind;
 use self::listed::Listed;
+use self::model::{Agent, Held};
 use crate::authority::Authority;
 use crate::errors::{self, Errors};
 use crate::options::Options;
+use crate::syntax::without_arc;
 use crate::{glue, names, syntax};
 
 const KEYS: &[&str] = &[
@@ -27,25 +31,6 @@ const KEYS: &[&str] = &[
     "name",
     "crate",
 ];
-
-struct Agent<'a> {
-    item: &'a ItemStruct,
-    name: LitStr,
-    authority: Authority,
-    autonomous: bool,
-    held: Vec<Held<'a>>,
-    tools: Vec<Listed>,
-}
-
-/// A field.
-struct Held<'a> {
-    cfg: Vec<&'a Attribute>,
-    member: Member,
-    /// For a toolset, without any `Arc`.
-    ty: &'a Type,
-    /// Whether `tools(…)` lists a method of it. Any other field is a capability.
-    is_toolset: bool,
-}
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let Ok(mut item) = syn::parse2::<ItemStruct>(tokens.clone()) else {
@@ -72,8 +57,8 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut tools = tools.and_then(|entry| entry.list("(first, second)", &mut errors));
     let before_waivers = errors.count();
     if let Some(tools) = &mut tools {
-        Kind::Waiver.attach(&options, tools, &mut errors);
-        Kind::Permits.attach(&options, tools, &mut errors);
+        listed::attach(Kind::Waiver, &options, tools, &mut errors);
+        listed::attach(Kind::Permits, &options, tools, &mut errors);
     }
     // Whether a human is needed cannot be judged from a faulty grant or waiver.
     let autonomous = autonomous && authority.is_sound && errors.count() == before_waivers;
@@ -99,10 +84,6 @@ fn check_concrete(item: &ItemStruct, errors: &mut Errors) -> bool {
         errors.at(&item.generics, message);
     }
     is_concrete
-}
-
-fn without_arc(ty: &Type) -> &Type {
-    syntax::bare_type(syntax::type_inside(ty, "Arc").unwrap_or(ty))
 }
 
 /// `None` if a field that `tools(…)` names has had to be left out.

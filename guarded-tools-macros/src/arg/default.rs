@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Expr, ExprLit, Lit, LitStr, Type};
 
-use super::emit::{bound, number};
+use super::number::{bound, number};
 use crate::errors::Errors;
 use crate::options::{Entry, Value};
 use crate::syntax;

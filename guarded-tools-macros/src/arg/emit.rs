@@ -1,18 +1,9 @@
 use proc_macro2::{Ident, TokenStream};
-use syn::{Expr, ExprLit, Lit, Type, UnOp};
 
-use super::{Arg, Rules, fit};
+use super::number::bound;
+use super::{Arg, fit};
 use crate::errors::Errors;
 use crate::{glue, syntax};
-
-/// `owner` is the tool or the input type, for type errors to name.
-pub fn via(ty: &Type, rules: &Rules, owner: &Ident) -> TokenStream {
-    match &rules.from {
-        Some(mirror) => glue!(<#ty as __gt::Converted<#mirror, _>>),
-        None if rules.parse => glue!(<#ty as __gt::Parsed<_>>),
-        None => glue!(<#ty as __gt::ArgOf<#owner>>),
-    }
-}
 
 impl Arg {
     /// The library's `Field`, as the constant `id`, and the checks that its rules fit.
@@ -99,24 +90,5 @@ impl Arg {
             some("check", glue!(at check => |__node| #each));
         }
         set
-    }
-}
-
-/// The literal of a number that is written out, with or without a minus.
-pub fn number(expr: &Expr) -> Option<&Lit> {
-    match syntax::bare_expr(expr) {
-        Expr::Lit(ExprLit { lit: lit @ (Lit::Int(_) | Lit::Float(_)), .. }) => Some(lit),
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => number(&unary.expr),
-        _ => None,
-    }
-}
-
-pub fn bound(expr: &Expr) -> TokenStream {
-    match number(expr) {
-        // In a cast it would be an `i32`, which a large one overflows.
-        Some(Lit::Int(int)) if int.suffix().is_empty() => glue!(__gt::Bound::whole(#expr)),
-        _ => glue! {at expr =>
-            __gt::Bound { whole: (#expr) as __gt::i128, real: (#expr) as __gt::f64 }
-        },
     }
 }

@@ -6,7 +6,7 @@ use syn::{Expr, ExprLit, Lit, Type};
 
 use super::Arg;
 use super::default::literal;
-use super::emit::bound;
+use super::number::bound;
 use super::rules::{Keyed, Rules};
 use crate::errors::Errors;
 use crate::{glue, syntax};

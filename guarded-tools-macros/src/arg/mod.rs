@@ -3,10 +3,11 @@
 mod default;
 mod emit;
 mod fit;
+mod number;
 mod pattern;
 mod rules;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use syn::{Attribute, LitStr, Member, Type};
 
 use self::rules::{KEYS, Rules};
@@ -39,7 +40,7 @@ impl Arg {
         let rename = options.get("rename").and_then(|entry| entry.string(errors));
         let doc = Doc::of(attrs).described(&options, errors);
         let rules = Rules::parse(&options, errors);
-        let via = emit::via(&ty, &rules, errors.subject());
+        let via = via(&ty, &rules, errors.subject());
         let arg = Self { member, name: rename.unwrap_or(name), ty, doc, via, rules };
         match arg.member {
             Member::Named(_) => arg.check_name(errors),
@@ -65,6 +66,15 @@ impl Arg {
             );
             errors.at(&self.name, message);
         }
+    }
+}
+
+/// `owner` is the tool or the input type, for type errors to name.
+fn via(ty: &Type, rules: &Rules, owner: &Ident) -> TokenStream {
+    match &rules.from {
+        Some(mirror) => glue!(<#ty as __gt::Converted<#mirror, _>>),
+        None if rules.parse => glue!(<#ty as __gt::Parsed<_>>),
+        None => glue!(<#ty as __gt::ArgOf<#owner>>),
     }
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::{Expr, LitStr, Path};
 
 use super::default::Fallback;
-use super::emit::number;
+use super::number::number;
 use super::pattern;
 use crate::errors::Errors;
 use crate::options::{Entry, Options, Value};

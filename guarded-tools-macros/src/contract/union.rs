@@ -2,19 +2,10 @@
 
 use proc_macro2::TokenStream;
 
-use super::{Body, Contract, Object, field_id};
+use super::model::{Body, Content, Contract, Object, field_id};
 use crate::docs::Doc;
 use crate::errors::Errors;
 use crate::glue;
-
-/// What a variant of an untagged enum is in JSON.
-#[derive(Clone, Copy)]
-pub enum Content {
-    Null,
-    /// The value of its one unnamed field.
-    Value,
-    Fields,
-}
 
 pub fn shape(doc: &Doc, variants: &[Object], contents: &[Content]) -> TokenStream {
     let variants = variants.iter().zip(contents).enumerate().map(|(position, (variant, content))| {

@@ -3,15 +3,15 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Expr, Path, ReturnType, Visibility};
 
-use super::home::Home;
+use super::declaration::{BLANK_DESCRIPTION, Declaration};
+use super::home::{Home, Toolset};
 use super::signature::{Parameters, Passed, Source};
-use super::{Declaration, Function};
+use super::{Function, mark};
 use crate::arg::Arg;
 use crate::contract::{Body, Contract, Missing, Object};
 use crate::docs::Doc;
 use crate::errors::Errors;
-use crate::toolset::Toolset;
-use crate::{glue, mark, names, syntax};
+use crate::{glue, names, syntax};
 
 pub fn tool(
     function: &Function,
@@ -79,7 +79,7 @@ fn declared(
     let is_constant = |text: &&Expr| syntax::string(text).is_none();
     let described = declaration.description.as_ref().filter(is_constant).map(|constant| {
         let is_described = glue!(__gt::check::is_described(<#marker as __gt::Declared>::DECL));
-        glue::require(constant, &is_described, &errors.worded(super::BLANK_DESCRIPTION))
+        glue::require(constant, &is_described, &errors.worded(BLANK_DESCRIPTION))
     });
     let toolset = glue::option(home.toolset.map(Toolset::decl));
     let notes = glue::option(declaration.notes.as_ref());

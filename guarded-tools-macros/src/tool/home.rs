@@ -1,12 +1,36 @@
 //! What differs between a free function and a toolset's method.
 
 use proc_macro2::{Ident, TokenStream};
-use syn::Path;
 use syn::ext::IdentExt;
+use syn::{Generics, Path};
 
 use super::Function;
-use crate::toolset::Toolset;
+use crate::ambient::Ambient;
 use crate::{glue, names};
+
+/// What the methods of one block share.
+pub struct Toolset {
+    pub ident: Ident,
+    /// Written so that it can start an expression too: `Billing::<Postgres>`.
+    pub ty: TokenStream,
+    pub generics: Generics,
+    pub krate: Path,
+    pub ambient: Ambient,
+    pub imported: bool,
+    /// The lints that the block allows.
+    pub allowed: TokenStream,
+    /// False if the block cannot have tools, for a mistake in its head.
+    pub is_sound: bool,
+}
+
+impl Toolset {
+    /// The library's `ToolsetDecl`.
+    pub fn decl(&self) -> TokenStream {
+        let Self { ambient, imported, .. } = self;
+        let name = names::literal(&self.ident);
+        glue!(&__gt::ToolsetDecl { name: #name, ambient: #ambient, imported: #imported })
+    }
+}
 
 /// Where a tool is declared, and the names of what is generated for it there.
 pub struct Home<'a> {

@@ -6,8 +6,7 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, ItemImpl, Token, token};
 
-use super::tool_attr::ToolAttr;
-use crate::tool::Function;
+use crate::tool::{Function, ToolAttr};
 
 pub struct Block {
     /// The block without its items.

@@ -1,35 +1,19 @@
 //! `#[toolset]`
 
 mod block;
-mod tool_attr;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::{Generics, ItemImpl, Path, PathArguments, Type};
+use syn::{ItemImpl, PathArguments, Type};
 
 use self::block::{Block, Part};
-pub use self::tool_attr::ToolAttr;
 use crate::ambient::Ambient;
 use crate::errors::{self, Errors};
 use crate::options::Options;
-use crate::{glue, names, syntax, tool};
+use crate::tool::{ToolAttr, Toolset};
+use crate::{glue, syntax, tool};
 
 const KEYS: &[&str] = &["ambient", "imported", "crate"];
-
-/// What the methods of one block share.
-pub struct Toolset {
-    pub ident: Ident,
-    /// Written so that it can start an expression too: `Billing::<Postgres>`.
-    pub ty: TokenStream,
-    pub generics: Generics,
-    pub krate: Path,
-    pub ambient: Ambient,
-    pub imported: bool,
-    /// The lints that the block allows.
-    pub allowed: TokenStream,
-    /// False if the block cannot have tools, for a mistake in its head.
-    pub is_sound: bool,
-}
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let block = Block::parse(tokens.clone());
@@ -111,13 +95,6 @@ fn check_single(tool_attrs: &mut Vec<ToolAttr>, errors: &mut Errors) {
 }
 
 impl Toolset {
-    /// The library's `ToolsetDecl`.
-    pub fn decl(&self) -> TokenStream {
-        let Self { ambient, imported, .. } = self;
-        let name = names::literal(&self.ident);
-        glue!(&__gt::ToolsetDecl { name: #name, ambient: #ambient, imported: #imported })
-    }
-
     fn checks(&self, block: &Block, errors: &Errors) -> TokenStream {
         let ty = &self.ty;
         let message = errors.worded(

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::child::{Depth, Flag};
+use super::depth::{Depth, Flag, Leveled};
 use super::{Entry, ToolInfo};
 use crate::declare::{CapabilityDecl, Grant};
 
@@ -34,6 +34,10 @@ pub trait Agent: Sized + Send + Sync + 'static {
     fn tools() -> Vec<ToolInfo> {
         Self::toolset().entries.iter().map(|entry| entry.info).collect()
     }
+}
+
+impl<A: Agent> Leveled for A {
+    type Destinations<D: Depth> = <A as Agent>::Destinations<D>;
 }
 
 /// An agent's tools, found by name in constant time.

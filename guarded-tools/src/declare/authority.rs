@@ -1,5 +1,4 @@
 use super::{Message, Permission};
-use crate::declare::child::Child;
 
 /// Whose data a capability or a tool can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,18 +26,6 @@ pub struct Authority {
     pub permissions: &'static [Permission],
     pub irreversible: bool,
     pub external_data: bool,
-}
-
-/// What `#[capability]` says.
-#[derive(Debug)]
-pub struct CapabilityDecl {
-    pub name: &'static str,
-    /// With `name`, this tells one capability from another.
-    pub module: &'static str,
-    pub authority: Authority,
-    pub data_scope: DataScope,
-    /// Set for a `Delegate`.
-    pub child: Option<&'static Child>,
 }
 
 /// What `#[agent]` says of the agent itself.

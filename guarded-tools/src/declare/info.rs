@@ -1,9 +1,10 @@
+use std::any::TypeId;
 use std::fmt;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::declare::{Ambient, Authority, CapabilityDecl, DataScope, Permission, Verb};
+use crate::declare::{Ambient, Authority, DataScope, Grant, Permission, Verb};
 use crate::input::{self, Shape};
 
 /// What `#[tool]` says.
@@ -34,6 +35,41 @@ pub struct ToolsetDecl {
     pub ambient: &'static [Ambient],
     /// Whether its methods forward to another party's MCP server.
     pub imported: bool,
+}
+
+/// What `#[capability]` says.
+#[derive(Debug)]
+pub struct CapabilityDecl {
+    pub name: &'static str,
+    /// With `name`, this tells one capability from another.
+    pub module: &'static str,
+    pub authority: Authority,
+    pub data_scope: DataScope,
+    /// Set for a `Delegate`.
+    pub child: Option<&'static Child>,
+}
+
+/// The agent behind a `Delegate`. Its tools are behind a function, since they may take that very
+/// capability.
+#[derive(Debug)]
+pub struct Child {
+    pub(crate) grant: &'static Grant,
+    /// Tells one agent from another.
+    pub(crate) type_id: fn() -> TypeId,
+    /// Whether a tool of the child, or of a child of its own, has a `destination`. Its other sinks
+    /// show in its grant.
+    pub(crate) has_destination: bool,
+    pub(crate) held: fn() -> &'static [&'static CapabilityDecl],
+    pub(crate) tools: fn() -> Vec<ChildTool>,
+}
+
+/// An [`Entry`](super::Entry) without its agent's type.
+pub(crate) struct ChildTool {
+    pub info: ToolInfo,
+    pub is_sink: bool,
+    pub waiver: Option<&'static str>,
+    pub waiver_condition: Option<&'static str>,
+    pub allow_permits: Option<&'static str>,
 }
 
 impl ToolDecl {

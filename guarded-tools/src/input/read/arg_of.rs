@@ -3,8 +3,8 @@ use std::fmt::Debug;
 use serde::de::MapAccess;
 use serde_json::Value;
 
-use super::{Arg, Gathering, Spelling};
-use crate::input::shape::{Field, Node, Shape};
+use super::{Arg, Gathering};
+use crate::input::shape::{Field, Node, Shape, Spelling};
 
 /// [`Arg`], with an error that names the tool or the input type that has the field.
 ///

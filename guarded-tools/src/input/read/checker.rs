@@ -8,14 +8,14 @@ use std::{fmt, ptr};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::checks;
 use super::raw::{Capture, Entries, NUMBER_OUT_OF_RANGE, Opened};
-use super::{Arg, checks};
 use crate::Reason;
 use crate::input::refusal::allowed;
 use crate::input::refusal::hint::{self, Got};
 use crate::input::refusal::problem::{Path, Refusal};
+use crate::input::shape::json_type::JsonType;
 use crate::input::shape::scalar::Scalar;
-use crate::input::shape::union::JsonType;
 use crate::input::shape::{Field, Node, Rules, Shape};
 
 /// Checks a model's arguments. It calls users' `check`, `parse` and `default` code.
@@ -41,18 +41,6 @@ fn invalid_json(text: &str, error: &serde_json::Error) -> Refusal {
     let hint = || hint::syntax(text, error).to_owned();
     refusal.add_with_hint(&Path::Root, Reason::InvalidJson, || (allowed(), hint()));
     refusal
-}
-
-/// `Deserialize` for every input type: the same checks, with the problems as the error's text.
-pub fn deserialize<'de, T: Arg, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-    let for_host = |refusal: Refusal| de::Error::custom(refusal.cause.unwrap_or_default());
-    checks::declaration(T::SHAPE).map_err(for_host)?;
-    let (mut node, mut refusal) = (Node::Null, Refusal::default());
-    match Read::root(T::SHAPE, &mut node, &mut refusal).deserialize(deserializer) {
-        Ok(()) if refusal.found == 0 => Ok(T::build(node)),
-        Err(error) if !refusal.explains_stop => Err(error),
-        _ => Err(de::Error::custom(refusal)),
-    }
 }
 
 /// Reads one value.

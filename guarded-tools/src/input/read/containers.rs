@@ -6,11 +6,11 @@ use std::hash::{BuildHasher, Hash};
 use serde::de::Deserializer;
 use serde_json::Value;
 
-use super::arg::Inside;
 use super::direct::Place;
-use super::{Arg, Converted, Parsed, Spelling};
-use crate::input::shape::node::sorted;
-use crate::input::shape::{Node, Shape};
+use super::foreign::Inside;
+use super::{Arg, Converted, Parsed};
+use crate::input::shape::json::sorted;
+use crate::input::shape::{Node, Shape, Spelling};
 
 /// What a `HashSet` or a `HashMap` asks of its hasher, and an argument of its type.
 pub trait Hasher: BuildHasher + Clone + Default + Send + Sync + 'static {}

@@ -1,23 +1,56 @@
-//! Reads valid arguments straight into their types, with no tree of [`Node`]s in between.
+//! [`Arg`], and the reader that it calls and is called by. That reads valid arguments straight into
+//! their types, with no tree of [`Node`]s in between.
 //!
 //! It judges each value by the checker's own rules, and hands it whatever is not a plain scalar,
 //! list or struct. At the first doubt it gives up, and the checker decides and explains.
 //!
 //! What is always inlined takes a field's rules, which are constants, so only their checks are left.
 
-use std::fmt;
+use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 
 use super::checker::Read;
+use super::checks;
 use super::object::{Member, fill};
 use super::raw::{MAX_DEPTH, WithKey};
-use super::{Arg, checks};
 use crate::Reason;
 use crate::input::refusal::problem::Refusal;
 use crate::input::shape::model::Part;
-use crate::input::shape::{Field, Node, Object, Rules, Shape, scalar};
+use crate::input::shape::{Field, Node, Object, Rules, Shape, Spelling, scalar};
+
+/// Implemented for the built-in types, and by `#[input]`.
+pub trait Arg: Clone + Debug + Send + Sync + 'static {
+    const SHAPE: &'static Shape;
+
+    /// `node` has been checked against `SHAPE`.
+    fn build(node: Node) -> Self;
+
+    /// The value as JSON. `None` leaves its key out, and `Some(None)` is written as `null`.
+    fn written(&self, spelling: Spelling) -> Option<Value>;
+
+    /// The JSON to pass on to another program, unless the argument was left out.
+    fn given(&self) -> Option<Value> {
+        self.written(Spelling::Parsable)
+    }
+
+    fn to_json(&self) -> Value {
+        self.written(Spelling::Displayed).unwrap_or_default()
+    }
+
+    /// For the direct reader.
+    #[inline(always)]
+    fn read<'de, D: Deserializer<'de>>(from: D, place: Place) -> Result<Self, D::Error> {
+        place.plain(from)
+    }
+
+    /// A struct's part in [`read`](Self::read).
+    fn gather<'de, A: MapAccess<'de>>(_: &mut Gathering<A>) -> Option<Self> {
+        None
+    }
+}
 
 /// `None` is no verdict: ask `check`. `wrap` spares the caller a copy.
 #[inline]

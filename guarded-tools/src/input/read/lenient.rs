@@ -10,7 +10,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::input::shape::union::JsonType;
+use crate::input::shape::json_type::JsonType;
 use crate::input::shape::{Field, Shape};
 
 /// The arguments with every lenient rule applied, or `None` if none applies.

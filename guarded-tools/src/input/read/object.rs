@@ -6,13 +6,13 @@ use serde::de::value::MapDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess};
 
 use super::checker::Read;
+use super::checks;
 use super::raw::{Entries, Raw, WithKey};
-use super::{Spelling, checks};
 use crate::Reason;
 use crate::input::refusal::allowed;
 use crate::input::refusal::hint::Got;
 use crate::input::refusal::problem::Path;
-use crate::input::shape::{Field, Node, Object};
+use crate::input::shape::{Field, Node, Object, Spelling};
 
 /// An object while it is read.
 struct Filling<'r, 'a> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::arg::{Inside, Itself};
+use super::foreign::{Inside, Itself};
 use crate::input::shape::Checked;
 
 pub struct Borrowed;

@@ -11,7 +11,7 @@ use crate::Reason;
 use crate::input::refusal::allowed;
 use crate::input::refusal::hint::{self, Got};
 use crate::input::refusal::problem::Path;
-use crate::input::shape::union::JsonType;
+use crate::input::shape::json_type::JsonType;
 use crate::input::shape::{Field, Node, Shape, Union, Variants};
 
 impl Read<'_> {

@@ -2,8 +2,8 @@
 
 use super::allowed;
 use crate::Reason;
+use crate::input::shape::json_type::JsonType;
 use crate::input::shape::scalar::{EXACT_BELOW, Scalar};
-use crate::input::shape::union::JsonType;
 use crate::input::shape::{Field, Rules, Shape, Variants, format};
 
 /// What stood where a problem was found.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::Dialect;
 use super::dialect::say;
 use crate::input::refusal::allowed;
-use crate::input::shape::union::JsonType;
+use crate::input::shape::json_type::JsonType;
 use crate::input::shape::{Field, Object, Rules, Shape};
 
 /// Inlined and closed. An optional field is one that is not `required`.

@@ -1,23 +1,23 @@
 //! What an input is: its shape and rules as data, and the values that have passed them.
 
 mod computed;
-mod destination;
 mod digest;
 pub mod fit;
 pub(super) mod format;
+pub(super) mod json;
+pub(super) mod json_type;
 mod lookup;
 pub(super) mod model;
-pub(super) mod node;
+mod node;
 mod pattern;
 pub(super) mod rules;
 pub(super) mod scalar;
-pub(super) mod union;
+mod union;
 
 pub(crate) use computed::remove_computed;
-pub(crate) use destination::destinations;
+pub use json::object_json;
 pub(crate) use lookup::{Argument, ArgumentKind, arguments, values_at};
-pub use model::{Field, Object, Parser, Shape, TAG, Variants};
+pub use model::{Field, Object, Parser, Shape, TAG, Union, Variants};
 pub use node::Node;
 pub use pattern::Pattern;
-pub use rules::{Bound, Checked, Comparable, Fallback, Rules, TextBounds};
-pub use union::Union;
+pub use rules::{Bound, Checked, Comparable, Fallback, Rules, Spelling, TextBounds};

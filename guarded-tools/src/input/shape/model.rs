@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::union::JsonType;
-use super::{Node, Rules, Union};
+use super::json_type::JsonType;
+use super::{Node, Rules};
 
 #[derive(Debug)]
 pub enum Shape {
@@ -68,6 +68,14 @@ pub struct Variants {
     pub variants: &'static [Object],
 }
 
+/// An untagged enum.
+#[derive(Debug)]
+pub struct Union {
+    pub doc: &'static str,
+    /// At most 64. Each has the variant's name, and the shape and rules of its content.
+    pub variants: &'static [Field],
+}
+
 #[derive(Debug)]
 pub struct Field {
     pub name: &'static str,
@@ -111,6 +119,30 @@ impl Shape {
     /// Whether `null` in a field of this shape is a value, and does not stand for "absent".
     pub(crate) const fn keeps_null(&self) -> bool {
         self.clears() || self.content().takes(JsonType::Null)
+    }
+
+    /// Whether some value of this JSON type can have this shape.
+    pub(crate) const fn takes(&self, json_type: JsonType) -> bool {
+        self.json_types() & json_type.bit() != 0
+    }
+
+    pub(super) const fn json_types(&self) -> u8 {
+        match self {
+            Self::Null => JsonType::Null.bit(),
+            Self::Bool => JsonType::Bool.bit(),
+            Self::Integer { .. } | Self::Float { .. } => JsonType::Number.bit(),
+            Self::Text | Self::Parsed(_) | Self::Choice(_) => JsonType::String.bit(),
+            Self::List(_) | Self::Set(..) => JsonType::Array.bit(),
+            Self::Map(_) | Self::Object(_) | Self::Tagged(_) => JsonType::Object.bit(),
+            Self::Any => u8::MAX,
+            Self::Optional(inner) => inner.json_types() | JsonType::Null.bit(),
+            Self::Newtype(inner) => inner.shape.json_types(),
+            Self::Untagged(union) => {
+                let mut types = 0;
+                const_for!(variant in union.variants => { types |= variant.shape.json_types() });
+                types
+            }
+        }
     }
 
     /// Whether `Default::default()` is known to give one value. For an id or a time it may not.

@@ -6,8 +6,7 @@ use std::str::FromStr;
 
 use serde_json::{Number, Value};
 
-use super::{Node, Pattern, Shape};
-use crate::input::read::Spelling;
+use super::{Node, Pattern};
 
 /// What a user's `check` function returns.
 pub type Checked = Result<(), &'static str>;
@@ -53,6 +52,15 @@ pub struct Fallback {
     /// Whether digests and threat models hold the value. They count a constant that is built from
     /// parts, such as `vec![1]`, as computed, and stored ones must keep matching.
     pub recorded: bool,
+}
+
+/// How a Rust value of a `parse` type is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spelling {
+    /// By its `Display`, as digests and threat models have it.
+    Displayed,
+    /// By its `Debug` if only that parses again, as for chrono's `NaiveDateTime`.
+    Parsable,
 }
 
 /// A `min` or `max` in both forms, since only the type checker knows which one the field needs.
@@ -139,24 +147,6 @@ impl Rules {
     pub(crate) fn one_of(&self) -> Vec<Value> {
         let numbers = self.numbers.iter().map(|number| number.to_json());
         self.texts.iter().map(|&text| text.into()).chain(numbers).collect()
-    }
-
-    /// The least and greatest number allowed: the declared ones, else an integer type's own.
-    /// The ends of the 64-bit types are left out: they are noise to a model, and change on their
-    /// way through a reader that has only doubles.
-    pub(crate) fn range(&self, shape: &Shape) -> [Option<Number>; 2] {
-        match *shape {
-            Shape::Integer { min, max, .. } => {
-                [(self.min, min), (self.max, max)].map(|(declared, own)| {
-                    let own = Some(own).filter(|own| own.unsigned_abs() <= u32::MAX.into());
-                    Number::from_i128(declared.map(|bound| bound.whole).or(own)?)
-                })
-            }
-            Shape::Float { single } => {
-                [self.min, self.max].map(|bound| Number::from_f64(rounded(bound?.real, single)))
-            }
-            _ => [None, None],
-        }
     }
 }
 

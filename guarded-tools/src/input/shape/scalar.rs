@@ -1,6 +1,9 @@
 //! The verdict on one string, number or boolean.
 
-use super::union::JsonType;
+use serde_json::Number;
+
+use super::json_type::JsonType;
+use super::rules::rounded;
 use super::{Node, Parser, Rules, Shape, Variants};
 use crate::Reason;
 
@@ -147,4 +150,24 @@ pub(crate) const fn real_fits(value: f64, single: bool, rules: &Rules) -> bool {
         && value.is_finite()
         && !matches!(rules.min, Some(min) if value < round(min.real, single))
         && !matches!(rules.max, Some(max) if value > round(max.real, single))
+}
+
+impl Rules {
+    /// The least and greatest number allowed: the declared ones, else an integer type's own.
+    /// The ends of the 64-bit types are left out: they are noise to a model, and change on their
+    /// way through a reader that has only doubles.
+    pub(crate) fn range(&self, shape: &Shape) -> [Option<Number>; 2] {
+        match *shape {
+            Shape::Integer { min, max, .. } => {
+                [(self.min, min), (self.max, max)].map(|(declared, own)| {
+                    let own = Some(own).filter(|own| own.unsigned_abs() <= u32::MAX.into());
+                    Number::from_i128(declared.map(|bound| bound.whole).or(own)?)
+                })
+            }
+            Shape::Float { single } => {
+                [self.min, self.max].map(|bound| Number::from_f64(rounded(bound?.real, single)))
+            }
+            _ => [None, None],
+        }
+    }
 }

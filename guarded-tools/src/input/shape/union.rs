@@ -2,41 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Field, Shape};
-
-#[derive(Debug)]
-pub struct Union {
-    pub doc: &'static str,
-    /// At most 64. Each has the variant's name, and the shape and rules of its content.
-    pub variants: &'static [Field],
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum JsonType {
-    Null,
-    Bool,
-    Number,
-    String,
-    Array,
-    Object,
-}
-
-impl JsonType {
-    pub fn of(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(_) => Self::Bool,
-            Value::Number(_) => Self::Number,
-            Value::String(_) => Self::String,
-            Value::Array(_) => Self::Array,
-            Value::Object(_) => Self::Object,
-        }
-    }
-
-    const fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
+use super::json_type::JsonType;
+use super::{Field, Shape, Union};
 
 impl Union {
     /// The variants that take values of this type, with their positions.
@@ -68,30 +35,6 @@ impl Union {
 }
 
 impl Shape {
-    /// Whether some value of this JSON type can have this shape.
-    pub(crate) const fn takes(&self, json_type: JsonType) -> bool {
-        self.json_types() & json_type.bit() != 0
-    }
-
-    const fn json_types(&self) -> u8 {
-        match self {
-            Self::Null => JsonType::Null.bit(),
-            Self::Bool => JsonType::Bool.bit(),
-            Self::Integer { .. } | Self::Float { .. } => JsonType::Number.bit(),
-            Self::Text | Self::Parsed(_) | Self::Choice(_) => JsonType::String.bit(),
-            Self::List(_) | Self::Set(..) => JsonType::Array.bit(),
-            Self::Map(_) | Self::Object(_) | Self::Tagged(_) => JsonType::Object.bit(),
-            Self::Any => u8::MAX,
-            Self::Optional(inner) => inner.json_types() | JsonType::Null.bit(),
-            Self::Newtype(inner) => inner.shape.json_types(),
-            Self::Untagged(union) => {
-                let mut types = 0;
-                const_for!(variant in union.variants => { types |= variant.shape.json_types() });
-                types
-            }
-        }
-    }
-
     /// A struct's fields. Other shapes that take an object cannot be told apart by their keys.
     const fn struct_fields(&self) -> Option<&'static [Field]> {
         match self.content() {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Field, Object, Shape, Variants};
 use crate::input::refusal::problem::Path;
+use crate::input::shape::{Field, Object, Shape, Variants};
 
 /// The path and the text of each `destination` in validated `arguments`, in declaration order.
 ///

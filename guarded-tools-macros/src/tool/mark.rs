@@ -4,8 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 use syn::LitStr;
 
+use super::home::Toolset;
 use crate::ambient::Ambient;
-use crate::toolset::Toolset;
 
 /// The check sets this for its own build, so no other build pays for marks. A `cfg` would not
 /// reach this crate in a cross build.
