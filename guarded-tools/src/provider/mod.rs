@@ -1,33 +1,25 @@
 //! Each provider's wire format. Nothing here does I/O.
 //!
-//! A file per provider has its definitions, replies and results. `offer` has the dialects, and
-//! `limits` decides which tools are strict. `stream` adds events up to a response, which is then read
-//! like any other. The other files are what all the formats share.
+//! Each API has a folder: `request` writes definitions and results, `reply` reads a response, and
+//! `stream` adds events up to one. These folders use `common`, and never each other.
 
 mod answer;
 mod anthropic;
-mod attachment;
 mod bedrock;
-mod echo;
+mod common;
 mod gemini;
 mod gemini_interactions;
-mod limits;
-mod literal;
 mod mcp;
-mod offer;
 mod openai_chat;
 mod openai_responses;
-mod reading;
 mod reply;
-mod size;
-mod spoken;
 mod stream;
-mod wire;
 
 use std::borrow::Borrow;
 
 use serde_json::Value;
 
+use self::common::api::Api;
 #[cfg(feature = "mcp")]
 pub(crate) use self::mcp::result as mcp_result;
 pub use self::reply::Reply;
@@ -121,12 +113,12 @@ impl Provider {
     /// 500,000 JSON values, or if the turn was cut off, was filtered or failed. No call of such a
     /// turn may run, so none is returned.
     pub fn parse(self, response: &str) -> Result<Reply, Error> {
-        wire::parse(self, response, None)
+        self.api().parse(response, None)
     }
 
     /// Starts to read one streamed response.
     pub fn stream(self) -> ReplyStream {
-        ReplyStream::new(self)
+        ReplyStream::new(self.api())
     }
 
     /// What to append to the history after [`Reply::messages`]: exactly one result for each call.
@@ -138,55 +130,23 @@ impl Provider {
         if outcomes.iter().any(|outcome| outcome.status() == Status::Pending) {
             return None;
         }
-        let results = outcomes.iter();
-        Some(match self {
-            _ if outcomes.is_empty() => Vec::new(),
-            Self::OpenAiResponses => results.map(openai_responses::result).collect(),
-            Self::OpenAiChat => results.map(openai_chat::result).collect(),
-            Self::Anthropic => vec![anthropic::results(outcomes)],
-            Self::Gemini => vec![gemini::results(outcomes)],
-            Self::Bedrock => vec![bedrock::results(outcomes)],
-            Self::Mcp => results.map(mcp::result).collect(),
-            Self::GeminiInteractions => results.map(gemini_interactions::result).collect(),
-        })
+        Some(if outcomes.is_empty() { Vec::new() } else { (self.api().results)(outcomes) })
     }
 
     fn define(self, tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>, strict: bool) -> Value {
         let tools: Vec<ToolInfo> = tools.into_iter().map(|tool| *tool.borrow()).collect();
-        match self {
-            Self::OpenAiResponses => openai_responses::definitions(&tools, strict),
-            Self::OpenAiChat => openai_chat::definitions(&tools, strict),
-            Self::Anthropic => anthropic::definitions(&tools, strict),
-            Self::Gemini => gemini::definitions(&tools),
-            Self::Bedrock => bedrock::definitions(&tools, strict),
-            Self::Mcp => mcp::definitions(&tools),
-            Self::GeminiInteractions => gemini_interactions::definitions(&tools),
-        }
+        (self.api().definitions)(&tools, strict)
     }
 
-    fn read(self, response: wire::Response) -> Result<Reply, Error> {
+    fn api(self) -> &'static Api {
         match self {
-            Self::OpenAiResponses => openai_responses::read(response),
-            Self::OpenAiChat => openai_chat::read(response),
-            Self::Anthropic => anthropic::read(response),
-            Self::Gemini => gemini::read(response),
-            Self::Bedrock => bedrock::read(response),
-            Self::Mcp => mcp::read(response),
-            Self::GeminiInteractions => gemini_interactions::read(response),
+            Self::OpenAiResponses => &openai_responses::API,
+            Self::OpenAiChat => &openai_chat::API,
+            Self::Anthropic => &anthropic::API,
+            Self::Gemini => &gemini::API,
+            Self::GeminiInteractions => &gemini_interactions::API,
+            Self::Bedrock => &bedrock::API,
+            Self::Mcp => &mcp::API,
         }
-    }
-
-    /// Names a response or an event of this API, for errors.
-    fn format(self, what: &str) -> String {
-        let api = match self {
-            Self::OpenAiResponses => "OpenAI's Responses API",
-            Self::OpenAiChat => "OpenAI's Chat Completions API",
-            Self::Anthropic => "Anthropic's Messages API",
-            Self::Gemini => "Gemini's generateContent",
-            Self::Bedrock => "Bedrock's Converse API",
-            Self::GeminiInteractions => "Gemini's Interactions API",
-            Self::Mcp => return "an MCP `tools/call` request".to_owned(),
-        };
-        format!("{what} of {api}")
     }
 }

@@ -1,0 +1,40 @@
+//! One API's functions, and the steps around them that are the same for all.
+
+use serde_json::Value;
+
+use super::events::Events;
+use super::size;
+use super::spoken::Spoken;
+use super::wire::{self, Response};
+use crate::{Error, ErrorKind, Outcome, Reply, ToolInfo};
+
+pub(crate) struct Api {
+    /// What an error calls a response.
+    pub response: &'static str,
+    /// What an error calls an event.
+    pub event: &'static str,
+    /// The flag asks for strict mode, where the API has it on a tool.
+    pub definitions: fn(&[ToolInfo], bool) -> Value,
+    /// Gets at least one outcome, and none that is pending.
+    pub results: fn(&[Outcome]) -> Vec<Value>,
+    pub read: fn(Response) -> Result<Reply, Error>,
+    pub events: fn() -> Box<dyn Events>,
+}
+
+impl Api {
+    pub fn parse(&self, text: &str, stream: Option<u64>) -> Result<Reply, Error> {
+        size::check_bytes(text.len())?;
+        let reply = wire::json(text, "it is an event stream, which `Provider::stream` reads")
+            .and_then(|body| wire::unless_error(body, || (self.read)(Response { body, stream })))
+            .map_err(|error| expecting(self.response, error))?;
+        Ok(Reply { text: Spoken::of(&reply.text), ..reply })
+    }
+}
+
+/// Makes the error for malformed input say what was expected.
+pub(crate) fn expecting(what: &str, error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::MalformedReply => wire::malformed(format_args!("this is not {what}: {error}")),
+        _ => error,
+    }
+}

@@ -1,0 +1,46 @@
+//! What goes into a request: definitions and results.
+
+use serde_json::{Value, json};
+
+use super::reply::FORM;
+use crate::provider::common::attachment::{self, Attachment, PDF, Unfit};
+use crate::provider::common::offer::{GEMINI, Offer};
+use crate::provider::common::wire;
+use crate::{Outcome, ToolInfo};
+
+pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
+    if tools.is_empty() {
+        return json!([]);
+    }
+    let declare = |tool| {
+        let Offer { name, description, schema, .. } = Offer::new(tool, &GEMINI);
+        json!({ "name": name, "description": description, "parametersJsonSchema": schema })
+    };
+    json!([{ "functionDeclarations": tools.iter().map(declare).collect::<Value>() }])
+}
+
+pub(super) fn results(outcomes: &[Outcome]) -> Value {
+    let part = |outcome: &Outcome| {
+        let (text, parts) = attachment::split(outcome, block);
+        // As a string, an output can have no `$ref` key, which Gemini would try to follow.
+        let key = if wire::is_error(outcome) { "error" } else { "output" };
+        let mut response = json!({ "name": FORM.name(outcome.tool()), "response": { key: text } });
+        if !outcome.call_id().is_empty() {
+            response["id"] = outcome.call_id().into();
+        }
+        if !parts.is_empty() {
+            response["parts"] = parts.into();
+        }
+        json!({ "functionResponse": response })
+    };
+    wire::message("user", "parts", outcomes.iter().map(part).collect())
+}
+
+fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+    match attachment.mime_type {
+        mime_type @ ("image/png" | "image/jpeg" | "image/webp" | PDF) => {
+            Ok(json!({ "inlineData": { "mimeType": mime_type, "data": attachment.base64() } }))
+        }
+        _ => Err(Unfit::Type),
+    }
+}

@@ -1,0 +1,46 @@
+//! What goes into a request: definitions and results.
+
+use serde_json::{Value, json};
+
+use super::reply::FORM;
+use crate::provider::common::attachment::{self, Attachment, IMAGES, PDF, Unfit};
+use crate::provider::common::offer::{GEMINI, Offer};
+use crate::provider::common::wire;
+use crate::{Outcome, ToolInfo};
+
+const MORE_IMAGES: [&str; 4] = ["image/heic", "image/heif", "image/bmp", "image/tiff"];
+
+const AUDIO: [&str; 7] =
+    ["audio/wav", "audio/mp3", "audio/mpeg", "audio/aiff", "audio/aac", "audio/ogg", "audio/flac"];
+
+const VIDEO: [&str; 4] = ["video/mp4", "video/mpeg", "video/webm", "video/3gpp"];
+
+pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
+    let define = |tool| {
+        let Offer { name, description, schema, .. } = Offer::new(tool, &GEMINI);
+        json!({ "type": "function", "name": name, "description": description, "parameters": schema })
+    };
+    tools.iter().map(define).collect()
+}
+
+pub(super) fn result(outcome: &Outcome) -> Value {
+    let (text, blocks) = attachment::split(outcome, block);
+    json!({
+        "type": "function_result",
+        "call_id": outcome.call_id(),
+        "name": FORM.name(outcome.tool()),
+        "result": attachment::text_or_blocks(wire::never_blank(text), blocks),
+        "is_error": wire::is_error(outcome),
+    })
+}
+
+fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+    let kind = match attachment.mime_type {
+        image if IMAGES.contains(&image) || MORE_IMAGES.contains(&image) => "image",
+        audio if AUDIO.contains(&audio) => "audio",
+        video if VIDEO.contains(&video) => "video",
+        PDF | "text/csv" => "document",
+        _ => return Err(Unfit::Type),
+    };
+    Ok(json!({ "type": kind, "mime_type": attachment.mime_type, "data": attachment.base64() }))
+}

@@ -1,0 +1,109 @@
+//! The events of Gemini's Interactions API.
+
+use crate::Error;
+use crate::provider::common::blocks::Blocks;
+use crate::provider::common::draft::Draft;
+use crate::provider::common::events::{Events, not_after_the_end};
+use crate::provider::common::fields::Fields;
+use crate::provider::common::wire::{self, Raw};
+
+#[derive(Default)]
+pub(super) struct Interaction {
+    steps: Blocks,
+    /// The interaction of the last event, which need not have the steps.
+    end: Option<Draft>,
+}
+
+impl Events for Interaction {
+    fn push(&mut self, raw: Raw) -> Result<String, Error> {
+        let event = Fields::of(raw, "the event")?;
+        let kind: String = event.read("event_type")?;
+        if matches!(&*kind, "step.start" | "step.delta" | "interaction.completed") {
+            not_after_the_end(self.has_ended())?;
+        }
+        match &*kind {
+            "step.start" => self.start(event.read("index")?, event.needed("step")?),
+            "step.delta" => self.add(event.read("index")?, event.needed("delta")?),
+            "interaction.completed" => {
+                self.end.insert(event.needed("interaction")?.into()).fields()?;
+                Ok(String::new())
+            }
+            "error" => Err(wire::provider_error(raw)),
+            _ => Ok(String::new()),
+        }
+    }
+
+    fn has_ended(&self) -> bool {
+        self.end.is_some()
+    }
+
+    fn body(&self) -> String {
+        let mut body = self.end.clone().unwrap_or_default();
+        if let Ok(steps) = body.at("steps")
+            && !self.steps.0.is_empty()
+        {
+            *steps = self.steps.list(&["arguments"]);
+        }
+        body.to_string()
+    }
+}
+
+impl Interaction {
+    fn start(&mut self, index: u64, step: Raw) -> Result<String, Error> {
+        self.steps.start(index, step.into())?;
+        let step = Fields::of(step, "a step")?;
+        match &*step.read::<String>("type")? {
+            "model_output" => wire::texts(step.read_or_default("content")?),
+            _ => Ok(String::new()),
+        }
+    }
+
+    fn add(&mut self, index: u64, raw: Raw) -> Result<String, Error> {
+        let (delta, step) = (Fields::of(raw, "the delta")?, self.steps.get(index)?);
+        let draft = &mut step.draft;
+        match &*delta.read::<String>("type")? {
+            "arguments_delta" => {
+                delta.get("arguments").map_or(Ok(()), |piece| step.arguments.join(piece))?;
+            }
+            "text" | "image" | "audio" | "video" | "document" => {
+                add_content(draft.at("content")?, raw)?;
+                if draft.json("type") == Some(r#""model_output""#) {
+                    return delta.read_or_default("text");
+                }
+            }
+            "thought_summary" => {
+                if let Some(content) = delta.get("content") {
+                    add_content(draft.at("summary")?, content)?;
+                }
+            }
+            "text_annotation_delta" | "image_annotation_delta" => {
+                let last = draft.at("content")?.items()?.last_mut();
+                if let Some((content, annotations)) = last.zip(delta.get("annotations")) {
+                    content.at("annotations")?.extend(annotations)?;
+                }
+            }
+            // A signature, or the fields of a step of Google's own tools.
+            kind if kind == "thought_signature"
+                || draft.json("type") == Some(&format!("\"{kind}\"")) =>
+            {
+                for (key, value) in delta.iter().filter(|(key, _)| *key != "type") {
+                    draft.at(key)?.update(value);
+                }
+            }
+            _ => {}
+        }
+        Ok(String::new())
+    }
+}
+
+/// Text goes on from the text before it.
+fn add_content(list: &mut Draft, raw: Raw) -> Result<(), Error> {
+    let (content, list) = (Fields::of(raw, "a piece of content")?, list.items()?);
+    if let Some((text, last)) = content.get("text").zip(list.last_mut())
+        && last.fields()?.contains_key("text")
+    {
+        return last.at("text")?.join(text);
+    }
+    list.push(raw.into());
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! OpenAI's Chat Completions API and its lookalikes.
+
+mod calls;
+mod merge;
+mod reply;
+mod request;
+mod stream;
+
+use super::common::api::Api;
+
+pub(super) const API: Api = Api {
+    response: "a response of OpenAI's Chat Completions API",
+    event: "an event of OpenAI's Chat Completions API",
+    definitions: request::definitions,
+    results: |outcomes| outcomes.iter().map(request::result).collect(),
+    read: reply::read,
+    events: || Box::new(stream::Completion::default()),
+};
