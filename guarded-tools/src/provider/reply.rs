@@ -10,6 +10,7 @@ use crate::ToolCall;
 pub struct Reply {
     pub(super) calls: Vec<ToolCall>,
     pub(super) text: String,
+    pub(super) raw_text: String,
     pub(super) messages: Vec<Value>,
     pub(super) paused: bool,
     pub(super) external: bool,
@@ -19,6 +20,7 @@ impl Reply {
     pub(super) const EMPTY: Self = Self {
         calls: Vec::new(),
         text: String::new(),
+        raw_text: String::new(),
         messages: Vec::new(),
         paused: false,
         external: false,
@@ -30,11 +32,17 @@ impl Reply {
         &self.calls
     }
 
-    /// What the model said to the user. Empty if it said nothing.
+    /// What the model said to the user, fit for a screen: as from [`reveal`](crate::reveal), but
+    /// with its newlines and tabs. Empty if it said nothing.
     ///
     /// It lacks what the API marks as reasoning, and a `<think>` or `<thinking>` block at its start.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// [`text`](Self::text) with every character as the model wrote it, for a program to read.
+    pub fn raw_text(&self) -> &str {
+        &self.raw_text
     }
 
     /// The turn as received, with its signatures and unknown fields, to append to the history.

@@ -100,7 +100,7 @@ impl ReplyStream {
         self.measure(event.len())?;
         // The text may have looked like the start of reasoning, or have come only with the end.
         if !had_ended && self.events.has_ended() && !self.has_spoken && text.is_empty() {
-            text = self.reply().map(|reply| reply.text).unwrap_or_default();
+            text = self.reply().map(|reply| reply.raw_text).unwrap_or_default();
             if !text.is_empty() {
                 self.spoken.release();
             }

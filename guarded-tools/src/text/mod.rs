@@ -36,7 +36,6 @@ pub fn reveal(text: &str) -> impl fmt::Display {
 pub(crate) struct Revealed<'a>(pub &'a str);
 
 /// Like [`Revealed`], but keeps `\n` and `\t`.
-#[allow(dead_code)]
 pub(crate) struct RevealedLines<'a>(pub &'a str);
 
 impl fmt::Display for Revealed<'_> {

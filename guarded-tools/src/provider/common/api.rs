@@ -6,6 +6,7 @@ use super::events::Events;
 use super::size;
 use super::spoken::Spoken;
 use super::wire::{self, Response};
+use crate::text::RevealedLines;
 use crate::{Error, ErrorKind, Outcome, Reply, ToolInfo};
 
 pub(crate) struct Api {
@@ -27,7 +28,8 @@ impl Api {
         let reply = wire::json(text, "it is an event stream, which `Provider::stream` reads")
             .and_then(|body| wire::unless_error(body, || (self.read)(Response { body, stream })))
             .map_err(|error| expecting(self.response, error))?;
-        Ok(Reply { text: Spoken::of(&reply.text), ..reply })
+        let raw_text = Spoken::of(&reply.text);
+        Ok(Reply { text: RevealedLines(&raw_text).to_string(), raw_text, ..reply })
     }
 }
 
