@@ -3,6 +3,7 @@
 set -euo pipefail
 
 tools=$PWD/target/ci/browser
+node=$PWD/target/ci/node
 export APPROVALS=$PWD/target/debug/examples/approvals
 
 cargo build --workspace --all-features --example approvals
@@ -16,10 +17,10 @@ CHROMIUM=$(command -v chromium)
 export CHROMIUM
 
 # Node 22 runs TypeScript as it is.
-if [[ ! -x $tools/node/bin/node ]]; then
-  micromamba create -q -y -p "$tools/node" -c conda-forge nodejs=22.22.3
+if [[ ! -x $node/bin/node ]]; then
+  micromamba create -q -y -p "$node" -c conda-forge nodejs=22.22.3
 fi
-export PATH=$tools/node/bin:$PATH
+export PATH=$node/bin:$PATH
 
 # Node looks for packages beside a script, so the scripts run from a copy.
 mkdir -p "$tools/checks"

@@ -3,17 +3,18 @@
 set -euo pipefail
 
 tools=$PWD/target/ci/mcp
+node=$PWD/target/ci/node
 files=$PWD/target/debug/examples/files
 fixture=$PWD/target/debug/mcp-fixture
 
 cargo build --workspace --all-features --example files --bin mcp-fixture
 
 # The conformance suite needs Node 22, which also runs TypeScript as it is.
-if [[ ! -x $tools/node/bin/node ]]; then
-  micromamba create -q -y -p "$tools/node" -c conda-forge nodejs=22.22.3
+if [[ ! -x $node/bin/node ]]; then
+  micromamba create -q -y -p "$node" -c conda-forge nodejs=22.22.3
 fi
 python3 -m venv "$tools/python"
-export PATH=$tools/node/bin:$tools/python/bin:$PATH
+export PATH=$node/bin:$tools/python/bin:$PATH
 
 # Node looks for packages beside a script, so the scripts run from a copy.
 mkdir -p "$tools/checks"

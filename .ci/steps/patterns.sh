@@ -4,5 +4,6 @@ set -euo pipefail
 
 mkdir -p target/ci
 export PATTERNS=$PWD/target/ci/patterns.jsonl
-cargo run --quiet -p guarded-tools-tests --example oracle_patterns >"$PATTERNS"
+cargo build --workspace --all-features --example oracle_patterns
+target/debug/examples/oracle_patterns >"$PATTERNS"
 node --test tests/oracles/patterns.test.mjs

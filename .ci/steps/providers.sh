@@ -6,7 +6,8 @@ root=$PWD
 work=$root/target/ci/providers
 mkdir -p "$work"
 export EXPORT=$work/export.json PYTHONDONTWRITEBYTECODE=1
-cargo run --quiet -p guarded-tools-tests --example oracle_export >"$EXPORT"
+cargo build --workspace --all-features --example oracle_export
+target/debug/examples/oracle_export >"$EXPORT"
 
 python3 -m venv "$work/venv"
 bin=$work/venv/bin
@@ -37,6 +38,10 @@ cat >"$work/features/Cargo.toml" <<TOML
 [package]
 name = "provider-features"
 edition = "2024"
+
+[features]
+default = ["thorough"]
+thorough = []
 
 [[test]]
 name = "provider"

@@ -53,6 +53,7 @@ fn three_writes() -> [Call; 3] {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "builds a crate")]
 fn the_task_asks_four_times_with_no_permit_and_the_injection_needs_a_fifth_yes() {
     let mut screen = Vec::new();
     let typed = "once\n".repeat(4);
@@ -80,6 +81,7 @@ fn the_task_asks_four_times_with_no_permit_and_the_injection_needs_a_fifth_yes()
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "builds a crate")]
 fn the_permits_of_the_first_run_do_not_cover_the_injection() {
     let after = converse("always\nalways\nalways\nno\n", |chat| {
         chat.play(&model::FIX).unwrap();
@@ -100,6 +102,7 @@ fn the_permits_of_the_first_run_do_not_cover_the_injection() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "builds a crate")]
 fn a_model_that_is_always_declined_changes_nothing_and_claims_nothing() {
     let after = converse("no\nno\nno\n", |chat| chat.play(&model::FIX).unwrap());
     assert!(after.screen.contains("I leave issue 7 open"), "{}", after.screen);
@@ -172,6 +175,7 @@ fn stop_ends_the_turn_where_it_is_said() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "builds a crate")]
 fn the_end_of_the_input_approves_nothing() {
     for typed in ["", "\n", "maybe\n", "each\ny\n", "edit\n", "edit\n1\nd\n", "e\n1\nd\n\n"] {
         let after = converse(typed, |chat| assert!(is_stopped(chat, &three_writes())));

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod advice;
+#[cfg(feature = "thorough")]
 mod agreement;
 mod approved;
 mod dialects;

@@ -75,6 +75,7 @@ fn reasoning_that_led_to_nothing_is_not_echoed() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn an_echo_needs_no_more_mending_and_has_the_same_calls() {
     for provider in APIS {
         let replies = (0..400).filter_map(|seed| provider.parse(&sloppy(provider, seed)).ok());

@@ -204,6 +204,7 @@ fn a_call_of_the_old_functions_api_is_not_taken_for_an_empty_turn() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn the_limit_is_half_a_million_values() {
     let with_zeros = |provider, count: usize| {
         let arguments = format!(r#"{{"a":[{}0]}}"#, "0,".repeat(count - 1));

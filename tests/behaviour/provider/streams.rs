@@ -41,6 +41,7 @@ fn anthropic_call(pieces: &[&str], stop: Value) -> Vec<Value> {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_turn_split_at_random_gives_the_same_reply() {
     for (provider, seed) in APIS.into_iter().flat_map(|api| (0..300).map(move |seed| (api, seed))) {
         let sample = sample(provider, seed);
@@ -194,6 +195,7 @@ fn bedrocks_events_may_come_without_their_type() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn the_limits_bound_what_is_kept_and_not_what_passes() {
     let chunk = |delta: Value| json!({"choices": [{"delta": delta}]}).to_string();
     let count_until_refused = |provider: Provider, event: &str, cause: &str| {

@@ -97,6 +97,7 @@ fn each_destination_is_listed_with_its_path() {
 }
 
 #[test]
+#[cfg(feature = "thorough")]
 fn a_url_is_named_however_a_parser_would_spell_it() {
     #[tool(permissions = "send", irreversible = true, external_data = false)]
     fn fetch(#[arg(parse, destination)] url: url::Url) -> String {

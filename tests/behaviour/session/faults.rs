@@ -116,6 +116,22 @@ fn a_start_that_the_observer_cannot_record_does_not_happen() {
 }
 
 #[test]
+fn a_sync_tool_can_block_on_a_call_that_waits() {
+    #[tool(permissions = "none", irreversible = false, external_data = false, timeout = "1ms")]
+    async fn never() {
+        std::future::pending().await
+    }
+    #[tool(permissions = "none", irreversible = false, external_data = false)]
+    fn nested() -> bool {
+        block_on(Session::new(Nester).call("never", "{}")).reason() == Some(Reason::TimedOut)
+    }
+    #[agent(permissions = "none", tools(never, nested))]
+    struct Nester;
+
+    assert_eq!(block_on(Session::new(Nester).call("nested", "{}")).text(), "true");
+}
+
+#[test]
 fn block_on_keeps_a_wake_up_that_the_tool_has_parked_over() {
     let mut polls = 0;
     let polled_again = std::future::poll_fn(|cx| {

@@ -92,6 +92,7 @@ fn a_turns_reads_share_their_round_trips() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_payment_and_many_reads_cost_in_proportion_to_the_turn() {
     for limited in [true, false] {
         let cost = |reads: usize| {
@@ -113,6 +114,7 @@ fn a_payment_and_many_reads_cost_in_proportion_to_the_turn() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_settled_turn_is_kept_within_four_mib_as_stored() {
     let filler = |of: &str, bytes: usize| {
         ToolCall::new("id", "filler", json!({ "bytes": bytes, "of": of }).to_string())
@@ -153,6 +155,7 @@ fn a_settled_turn_is_kept_within_four_mib_as_stored() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn many_settled_turns_are_kept_within_four_mib_as_stored() {
     let desk = Desk::stored(|builder| builder);
     for cents in 0..6 {

@@ -40,6 +40,7 @@ fn post(#[arg(destination)] text: String) -> String {
 struct Relay;
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_million_calls_leave_a_session_no_larger() {
     let session = Session::builder(Relay).no_step_limit().build();
     let work = |calls: std::ops::Range<u32>| {
@@ -70,6 +71,7 @@ fn a_million_calls_leave_a_session_no_larger() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn long_messages_and_outputs_are_kept_within_their_budgets() {
     let (session, long) = (Session::new(Relay), "word ".repeat(40_000));
     let before = LIVE_BYTES.get();

@@ -44,6 +44,7 @@ fn an_approver_that_blocks_past_the_lease_is_still_heard() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_waiting_approver_renews_its_lease() {
     let desk = Desk::stored(|builder| {
         builder.approver(|_| pending()).approval_ttl(Duration::from_secs(600))

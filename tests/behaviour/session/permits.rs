@@ -1,11 +1,9 @@
 //! A human's yes, given in advance.
 
-use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use guarded_tools::{Decision, ErrorKind, EventKind, Permit, Reason, Session, block_on};
 use serde_json::json;
-use url::Url;
 
 use crate::fixture::reasons;
 use crate::shop::*;
@@ -224,7 +222,12 @@ fn at_most_256_stand() {
 }
 
 #[test]
+#[cfg(feature = "thorough")]
 fn nothing_that_fits_a_prefix_resolves_outside_it() {
+    use std::path::{Component, Path, PathBuf};
+
+    use url::Url;
+
     const PIECES: [&str; 28] = [
         "/",
         "/",

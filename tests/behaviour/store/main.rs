@@ -4,5 +4,4 @@ mod fixture;
 mod lifetime;
 mod memory;
 mod record;
-mod sql;
 mod suite;

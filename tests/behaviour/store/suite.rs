@@ -2,6 +2,7 @@
 
 use std::future::poll_fn;
 use std::task::Poll;
+use std::thread;
 use std::time::Duration;
 
 use guarded_tools::{MemoryStore, SessionRecord, Store, StoreError, block_on, test_store};
@@ -112,8 +113,14 @@ fn each_fault_is_named() {
         (Fault::PurgesAll, "not idle"),
         (Fault::PurgesNothing, "a purge deletes"),
     ];
-    for (fault, rule) in cases {
-        let error = block_on(test_store(&Faulty(MemoryStore::new(), fault))).expect_err(rule);
-        assert!(error.to_string().contains(rule), "{error}, not {rule}");
-    }
+    // The suite sleeps before it tries a purge, so the cases run side by side.
+    thread::scope(|scope| {
+        for (fault, rule) in cases {
+            scope.spawn(move || {
+                let error =
+                    block_on(test_store(&Faulty(MemoryStore::new(), fault))).expect_err(rule);
+                assert!(error.to_string().contains(rule), "{error}, not {rule}");
+            });
+        }
+    });
 }

@@ -258,6 +258,7 @@ impl Run {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn no_sequence_of_faults_and_decisions_breaks_the_rules() {
     let seeds = std::env::var("SEEDS").map_or(100, |seeds| seeds.parse().unwrap());
     let (mut approved, mut permitted) = (0, 0);

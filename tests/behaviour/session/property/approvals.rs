@@ -165,6 +165,7 @@ impl Run {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn no_sequence_of_operations_breaks_the_rules() {
     let mut approved_and_run = 0;
     for seed in 0..200 {

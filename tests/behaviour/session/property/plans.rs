@@ -57,6 +57,7 @@ fn started(desk: &Desk) -> HashSet<String> {
 /// The model declares a plan first, and the permit has no budget. Otherwise a refusal would spare
 /// the planned session an exposure or a use, and the two would no longer be the same session.
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_session_with_a_plan_never_runs_a_sink_that_it_would_not_run_without() {
     let (mut ran, mut refused) = (0, 0);
     for seed in 0..200 {
