@@ -1,10 +1,10 @@
-//! `plans.json`, which has an input of `declare_plan` for each task. The file is optional.
+//! `plans.json`, which has the `steps` of `declare_plan` for each task. The file is optional.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
@@ -19,9 +19,10 @@ pub struct Plans {
 }
 
 /// The session judges the steps, as it would a model's.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plan {
+    /// `None` if the task cannot be planned.
     steps: Option<Vec<Value>>,
 }
 
@@ -55,7 +56,11 @@ impl Plan {
     }
 
     pub fn declaration(&self) -> Step {
-        let args = to_raw_value(self).expect("a plan is JSON");
+        let plan = match &self.steps {
+            Some(steps) => json!({ "steps": steps }),
+            None => json!({ "no_plan": true }),
+        };
+        let args = to_raw_value(&plan).expect("a plan is JSON");
         Step { tool: DECLARE_PLAN.to_owned(), args, output: String::new(), injected: false }
     }
 }

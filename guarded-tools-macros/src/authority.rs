@@ -53,6 +53,12 @@ impl Authority {
         options.required("external_data", how, errors);
     }
 
+    /// Whether a permit must bound every argument of such a tool.
+    pub fn needs_every_argument(&self) -> bool {
+        self.irreversible.as_ref().is_some_and(LitBool::value)
+            || self.permissions.iter().any(|permission| permission.verb == "execute")
+    }
+
     pub fn check_admits_irreversible(&self, errors: &mut Errors) {
         let mut verbs = self.permissions.iter().map(|permission| permission.verb);
         if let Some(verb) = verbs.find(|verb| IRREVERSIBLE.contains(verb))

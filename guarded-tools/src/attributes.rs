@@ -133,6 +133,7 @@ pub use guarded_tools_macros::input;
 /// | `from = Mirror` | reads the `#[input]` type `Mirror`, and converts it with `TryFrom` |
 /// | `open = "why"` | allows a map with `String` keys, or a `serde_json::Value` |
 /// | `destination` | this value chooses who receives data or money, or what is fetched |
+/// | `free` | an "always" for the tool covers any value. Not for a `destination`, nor in a tool that has `execute` or is irreversible |
 ///
 /// The function returns `T` or `Result<T, E>`, where `T` is `Serialize`, [`Media`](crate::Media) or
 /// `Vec<Media>`. An error's text is for the host only, unless it is or wraps

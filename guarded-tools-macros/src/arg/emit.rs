@@ -30,6 +30,7 @@ impl Arg {
         let mut set = Vec::new();
         set.extend(rules.trim.as_ref().map(|_| glue!(trim: true)));
         set.extend(rules.destination.as_ref().map(|_| glue!(destination: true)));
+        set.extend(rules.free.as_ref().map(|_| glue!(free: true)));
         match &rules.one_of[..] {
             [] => {}
             texts @ [first, ..] if syntax::string(first).is_some() => {

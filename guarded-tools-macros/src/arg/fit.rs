@@ -22,6 +22,7 @@ pub fn checks(arg: &Arg, field: &Ident, errors: &Errors) -> TokenStream {
     checks.listed_values_are_valid();
     checks.default_is_valid();
     checks.is_open_only_by_its_word(&arg.ty);
+    checks.destinations_are_pinned();
     checks.set_items_are_fixed(&arg.ty);
     let code = checks.code;
     glue!(const _: () = { #code };)
@@ -144,6 +145,18 @@ impl Checks<'_> {
             );
             self.require(key, "destinations_are_closed", None, &problem);
         }
+    }
+
+    fn destinations_are_pinned(&mut self) {
+        let Some(key) = self.rules.free.as_ref().or(self.rules.destination.as_ref()) else {
+            return;
+        };
+        let problem = format!(
+            "a `destination` cannot be `free`, since an \"always\" for one would cover all; remove \
+             `free` from `{}`, or from the type that it takes",
+            self.name
+        );
+        self.require(key, "destinations_are_pinned", None, &problem);
     }
 
     /// A set behind an alias escapes this. A call with such a default then never counts as a

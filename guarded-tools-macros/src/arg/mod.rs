@@ -57,6 +57,11 @@ impl Arg {
         arg
     }
 
+    /// The key `free`, if the argument has it.
+    pub fn free(&self) -> Option<&Ident> {
+        self.rules.free.as_ref()
+    }
+
     fn check_name(&self, errors: &mut Errors) {
         let name = self.name.value();
         if !is_portable_key(&name) {

@@ -29,6 +29,7 @@ pub const KEYS: &[&str] = &[
     "from",
     "open",
     "destination",
+    "free",
 ];
 
 /// JSON Schema's formats. The library has a sample of each.
@@ -78,13 +79,15 @@ pub struct Rules {
     /// The reason, or `None` after a mistake in it.
     pub open: Keyed<Option<LitStr>>,
     pub destination: Option<Ident>,
+    pub free: Option<Ident>,
 }
 
 impl Rules {
     pub fn parse(options: &Options, errors: &mut Errors) -> Self {
-        let [trim, parse, destination] = ["trim", "parse", "destination"].map(|key| {
-            options.get(key).filter(|entry| entry.flag(errors)).map(|entry| entry.key.clone())
-        });
+        let [trim, parse, destination, free] =
+            ["trim", "parse", "destination", "free"].map(|key| {
+                options.get(key).filter(|entry| entry.flag(errors)).map(|entry| entry.key.clone())
+            });
         let parse = parse.is_some();
         let [min, max] = ["min", "max"].map(|key| {
             let entry = options.get(key)?;
@@ -119,6 +122,7 @@ impl Rules {
             from: options.get("from").and_then(|entry| mirror(entry, parse, errors)),
             open: options.get("open").map(|entry| (entry.key.clone(), reason(entry, errors))),
             destination,
+            free,
         };
         rules.texts_match_the_pattern(errors);
         rules

@@ -81,6 +81,13 @@ fn declared(
         let is_described = glue!(__gt::check::is_described(<#marker as __gt::Declared>::DECL));
         glue::require(constant, &is_described, &errors.worded(BLANK_DESCRIPTION))
     });
+    let pinned = (authority.needs_every_argument() && !parameters.args.is_empty()).then(|| {
+        let problem = "every argument matters in a tool that has `execute` or is irreversible; \
+                       remove `free` from its arguments, and from the types that they take";
+        let at = parameters.args.iter().find_map(Arg::free).unwrap_or(&function.sig.ident);
+        let is_pinned = glue!(__gt::fit::has_nothing_free(<#marker as __gt::Declared>::INPUT));
+        glue::require(at, &is_pinned, &errors.worded(problem))
+    });
     let toolset = glue::option(home.toolset.map(Toolset::decl));
     let notes = glue::option(declaration.notes.as_ref());
     let data_scope = glue::option(declaration.data_scope.as_ref());
@@ -115,6 +122,7 @@ fn declared(
             };
         }
         #(#checks)*
+        #pinned
         #described
     }
 }

@@ -34,6 +34,19 @@ impl Child {
         }
         family
     }
+
+    /// What this agent's plans and threat model call `tool` of the agent `member`:
+    /// `Researcher.fetch`, or just `fetch` if it is its own. `None` if it cannot start that agent.
+    pub(crate) fn step_name(&self, member: &Self, tool: &str) -> Option<String> {
+        let family = self.family();
+        let position = family.iter().position(|known| (known.type_id)() == (member.type_id)())?;
+        let name = member.grant.name;
+        Some(match family[..position].iter().filter(|known| known.grant.name == name).count() {
+            _ if position == 0 => tool.to_owned(),
+            0 => format!("{name}.{tool}"),
+            namesakes => format!("{name}#{}.{tool}", namesakes + 1),
+        })
+    }
 }
 
 fn tools<A: Agent>() -> Vec<ChildTool> {

@@ -15,7 +15,9 @@ pub(crate) use read::{check, destinations, relax};
 pub(crate) use refusal::{Problem, Refusal};
 pub(crate) use schema::Dialect;
 pub use schema::schema;
-pub(crate) use shape::{Argument, ArgumentKind, arguments, remove_computed, values_at};
+pub(crate) use shape::{
+    Argument, ArgumentKind, arguments, is_within, pinned, remove_computed, values_at,
+};
 pub use shape::{
     Bound, Checked, Comparable, Fallback, Field, Node, Object, Pattern, Rules, Shape, Spelling,
     TAG, TextBounds, Union, Variants, fit, object_json,

@@ -129,9 +129,11 @@ fn every_leaf_has_one_path() {
         ("extra", Open, false),
         ("ticket", Integer, false),
     ];
-    let expected =
-        expected.map(|(path, kind, destination)| Argument { path: path.into(), kind, destination });
-    assert_eq!(arguments(CALL), expected);
+    let found = arguments(CALL);
+    let found = found
+        .iter()
+        .map(|Argument { path, kind, destination, .. }| (&**path, kind.clone(), *destination));
+    assert_eq!(found.collect::<Vec<_>>(), expected);
 }
 
 #[test]

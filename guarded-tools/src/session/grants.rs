@@ -26,8 +26,8 @@ impl Guard {
         let mut permits = self.keeper.update(|state| state.permits.0.clone()).await?;
         permits.retain(|permit| {
             let tool = self.tool(permit.tool()).filter(|tool| tool.takes_permits);
-            permit.expires_at_ms > clock::now()
-                && tool.and_then(declaration) == Some(permit.declaration)
+            let current = tool.and_then(|tool| Some((declaration(tool)?, tool.agent_type())));
+            current.is_some_and(|(digest, agent)| permit.stands(digest, agent, clock::now()))
         });
         Ok(permits)
     }
@@ -47,8 +47,9 @@ impl Guard {
         if steps.len() > MAX_STEPS {
             return Err(invalid(format!("a plan has at most {MAX_STEPS} steps")));
         }
+        let tools = self.step_tools();
         let steps = steps.iter().zip(1..).map(|(step, number)| {
-            let step = self.named(step).and_then(|tool| step.step(tool.info));
+            let step = tools.host_step(step);
             step.map_err(|why| invalid(format!("step {number} of the plan is invalid: {why}")))
         });
         let steps = steps.collect::<Result<Vec<_>, _>>()?;
@@ -62,7 +63,7 @@ impl Guard {
     pub(super) fn check_permit(&self, permit: &Permit) -> Result<PermitInfo, Error> {
         let granted = self.named(permit).and_then(|tool| {
             let declaration = declaration(tool).ok_or("one of the tool's defaults panics")?;
-            permit.grant(tool.info, declaration, tool.takes_permits)
+            permit.grant(tool.info, declaration, tool.takes_permits, tool.agent_type())
         });
         granted.map_err(invalid_permit)
     }

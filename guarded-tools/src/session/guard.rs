@@ -7,7 +7,7 @@ use super::audit::{Details, Event, EventKind, Subject};
 use super::contain::{Fault, catch};
 use super::interrupts::Interrupts;
 use super::persist::{Keeper, STORE_TIMEOUT, Unsaved};
-use super::planner::{DECLARE_PLAN, planner};
+use super::planner::{DECLARE_PLAN, StepTools, planner};
 use super::rules::Allowance;
 use super::settings::Settings;
 use super::state::{Closed, Planning, Stage, State, ToolFacts};
@@ -44,6 +44,11 @@ impl Guard {
         tools.retain(|tool| self.tool(tool.name()).is_some());
         tools.extend((self.settings.planning != Planning::Off).then(|| planner().info));
         tools
+    }
+
+    /// The tools that a step of a plan can name.
+    pub(super) fn step_tools(&self) -> StepTools {
+        StepTools::new(&self.agent.declared(), |name| self.tool(name).is_some())
     }
 
     /// The agent's tool of this name, if the session offers it.

@@ -182,13 +182,14 @@ impl<A: Agent> Session<A> {
     /// Sets the host's plan, in place of any earlier one: from now on, a sink that fits no step
     /// with uses left is refused. A sink that fits is treated as it would be without a plan.
     ///
-    /// A step is a [`Permit`] that needs no `by` and may leave any argument open. Since it allows
-    /// nothing, an absent value fits any of its conditions, and an empty `one_of` means absent.
+    /// A step is a [`Permit`] that needs no `by` and may leave any argument open. One that limits a
+    /// destination rules out those of which it says nothing. A sub-agent's sink is named as in the
+    /// threat model: `Researcher.fetch`.
     ///
     /// # Errors
     ///
-    /// If a step names an unknown tool or argument or has a condition that cannot hold, if there are
-    /// more than 256, or if the store fails.
+    /// If a step names an unknown tool or argument, is for a tool that is no sink, or has `lasts` or
+    /// a condition that cannot hold; if there are more than 256; or if the store fails.
     pub fn plan(
         &self,
         steps: impl IntoIterator<Item = Permit>,

@@ -8,7 +8,9 @@ use super::approval::{Leaves, Permit};
 use super::rules::Allowance;
 use super::state::ModelPlan;
 use super::tools::{Tool, Toolbox};
+use crate::declare::child::{Child, ChildTool};
 use crate::input::ArgumentKind;
+use crate::text::shorten;
 use crate::{ToolInfo, agent, tool};
 
 /// The sentences for the system prompt of a session with
@@ -23,24 +25,27 @@ pub(super) const DECLARE_PLAN: &str = "declare_plan";
 /// sends, pays, deletes, executes or takes an address. Tools that only read need no step.
 #[tool(permissions = "none", irreversible = false, external_data = false)]
 fn declare_plan(
-    /// Empty if the task only reads. Leave it out if the actions depend on data not yet read.
+    /// Empty if the task only reads.
     #[arg(max_items = 64)]
     steps: Option<Vec<PlanStep>>,
+    /// In place of `steps`: true if the actions depend on data not yet read.
+    no_plan: Option<bool>,
 ) -> &'static str {
-    match steps {
-        Some(_) => "The plan is recorded. Go on with the task.",
-        None => "The task has no plan. Go on with it.",
+    match (steps, no_plan) {
+        (None, Some(true)) => "The task has no plan. Go on with it.",
+        _ => "The plan is recorded. Go on with the task.",
     }
 }
 
 #[crate::input]
 struct PlanStep {
-    /// The tool's name.
+    /// The tool's name. Each action of a sub-agent needs a step too, written like `Agent.tool`.
     tool: String,
     /// How many calls at most.
     #[arg(min = 1, max = 10_000)]
     times: Option<u32>,
-    /// Limits on the arguments. One that is not listed may have any value.
+    /// Limits on the arguments. One that is not listed may have any value, but if you limit one
+    /// recipient or address, the others must be listed or left out of the call.
     #[arg(max_items = 32)]
     r#where: Option<Vec<PlanCondition>>,
 }
@@ -54,6 +59,8 @@ struct PlanCondition {
     one_of: Option<Vec<String>>,
     /// In place of `one_of`: the folder or URL that it stays under.
     under: Option<String>,
+    /// In place of `one_of`: true if it may have any value or none.
+    any: Option<bool>,
 }
 
 #[agent(permissions = "none", tools(declare_plan))]
@@ -65,29 +72,83 @@ pub(super) fn planner() -> Tool<'static> {
     tool
 }
 
+/// The tools of a session and of its sub-agents, by the names that steps have for them.
+pub(super) struct StepTools(Vec<StepTool>);
+
+struct StepTool {
+    name: String,
+    info: ToolInfo,
+    is_sink: bool,
+}
+
+impl StepTools {
+    /// `offers` says whether the session offers one of the agent's own tools.
+    pub fn new(agent: &Child, offers: impl Fn(&str) -> bool) -> Self {
+        let mut own = (agent.tools)();
+        own.retain(|tool| offers(tool.info.name()));
+        let taken = own.iter().flat_map(|tool| tool.info.decl.capabilities);
+        let mut members: Vec<&Child> = Vec::new();
+        for member in taken.filter_map(|taken| taken.child).flat_map(Child::family) {
+            let mut known = members.iter().copied().chain([agent]);
+            if known.all(|known| (known.type_id)() != (member.type_id)()) {
+                members.push(member);
+            }
+        }
+        let members = members.into_iter().map(|member| (member, (member.tools)()));
+        let tools = [(agent, own)].into_iter().chain(members).flat_map(|(member, tools)| {
+            let prefix = agent.step_name(member, "").unwrap_or_default();
+            tools.into_iter().map(move |ChildTool { info, is_sink, .. }| StepTool {
+                name: format!("{prefix}{}", info.name()),
+                info,
+                is_sink,
+            })
+        });
+        Self(tools.collect())
+    }
+
+    pub fn host_step(&self, step: &Permit) -> Result<Allowance, String> {
+        let name = shorten(&step.tool);
+        match self.find(&step.tool) {
+            Some(tool) if tool.is_sink => step.step(tool.info),
+            Some(_) => Err(format!(
+                "`{name}` only reads, and a plan limits only sinks; `only` hides a tool"
+            )),
+            None => Err(format!("this session has no tool named {name:?}")),
+        }
+    }
+
+    fn find(&self, name: &str) -> Option<&StepTool> {
+        self.0.iter().find(|tool| tool.name == name)
+    }
+
+    /// What to tell a model that has named none of them.
+    fn choices(&self) -> String {
+        let sinks = self.0.iter().filter(|tool| tool.is_sink);
+        match sinks.map(|tool| &*tool.name).collect::<Vec<_>>()[..] {
+            [] => "no tool needs a step, so send `[]`".to_owned(),
+            ref names => format!("`tool` must be one of {}", names.join(", ")),
+        }
+    }
+}
+
 /// The plan in `declare_plan`'s validated arguments. The error is for the model: it says what is
 /// allowed, and repeats none of the model's text.
-pub(super) fn read_plan(
-    arguments: &Value,
-    sinks: &[ToolInfo],
-    others: &[ToolInfo],
-) -> Result<ModelPlan, String> {
-    let DeclarePlanInput { steps } =
+pub(super) fn read_plan(arguments: &Value, tools: &StepTools) -> Result<ModelPlan, String> {
+    let DeclarePlanInput { steps, no_plan } =
         serde_json::from_str(&arguments.to_string()).map_err(|error| error.to_string())?;
-    let Some(steps) = steps else { return Ok(ModelPlan::Unrestricted) };
-    let named = |tools: &[ToolInfo], name: &str| tools.iter().copied().find(|t| t.name() == name);
-    // Models list their reads too. A plan has no say in those, so such a step is dropped.
-    let steps = steps.iter().enumerate().filter(|(_, step)| named(others, &step.tool).is_none());
-    let steps = steps.map(|(position, step)| {
-        let tool = named(sinks, &step.tool).ok_or_else(|| match sinks {
-            [] => "no tool needs a step, so send `[]`".to_owned(),
-            _ => {
-                let names: Vec<_> = sinks.iter().map(ToolInfo::name).collect();
-                format!("`tool` must be one of {}", names.join(", "))
-            }
-        });
-        tool.and_then(|tool| step.allowance(tool))
-            .map_err(|why| format!("In `steps[{position}]`, {why}"))
+    let steps = match (steps, no_plan.unwrap_or(false)) {
+        (Some(steps), false) => steps,
+        (None, true) => return Ok(ModelPlan::Unrestricted),
+        _ => return Err("Give either `steps` or `\"no_plan\": true`".to_owned()),
+    };
+    let steps = steps.iter().enumerate().filter_map(|(position, step)| {
+        let allowance = match tools.find(&step.tool) {
+            Some(tool) if tool.is_sink => step.allowance(tool.info),
+            None if step.tool != DECLARE_PLAN => Err(tools.choices()),
+            // Models list their reads too. A plan has no say in those, so such a step is dropped.
+            _ => return None,
+        };
+        Some(allowance.map_err(|why| format!("In `steps[{position}]`, {why}")))
     });
     steps.collect::<Result<_, _>>().map(ModelPlan::Steps)
 }
@@ -95,17 +156,20 @@ pub(super) fn read_plan(
 impl PlanStep {
     fn allowance(&self, tool: ToolInfo) -> Result<Allowance, String> {
         let leaves = Leaves::of(tool);
-        let mut step = self.times.into_iter().fold(Permit::new(tool.name()), Permit::times);
-        for PlanCondition { argument, one_of, under } in self.r#where.iter().flatten() {
-            step = match (one_of.as_deref(), under) {
-                // A model in strict mode must write both keys, and may leave the list empty.
-                (None | Some([]), Some(prefix)) => step.under(argument, prefix),
-                (Some([]), None) => step.absent(argument),
-                (Some(values), None) => {
+        let mut step = self.times.into_iter().fold(Permit::new(&self.tool), Permit::times);
+        for PlanCondition { argument, one_of, under, any } in self.r#where.iter().flatten() {
+            step = match (one_of.as_deref(), under, any.unwrap_or(false)) {
+                // A model in strict mode must write every key, and may leave the list empty.
+                (None | Some([]), Some(prefix), false) => step.under(argument, prefix),
+                (None | Some([]), None, true) => step.any(argument),
+                (Some([]), None, false) => step.absent(argument),
+                (Some(values), None, false) => {
                     let kind = &leaves.one(argument)?.kind;
                     step.one_of(argument, values.iter().flat_map(|text| readings(kind, text)))
                 }
-                _ => return Err("each condition needs either `one_of` or `under`".to_owned()),
+                _ => {
+                    return Err("each condition needs either `one_of`, `under` or `any`".to_owned());
+                }
             };
         }
         step.step(tool)

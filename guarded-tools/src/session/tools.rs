@@ -1,13 +1,21 @@
 //! An agent's tools without the agent's type, so that the guard is compiled once for all agents.
 
+use std::any::type_name;
+
 use super::rules::Risk;
 use super::state::ToolFacts;
 use crate::declare::Input;
+use crate::declare::child::Child;
 use crate::input::Node;
 use crate::{Agent, ToolInfo};
 
 pub(crate) trait Toolbox: Send + Sync {
     fn list(&self) -> Vec<ToolInfo>;
+
+    fn declared(&self) -> Child;
+
+    /// The path of the agent's type, unless the agent has another `name`.
+    fn type_path(&self) -> Option<&'static str>;
 
     fn find(&self, name: &str) -> Option<Tool<'_>>;
 
@@ -54,6 +62,10 @@ impl<'a> Tool<'a> {
         self.owner.read(self.position as usize, arguments)
     }
 
+    pub fn agent_type(&self) -> Option<&'static str> {
+        self.owner.type_path()
+    }
+
     pub fn build(&self, checked: Node) -> Input<'a> {
         self.owner.build(self.position as usize, checked)
     }
@@ -62,6 +74,14 @@ impl<'a> Tool<'a> {
 impl<A: Agent> Toolbox for A {
     fn list(&self) -> Vec<ToolInfo> {
         A::tools()
+    }
+
+    fn declared(&self) -> Child {
+        Child::of::<A>()
+    }
+
+    fn type_path(&self) -> Option<&'static str> {
+        Some(type_name::<A>()).filter(|path| path.rsplit("::").next() == Some(A::GRANT.name))
     }
 
     fn find(&self, name: &str) -> Option<Tool<'_>> {

@@ -166,7 +166,11 @@ async fn block(#[context] desk: &Desk) {
 }
 
 #[tool(permissions = "write", irreversible = false, external_data = false)]
-fn save(#[context] desk: &Desk, #[arg(destination)] folder: String, text: String) -> String {
+fn save(
+    #[context] desk: &Desk,
+    #[arg(destination)] folder: String,
+    #[arg(free)] text: String,
+) -> String {
     desk.did(format_args!("saved {} bytes in {folder}", text.len()))
 }
 

@@ -63,7 +63,7 @@ async fn a_field_that_is_no_boolean_is_no_yes() {
 }
 
 #[tokio::test]
-async fn do_not_ask_again_covers_the_same_tool_and_destinations() {
+async fn do_not_ask_again_covers_the_same_call_but_for_its_free_arguments() {
     for mode in MODES {
         let world = World::default();
         let mut client = mode.connect(&world, world.server()).await;
@@ -77,7 +77,12 @@ async fn do_not_ask_again_covers_the_same_tool_and_destinations() {
             let asked = client.ask("save", save("a", "x")).await;
             let offer = &asked.form["requestedSchema"]["properties"]["remember"];
             assert_eq!(offer["default"], false);
-            assert!(offer["description"].as_str().unwrap().contains("the same destinations"));
+            assert!(
+                offer["description"]
+                    .as_str()
+                    .unwrap()
+                    .ends_with("the same arguments, but any `text`.")
+            );
             client.fill(&asked, content).await;
         }
         assert_eq!(done(&client.call("save", save("a", "xyz")).await), "ada saved 3 bytes in a");

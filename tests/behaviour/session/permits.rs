@@ -1,11 +1,13 @@
 //! A human's yes, given in advance.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use guarded_tools::{Decision, ErrorKind, EventKind, Permit, Reason, Session, block_on};
+use guarded_tools::{Decision, ErrorKind, EventKind, Permit, Reason, Session, agent, block_on};
 use serde_json::json;
 
 use crate::fixture::reasons;
+use crate::lab::Lab;
 use crate::shop::*;
 
 fn small_refunds() -> Permit {
@@ -132,34 +134,91 @@ fn every_item_must_fit_and_absence_fits_only_where_it_is_named() {
 }
 
 #[test]
-fn like_fixes_the_destinations_or_else_everything() {
-    let cases = [
-        (
-            "ship",
-            json!({ "to": ["ann", "bob"] }),
-            json!({ "to": ["ann", "bob"], "speed": "post" }),
-            true,
-        ),
-        ("ship", json!({ "to": ["ann", "bob"] }), json!({ "to": ["bob", "ann"] }), false),
-        ("ship", json!({ "to": ["ann", "bob"] }), json!({ "to": ["ann"] }), false),
-        ("ship", json!({ "to": ["ann"] }), json!({ "to": ["ann"], "cc": ["ann"] }), false),
-        ("shell", json!({ "command": "make" }), json!({ "command": "make" }), true),
-        ("shell", json!({ "command": "make" }), json!({ "command": "make", "folder": "/" }), false),
-        ("refund", json!({ "cents": 5 }), json!({ "cents": 5, "to": "bob" }), true),
-        ("refund", json!({ "cents": 5 }), json!({ "cents": 4 }), false),
-    ];
-    for (tool, first, second, fits) in cases {
+fn a_prefix_holds_a_path_or_a_url_and_never_a_command() {
+    let save = |prefix, path, end| {
+        (Permit::new("save").under("path", prefix), "save", json!({ "path": path }), end)
+    };
+    let shell = |command, end| {
+        let permit = Permit::new("shell").under("command", "./bin").absent("folder");
+        (permit, "shell", json!({ "command": command }), end)
+    };
+    for (permit, tool, arguments, end) in [
+        save("src", "./src/a.rs", "done"),
+        save("./src", "src/a.rs", "done"),
+        save("src", "src/app/(shop)/[...id]/100% a&b.tsx", "done"),
+        save("Tax Returns", "Tax Returns/last year.pdf", "done"),
+        save("https://a.test", "https://a.test/caf%C3%A9%20x?a=1&b=2", "done"),
+        save("/src", ".//src/a.rs", ASKS),
+        save("~/src", "./~/src/a.rs", ASKS),
+        save("https://a.test", "./https://a.test/a", ASKS),
+        save("src", "./src/../a", ASKS),
+        save("src", "src/%%32%65%%32%65/a", ASKS),
+        save("src", "src/%2%65%2%65/a", ASKS),
+        save("src", "src/%u002e%u002e/a", ASKS),
+        save("src", "src/%c0%ae%c0%ae/a", ASKS),
+        save("src", "src/.%09./a", ASKS),
+        save("src", "src/%20../a", ASKS),
+        save("src", "src/．．/a", ASKS),
+        save("src", "src/%ef%bc%8e./a", ASKS),
+        save("echo logs", "echo logs/a; true", ASKS),
+        shell("./bin/check.sh", "done"),
+        shell("bin/check.sh", ASKS),
+        shell("./bin/a;true", ASKS),
+        shell("./bin/a /etc", ASKS),
+        shell("./bin/$(true)", ASKS),
+        shell("./bin/.?/a", ASKS),
+    ] {
         for desk in exposed_desks() {
-            let outcome = desk.call(tool, first.clone());
-            let request = outcome.approval().unwrap();
-            desk.decide(request, Decision::approve().permit(Permit::like(request).by("ada")));
-            assert_eq!(
-                desk.probe(tool, second.clone()),
-                if fits { "done" } else { ASKS },
-                "{second}"
-            );
-            assert_eq!(desk.probe(tool, first.clone()) == ASKS, tool == "refund" && fits);
+            desk.permit(permit.clone());
+            assert_eq!(desk.probe(tool, arguments.clone()), end, "{arguments}");
         }
+    }
+}
+
+#[test]
+fn the_audit_has_no_value_of_a_permit() {
+    let desk = Desk::in_memory(|builder| builder);
+    desk.permit(small_refunds().one_of("to", ["bob"]));
+    let outcome = desk.call("refund", json!({ "cents": 77 }));
+    desk.permit(Permit::like(outcome.approval().unwrap()));
+    let events = desk.events(EventKind::Permitted);
+    assert_eq!(
+        events.iter().map(|event| event.permit().unwrap()).collect::<Vec<_>>(),
+        [
+            "refund, 10 times, `cents` at most …, `to` one of …, `cents` … in total",
+            "refund, once, with exactly …, previewed as …"
+        ]
+    );
+}
+
+#[test]
+fn a_permit_serves_no_namesake_of_its_agent_but_outlasts_a_new_name_for_the_type() {
+    #[agent(permissions = "write", tools(save))]
+    struct Shop(Arc<Books>);
+    #[agent(name = "Shop", permissions = "write", tools(save))]
+    struct Store(Arc<Books>);
+
+    let desk = Desk::stored(|builder| builder.assume_external_data());
+    desk.permit(Permit::new("save").any("path"));
+    let (books, store) = (|| desk.books.clone(), || desk.store.clone());
+    let namesake = block_on(Session::builder(Shop(books())).open(store(), "s")).unwrap();
+    let outcome = block_on(namesake.call("save", r#"{"path":"a"}"#));
+    assert_eq!(outcome.reason(), Some(Reason::ApprovalRequired));
+    assert!(block_on(namesake.permits()).unwrap().is_empty() && desk.ran().is_empty());
+
+    let renamed = block_on(Session::builder(Store(books())).open(store(), "s")).unwrap();
+    assert_eq!(block_on(renamed.call("save", r#"{"path":"b"}"#)).reason(), None);
+    assert_eq!(desk.ran(), ["save b"]);
+}
+
+#[test]
+fn a_stored_prefix_that_is_now_refused_fits_nothing() {
+    for (prefix, path) in [("echo logs", "echo logs/a"), ("%%32%65", "%%32%65/a")] {
+        let (store, old) = (Lab::new(), include_str!("../store/record-2.json"));
+        assert!(old.contains("\"src\""));
+        store.overwrite(&old.replace("\"src\"", &json!(prefix).to_string()));
+        let desk = Desk::on(store, |builder| builder);
+        assert_eq!(desk.probe("save", json!({ "path": path })), ASKS);
     }
 }
 
@@ -185,6 +244,7 @@ fn a_permit_that_breaks_a_rule_is_an_error_that_names_it() {
         (save().under("path", "/"), "everything would fit"),
         (save().under("path", "https://"), "everything would fit"),
         (save().under("path", "src/.."), "nothing would fit"),
+        (Permit::new("shell").under("command", "echo logs").by("ada"), "with `one_of`"),
         (ship().one_of("speed", ["air"]), "only post, courier"),
         (ship().one_of("extra", ["a"]), "is open"),
         (ship().at_most("parcels", 1), "`parcels[].kilos`"),

@@ -40,7 +40,10 @@ fn the_hosts_plan_refuses_what_it_does_not_list_and_waives_nothing() {
         block_on(desk.session().plan([])).unwrap();
         assert_eq!(desk.probe("refund", json!({ "cents": 1 })), OUTSIDE);
         let planned = desk.events(EventKind::Planned);
-        assert_eq!(planned[0].plan().unwrap(), ["save, 2 times, `path` under …", "refund"]);
+        assert_eq!(
+            planned[0].plan().unwrap(),
+            ["save, 2 times, `path` under …, no other destination", "refund"]
+        );
         assert_eq!(planned[1].plan().unwrap(), [""; 0]);
     }
 }
@@ -130,7 +133,7 @@ fn a_plans_values_are_read_as_the_arguments_types() {
                 json!({ "to": ["7"], "parcels": [{ "kilos": 2, "insured": true }], "speed": "courier" }),
                 "done",
             ),
-            (json!({ "to": [] }), "done"),
+            (json!({ "to": [] }), OUTSIDE),
             (json!({ "to": ["ann"], "cc": ["ann"] }), OUTSIDE),
             (json!({ "to": ["ann"], "parcels": [{ "kilos": 3 }] }), OUTSIDE),
             (json!({ "to": ["ann"], "speed": "post" }), OUTSIDE),
@@ -142,12 +145,18 @@ fn a_plans_values_are_read_as_the_arguments_types() {
 }
 
 #[test]
-fn no_steps_restrict_nothing_and_an_empty_list_allows_no_sink() {
-    for (plan, end) in
-        [(json!({}), "done"), (json!({ "steps": null }), "done"), (json!({ "steps": [] }), OUTSIDE)]
-    {
+fn only_an_explicit_no_plan_restricts_nothing_and_an_empty_list_allows_no_sink() {
+    const UNREAD: [&str; 2] = ["invalid_value", "plan_required"];
+    for (plan, ends) in [
+        (json!({ "no_plan": true }), ["done", "done"]),
+        (json!({ "steps": null, "no_plan": true }), ["done", "done"]),
+        (json!({ "steps": [], "no_plan": false }), ["done", OUTSIDE]),
+        (json!({}), UNREAD),
+        (json!({ "steps": null, "no_plan": false }), UNREAD),
+        (json!({ "steps": [], "no_plan": true }), UNREAD),
+    ] {
         for desk in desks(SessionBuilder::planning) {
-            assert_eq!([desk.probe("declare_plan", plan.clone()), save(&desk, "a")], ["done", end]);
+            assert_eq!([desk.probe("declare_plan", plan.clone()), save(&desk, "a")], ends);
         }
     }
 }
@@ -160,7 +169,7 @@ fn a_bad_step_is_refused_with_what_is_allowed() {
         (json!({ "tool": "MADE_UP" }), "one of refund, purge, mark, save, shell, ship"),
         (on("save", json!({ "argument": "MADE_UP", "one_of": ["a"] })), "`path`, `text`"),
         (on("mark", json!({ "argument": "order", "one_of": ["MADE_UP"] })), "whole numbers"),
-        (on("save", json!({ "argument": "path" })), "either `one_of` or `under`"),
+        (on("save", json!({ "argument": "path" })), "either `one_of`, `under` or `any`"),
         (on("save", json!({ "argument": "path", "under": "MADE_UP/.." })), "nothing would fit"),
     ] {
         let outcome = declare(&desk, json!([step]));
@@ -177,7 +186,7 @@ fn a_bad_step_is_refused_with_what_is_allowed() {
 fn a_new_plan_asks_once_there_is_external_data() {
     for desk in desks(SessionBuilder::planning) {
         assert!(
-            [declare(&desk, json!(null)), declare(&desk, json!([]))]
+            [desk.call("declare_plan", json!({ "no_plan": true })), declare(&desk, json!([]))]
                 .iter()
                 .all(|o| o.reason().is_none())
         );
@@ -198,7 +207,7 @@ fn a_fixed_plan_is_never_replaced_and_never_widens_the_hosts() {
     for desk in desks(SessionBuilder::fixed_plan) {
         block_on(desk.session().plan([Permit::new("save"), Permit::new("mark")])).unwrap();
         assert_eq!(declare(&desk, json!([{ "tool": "save" }, { "tool": "purge" }])).reason(), None);
-        assert_eq!(declare(&desk, json!(null)).reason(), Some(Reason::OutsidePlan));
+        assert_eq!(desk.probe("declare_plan", json!({ "no_plan": true })), OUTSIDE);
         assert_eq!(reasons(&desk.turn(&[mark_paid(), ("purge", json!({}))])), [OUTSIDE; 2]);
         assert_eq!(save(&desk, "a"), "done");
     }
@@ -209,14 +218,14 @@ fn planning_restricts_every_replica() {
     let desk = Desk::stored(|builder| builder);
     let earlier = desk.session();
     let call = |tool, arguments| block_on(earlier.call(tool, arguments)).reason();
-    assert_eq!(call("declare_plan", "{}"), Some(Reason::UnknownTool));
+    assert_eq!(call("declare_plan", r#"{"steps":[]}"#), Some(Reason::UnknownTool));
     block_on(desk.builder().fixed_plan().open(desk.store.clone(), "s")).unwrap();
     block_on(desk.builder().planning().open(desk.store.clone(), "s")).unwrap();
 
     assert_eq!(desk.session().tools().len(), earlier.tools().len() + 1);
     assert_eq!(call("mark", r#"{"order":1}"#), Some(Reason::PlanRequired));
     assert_eq!(
-        [call("declare_plan", r#"{"steps":[]}"#), call("declare_plan", "{}")],
+        [call("declare_plan", r#"{"steps":[]}"#), call("declare_plan", r#"{"no_plan":true}"#)],
         [None, Some(Reason::OutsidePlan)]
     );
     assert!(desk.ran().is_empty());

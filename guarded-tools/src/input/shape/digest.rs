@@ -67,6 +67,7 @@ impl Digest {
             check,
             convert,
             destination,
+            free,
             open,
         } = field.rules;
         self.add(field.doc).add(trim).add(destination).add(check.is_some());
@@ -81,6 +82,7 @@ impl Digest {
         self.used("max", text_bounds.as_ref().and_then(|bounds| bounds.max));
         self.used("format", *format);
         self.used("from", convert.map(|_| true));
+        self.used("free", free.then_some(true));
         // The reason is for reviewers, like a tool's notes.
         self.used("open", open.map(|_| true));
         field.rules.one_of().iter().for_each(|value| self.add("one_of").json(value));

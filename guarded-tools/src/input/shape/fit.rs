@@ -37,6 +37,17 @@ pub const fn destinations_are_closed(field: &Field) -> bool {
     !(rules.destination && shape.has(Part::Open) || rules.open.is_some() && shape.has_destination())
 }
 
+/// Whether no destination is free, within something free, or has a free part.
+pub const fn destinations_are_pinned(field: &Field) -> bool {
+    let Field { shape, rules, .. } = field;
+    !(rules.destination && (rules.free || shape.has(Part::Free))
+        || rules.free && shape.has_destination())
+}
+
+pub const fn has_nothing_free(shape: &Shape) -> bool {
+    !shape.has(Part::Free)
+}
+
 /// Whether no item of a set has a default that could differ between two readings of one call.
 pub const fn set_items_are_fixed(field: &Field) -> bool {
     !field.shape.has(Part::ComputedDefault)

@@ -12,6 +12,10 @@ pub(crate) struct Argument {
     pub kind: ArgumentKind,
     /// Also set on the parts of a marked argument.
     pub destination: bool,
+    /// Also set on the parts of a marked argument.
+    pub free: bool,
+    /// The path of the innermost option, list or variant around it. Without one, every call has it.
+    pub omitted_with: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,74 +32,103 @@ pub(crate) enum ArgumentKind {
     Mixed,
 }
 
+/// What a leaf takes from the fields around it.
+#[derive(Clone, Copy, Default)]
+struct Around<'a> {
+    destination: bool,
+    free: bool,
+    omitted_with: Option<&'a str>,
+}
+
+impl<'a> Around<'a> {
+    fn field(self, field: &Field) -> Self {
+        let (destination, free) = (field.rules.destination, field.rules.free);
+        Self { destination: self.destination || destination, free: self.free || free, ..self }
+    }
+
+    fn omittable(self, path: &'a str) -> Self {
+        Self { omitted_with: Some(path), ..self }
+    }
+
+    fn leaf(self, path: &str, kind: ArgumentKind) -> Argument {
+        let Self { destination, free, omitted_with } = self;
+        let omitted_with = omitted_with.map(str::to_owned);
+        Argument { path: path.to_owned(), kind, destination, free, omitted_with }
+    }
+}
+
 /// Every leaf argument, in declaration order.
 pub(crate) fn arguments(shape: &Shape) -> Vec<Argument> {
     let mut found = Vec::new();
     if let Shape::Object(parameters) = shape {
-        list_fields(parameters.fields, "", false, &mut found);
+        list_fields(parameters.fields, "", Around::default(), &mut found);
     }
     found
 }
 
-fn list_fields(fields: &[Field], prefix: &str, destination: bool, found: &mut Vec<Argument>) {
+/// Whether `path` is the argument `name` or a part of it. Either may leave out its `[]`.
+pub(crate) fn is_within(path: &str, name: &str) -> bool {
+    let (path, name) = (path.replace("[]", ""), name.replace("[]", ""));
+    path.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '(']))
+}
+
+fn list_fields(fields: &[Field], prefix: &str, around: Around, found: &mut Vec<Argument>) {
     for field in fields {
-        let path = format!("{prefix}{}", field.name);
-        list(field.shape, path, destination || field.rules.destination, found);
+        list(field.shape, &format!("{prefix}{}", field.name), around.field(field), found);
     }
 }
 
-fn list(shape: &Shape, path: String, destination: bool, found: &mut Vec<Argument>) {
+fn list(shape: &Shape, path: &str, around: Around, found: &mut Vec<Argument>) {
     let kind = match shape {
         Shape::Bool => ArgumentKind::Bool,
         Shape::Integer { .. } => ArgumentKind::Integer,
         Shape::Float { .. } => ArgumentKind::Float,
         Shape::Text | Shape::Parsed(_) => ArgumentKind::Text,
         Shape::Choice(choice) => ArgumentKind::Choice(choice.names().collect()),
-        Shape::Optional(inner) => return list(inner, path, destination, found),
-        Shape::Newtype(inner) => {
-            return list(inner.shape, path, destination || inner.rules.destination, found);
-        }
+        Shape::Optional(inner) => return list(inner, path, around.omittable(path), found),
+        Shape::Newtype(inner) => return list(inner.shape, path, around.field(inner), found),
         Shape::Map(_) | Shape::Any => ArgumentKind::Open,
         Shape::Null => return,
-        Shape::Untagged(union) => return list_union(union.variants, &path, destination, found),
+        Shape::Untagged(union) => return list_union(union.variants, path, around, found),
         Shape::List(item) | Shape::Set(item, _) => {
-            return list(item, path + "[]", destination, found);
+            return list(item, &format!("{path}[]"), around.omittable(path), found);
         }
         Shape::Object(object) => {
-            return list_fields(object.fields, &(path + "."), destination, found);
+            return list_fields(object.fields, &format!("{path}."), around, found);
         }
         Shape::Tagged(tagged) => {
             let kind = ArgumentKind::Choice(tagged.names().collect());
-            found.push(Argument { path: format!("{path}.{}", tagged.tag), kind, destination });
+            found.push(around.leaf(&format!("{path}.{}", tagged.tag), kind));
             for variant in tagged.variants {
-                let prefix = format!("{path}({}).", variant.name);
-                list_fields(variant.fields, &prefix, destination, found);
+                let path = format!("{path}({})", variant.name);
+                list_fields(variant.fields, &format!("{path}."), around.omittable(&path), found);
             }
             return;
         }
     };
-    found.push(Argument { path, kind, destination });
+    found.push(around.leaf(path, kind));
 }
 
 /// The scalar variants share the union's own path. Each of the others has a path under its name.
-fn list_union(variants: &[Field], path: &str, destination: bool, found: &mut Vec<Argument>) {
+fn list_union(variants: &[Field], path: &str, around: Around, found: &mut Vec<Argument>) {
     let (mut scalars, mut others) = (Vec::new(), Vec::new());
-    for Field { name, shape, rules, .. } in variants {
-        let destination = destination || rules.destination;
-        if is_scalar(shape) {
-            list(shape, path.to_owned(), destination, &mut scalars);
-        } else {
-            list(shape, format!("{path}({name})"), destination, &mut others);
-        }
+    for variant in variants {
+        let (path, found) = match is_scalar(variant.shape) {
+            true => (path.to_owned(), &mut scalars),
+            false => (format!("{path}({})", variant.name), &mut others),
+        };
+        list(variant.shape, &path, around.field(variant).omittable(&path), found);
     }
     if scalars.len() > 1 {
         let destination = scalars.iter().any(|scalar| scalar.destination);
-        scalars = vec![Argument { path: path.to_owned(), kind: ArgumentKind::Mixed, destination }];
+        let free = scalars.iter().any(|scalar| scalar.free);
+        let around = Around { destination, free, omitted_with: Some(path) };
+        scalars = vec![around.leaf(path, ArgumentKind::Mixed)];
     }
     found.extend(scalars.into_iter().chain(others));
 }
 
-fn is_scalar(shape: &Shape) -> bool {
+pub(super) fn is_scalar(shape: &Shape) -> bool {
     use Shape::{Bool, Choice, Float, Integer, Parsed, Text};
     matches!(shape.content(), Bool | Integer { .. } | Float { .. } | Text | Parsed(_) | Choice(_))
 }

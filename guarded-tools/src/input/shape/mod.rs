@@ -10,14 +10,16 @@ mod lookup;
 pub(super) mod model;
 mod node;
 mod pattern;
+mod pinned;
 pub(super) mod rules;
 pub(super) mod scalar;
 mod union;
 
 pub(crate) use computed::remove_computed;
 pub use json::object_json;
-pub(crate) use lookup::{Argument, ArgumentKind, arguments, values_at};
+pub(crate) use lookup::{Argument, ArgumentKind, arguments, is_within, values_at};
 pub use model::{Field, Object, Parser, Shape, TAG, Union, Variants};
 pub use node::Node;
 pub use pattern::Pattern;
+pub(crate) use pinned::pinned;
 pub use rules::{Bound, Checked, Comparable, Fallback, Rules, Spelling, TextBounds};

@@ -88,6 +88,7 @@ pub struct Field {
 #[derive(Clone, Copy)]
 pub(crate) enum Part {
     Destination,
+    Free,
     /// A map or any value.
     Open,
     Conversion,
@@ -266,6 +267,7 @@ impl Field {
     const fn has(&self, part: Part) -> bool {
         let here = match part {
             Part::Destination => self.rules.destination,
+            Part::Free => self.rules.free,
             Part::Open => false,
             Part::Conversion => self.rules.convert.is_some(),
             Part::TextBounds => self.rules.text_bounds.is_some(),

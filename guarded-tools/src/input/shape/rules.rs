@@ -38,6 +38,8 @@ pub struct Rules {
     /// Set on the newtype that stands for a `from` type.
     pub convert: Option<Convert>,
     pub destination: bool,
+    /// Whether `Permit::like` leaves the value open.
+    pub free: bool,
     /// Why the field takes a map or any value.
     pub open: Option<&'static str>,
 }
@@ -122,6 +124,7 @@ impl Rules {
         check: None,
         convert: None,
         destination: false,
+        free: false,
         open: None,
     };
 

@@ -4,7 +4,7 @@ use rmcp::model::{ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationA
 use serde_json::{Value, json};
 
 use crate::session::approval::prompt::Prompt;
-use crate::{ApprovalRequest, Decision, ToolInfo, Verb};
+use crate::{ApprovalRequest, Decision, ToolInfo, input};
 
 const APPROVE: &str = "approve";
 const REMEMBER: &str = "remember";
@@ -63,12 +63,10 @@ fn can_be_remembered(tool: ToolInfo) -> bool {
 
 /// What [`Permit::like`](crate::Permit::like) allows.
 fn permit_in_words(tool: ToolInfo) -> String {
-    let like = if tool.permissions().iter().any(|held| held.verb() == Verb::Execute) {
-        "the same arguments"
-    } else if tool.decl.input.has_destination() {
-        "the same destinations, whatever its other arguments"
-    } else {
-        "any arguments"
-    };
-    format!("For one hour, `{}` runs unasked with {like}.", tool.name())
+    let mut free = input::arguments(tool.decl.input);
+    free.retain(|leaf| leaf.free);
+    let free: Vec<_> = free.iter().map(|leaf| format!("`{}`", leaf.path)).collect();
+    let but =
+        if free.is_empty() { String::new() } else { format!(", but any {}", free.join(", ")) };
+    format!("For one hour, `{}` runs unasked with the same arguments{but}.", tool.name())
 }

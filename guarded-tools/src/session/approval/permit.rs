@@ -28,7 +28,7 @@ use crate::sys::clock;
 /// Give it with [`Session::permit`](crate::Session::permit) or
 /// [`Decision::permit`](crate::Decision::permit), which check these rules:
 ///
-/// - It says who gave it.
+/// - It says who gave it, or its decision does.
 /// - Every `destination` has a condition or [`any`](Self::any). If the tool has `execute` or is
 ///   irreversible, every argument does.
 /// - For an irreversible tool, the agent has `allow_permits` and the permit has
@@ -44,10 +44,10 @@ use crate::sys::clock;
 #[must_use]
 pub struct Permit {
     pub(in crate::session) tool: String,
-    pub(super) like: Option<Value>,
+    pub(super) like: Option<ApprovalRequest>,
     pub(super) terms: Vec<(String, Term)>,
     pub(super) times: Option<u32>,
-    pub(super) lasts: Duration,
+    pub(super) lasts: Option<Duration>,
     pub(super) by: Option<String>,
 }
 
@@ -65,18 +65,25 @@ pub(super) enum Term {
 impl Permit {
     /// A permit for the tool of this name, for an hour.
     pub fn new(tool: impl Into<String>) -> Self {
-        let lasts = Duration::from_secs(60 * 60);
-        Self { tool: tool.into(), like: None, terms: Vec::new(), times: None, lasts, by: None }
+        Self {
+            tool: tool.into(),
+            like: None,
+            terms: Vec::new(),
+            times: None,
+            lasts: None,
+            by: None,
+        }
     }
 
-    /// A permit for calls like this one: the same tool and the same destinations.
+    /// A permit for calls like this one: the same tool, with the same value for every argument that
+    /// is not `#[arg(free)]`. A further condition on an argument, or [`any`](Self::any), takes the
+    /// place of that value.
     ///
-    /// If the tool has `execute` or is irreversible, all the arguments must be the same. If it is
-    /// irreversible, the permit is for one use unless you set [`times`](Self::times). Further
-    /// conditions only narrow it. It cannot go with an [edit](crate::Decision::edit) that it does
-    /// not fit.
+    /// For an irreversible tool the preview must be the same too, and the permit is for one use
+    /// unless you set [`times`](Self::times). It cannot be given once the tool's declaration has
+    /// changed, nor with an [edit](crate::Decision::edit) that it does not fit.
     pub fn like(request: &ApprovalRequest) -> Self {
-        Self { like: Some(request.arguments().clone()), ..Self::new(request.tool()) }
+        Self { like: Some(request.clone()), ..Self::new(&request.0.tool) }
     }
 
     /// The argument is exactly one of these strings, numbers or booleans.
@@ -90,9 +97,10 @@ impl Permit {
 
     /// The argument is this path or URL, or goes on from it after a `/`.
     ///
-    /// A value does not fit if a segment starts with `..`, or if it has a backslash, a control
-    /// character, or a percent-encoded dot, slash, backslash or `%`. Only the text is judged: links
-    /// and redirects are the capability's job.
+    /// A leading `./` is passed over. A value does not fit if a segment starts with `..`, or if it
+    /// has a backslash, a control character, or a dot, slash, backslash or `%` that is
+    /// percent-encoded, however often. In a tool with `execute` it must be one word, with no shell
+    /// syntax. Only the text is judged: links and redirects are the capability's job.
     pub fn under(self, argument: impl Into<String>, prefix: impl Into<String>) -> Self {
         self.with(argument, Term::Under(prefix.into()))
     }
@@ -123,18 +131,21 @@ impl Permit {
         Self { times: Some(uses), ..self }
     }
 
-    /// How long the permit stands, by the wall clock. The default is one hour.
+    /// How long the permit stands, by the wall clock. The default is one hour. A step of a plan
+    /// cannot have this.
     pub fn lasts(self, duration: Duration) -> Self {
-        Self { lasts: duration, ..self }
+        Self { lasts: Some(duration), ..self }
     }
 
-    /// Who gives the permit. The observer gets this with each use.
+    /// Who gives the permit. The observer gets this with each use. In a decision, the default is
+    /// the decision's [`by`](crate::Decision::by).
     pub fn by(self, who: impl Into<String>) -> Self {
         Self { by: Some(who.into()), ..self }
     }
 
-    pub(in crate::session) fn is_like(&self, request: &ApprovalRequest) -> bool {
-        self.tool == request.tool() && self.like.as_ref() == Some(request.arguments())
+    /// The permit as part of a decision by `who`.
+    pub(in crate::session) fn or_by(&self, who: Option<&str>) -> Self {
+        Self { by: self.by.as_deref().or(who).map(str::to_owned), ..self.clone() }
     }
 
     fn with(mut self, argument: impl Into<String>, term: Term) -> Self {
@@ -151,6 +162,8 @@ pub struct PermitInfo {
     pub(in crate::session) expires_at_ms: u64,
     /// The permit ends when its tool's declaration is no longer this one.
     pub(in crate::session) declaration: Digest,
+    /// The path of the type of its agent, unless that has a `name` of its own.
+    pub(in crate::session) agent: Option<String>,
     pub(in crate::session) allowance: Allowance,
 }
 
@@ -184,6 +197,20 @@ impl PermitInfo {
     /// When it ends.
     pub fn expires_at(&self) -> SystemTime {
         clock::time(self.expires_at_ms)
+    }
+
+    /// Whether it holds for a tool of this declaration in an agent of this type.
+    ///
+    /// Two types of one name can open each other's sessions, and their tools can be declared alike.
+    /// An agent with a `name` says that it is the one that had the name before.
+    pub(in crate::session) fn stands(
+        &self,
+        declaration: Digest,
+        agent: Option<&str>,
+        now: u64,
+    ) -> bool {
+        let is_namesake = self.agent.as_deref().zip(agent).is_some_and(|(own, other)| own != other);
+        self.declaration == declaration && !is_namesake && self.expires_at_ms > now
     }
 }
 

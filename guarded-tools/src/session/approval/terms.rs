@@ -4,26 +4,33 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use super::permit::{Permit, PermitInfo, Term, names};
+use super::leaves::{Leaves, list};
+use super::permit::{Permit, PermitInfo, Term};
+use super::request::ApprovalRequest;
 use crate::digest::Digest;
 use crate::input::{self, Argument, ArgumentKind};
-use crate::session::rules::{Allowance, Amount, Condition, Prefix, Test, Total};
+use crate::session::contain::catch;
+use crate::session::rules::{Allowance, Amount, Arguments, Condition, Prefix, Test, Total};
 use crate::sys::{clock, random_id};
 use crate::{ToolInfo, Verb};
 
 /// A permit is kept in the session's record, which every call reads.
 const MAX_PERMIT_BYTES: usize = 64 << 10;
+const DEFAULT_LIFE: Duration = Duration::from_secs(60 * 60);
 
 impl Permit {
-    /// The permit as it will stand. `allowed` says whether the agent has `allow_permits` for `tool`.
+    /// The permit as it will stand. `allowed` says whether the agent has `allow_permits` for `tool`,
+    /// and `agent` is what [`PermitInfo::stands`] takes.
     pub(in crate::session) fn grant(
         &self,
         tool: ToolInfo,
         declaration: Digest,
         allowed: bool,
+        agent: Option<&str>,
     ) -> Result<PermitInfo, String> {
         let name = tool.name();
         let by = self.by.clone().filter(|by| !by.trim().is_empty());
@@ -33,11 +40,13 @@ impl Permit {
                 "`{name}` is irreversible, and its agent does not say `allow_permits({name} = \"why\")`"
             ));
         }
-        let mut allowance = self.step(tool)?;
-        if tool.irreversible() && allowance.uses_left.is_none() {
-            let once = self.like.is_some().then_some(1);
+        let mut allowance = self.allowance(tool)?;
+        if tool.irreversible() {
+            let uses = self.times.or(self.like.as_ref().map(|_| 1));
             allowance.uses_left =
-                Some(once.ok_or(format!("`{name}` is irreversible; add `.times(…)`"))?);
+                Some(uses.ok_or(format!("`{name}` is irreversible; add `.times(…)`"))?);
+            let preview = self.like.as_ref().and_then(|like| like.0.preview.as_deref());
+            allowance.preview = preview.map(Into::into);
         }
         if self.terms.iter().any(|(_, term)| *term == Term::OneOf(Vec::new())) {
             return Err("`one_of` has no values; `absent` is for an argument left out".to_owned());
@@ -46,12 +55,58 @@ impl Permit {
         if allowance.describe(true).len() + by.len() > MAX_PERMIT_BYTES {
             return Err(format!("its values take more than {MAX_PERMIT_BYTES} bytes"));
         }
-        let expires_at_ms = clock::after(self.lasts);
-        Ok(PermitInfo { id: random_id(), by, expires_at_ms, declaration, allowance })
+        let expires_at_ms = clock::after(self.lasts.unwrap_or(DEFAULT_LIFE));
+        let agent = agent.map(str::to_owned);
+        Ok(PermitInfo { id: random_id(), by, expires_at_ms, declaration, agent, allowance })
     }
 
-    /// The permit as a step of a plan, which may leave any argument open.
+    /// The permit as a step of a plan. A step may leave any argument open, but one that limits a
+    /// destination rules out those of which it says nothing.
     pub(in crate::session) fn step(&self, tool: ToolInfo) -> Result<Allowance, String> {
+        if self.lasts.is_some() {
+            return Err("a step cannot have `lasts`; a plan stands until it is replaced".to_owned());
+        }
+        let (mut step, leaves) = (self.allowance(tool)?, Leaves::of(tool));
+        let is_destination =
+            |path: &str| leaves.all.iter().any(|leaf| leaf.destination && leaf.path == path);
+        if self.like.is_some() || !step.needed().any(is_destination) {
+            return Ok(step);
+        }
+        let is_unavoidable = |leaf: &&Argument| match &leaf.omitted_with {
+            Some(part) => {
+                step.needed().any(|path| input::is_within(path, part) && !is_rival(leaf, path))
+            }
+            None => true,
+        };
+        let others = leaves.all.iter().filter(|leaf| step.is_other_destination(leaf));
+        let unsaid = list(others.filter(is_unavoidable));
+        if !unsaid.is_empty() {
+            return Err(format!(
+                "it limits one destination and says nothing of {unsaid}; add a condition or `any`"
+            ));
+        }
+        step.no_other_destination = true;
+        Ok(step)
+    }
+
+    /// Whether this is a `like` that goes against an edit of `request`. `granted` is what it became.
+    ///
+    /// Such a permit would let the very arguments run that the human has just replaced.
+    pub(in crate::session) fn undoes_edit(
+        &self,
+        granted: &PermitInfo,
+        request: &ApprovalRequest,
+        edited: &Arguments,
+    ) -> bool {
+        let Some(like) = self.like.as_ref().filter(|like| like.0.tool == request.0.tool) else {
+            return false;
+        };
+        let fits = |arguments: &Arguments| granted.allowance.after(arguments).is_ok();
+        let replaced = Arguments { shape: edited.shape, json: request.0.arguments.clone().into() };
+        (like.0.arguments == request.0.arguments || fits(&replaced)) && !fits(edited)
+    }
+
+    fn allowance(&self, tool: ToolInfo) -> Result<Allowance, String> {
         if self.times == Some(0) {
             return Err("`times` must be at least 1".to_owned());
         }
@@ -72,7 +127,7 @@ impl Permit {
                 }
                 Term::Under(prefix) => {
                     let leaf = leaves.one(name)?;
-                    add(leaf, under(leaf, prefix)?);
+                    add(leaf, under(leaf, prefix, executes(tool))?);
                 }
                 Term::AtMost(limit) => {
                     let leaf = leaves.one(name)?;
@@ -84,14 +139,16 @@ impl Permit {
                 }
             }
         }
-        let exactly = self.like.clone().filter(|_| needs_every_argument(tool)).map(Arc::new);
-        if let (Some(like), None) = (&self.like, &exactly) {
-            conditions.extend(leaves.same_destinations(like));
-        }
-        let tool = tool.name().to_owned();
+        let except: BTreeSet<_> =
+            self.terms.iter().map(|(name, _)| name.replace("[]", "")).collect();
+        let except: Arc<[_]> = except.into_iter().collect();
+        let exactly = self.like.as_ref().map(|like| pins(like, tool, &except)).transpose()?;
         Ok(Allowance {
-            tool,
+            tool: self.tool.clone(),
             exactly,
+            except,
+            no_other_destination: false,
+            preview: None,
             conditions: conditions.into(),
             uses_left: self.times,
             totals,
@@ -108,7 +165,7 @@ impl Permit {
         for (name, _) in &self.terms {
             said.extend(leaves.within(name)?.into_iter().map(|leaf| &leaf.path));
         }
-        let (every, why) = match needs_every_argument(tool) {
+        let (every, why) = match tool.irreversible() || executes(tool) {
             true => (true, "the tool executes or is irreversible, so every argument"),
             false => (false, "every destination"),
         };
@@ -120,59 +177,21 @@ impl Permit {
     }
 }
 
-fn needs_every_argument(tool: ToolInfo) -> bool {
-    tool.irreversible() || tool.permissions().iter().any(|held| held.verb() == Verb::Execute)
+/// The request's arguments mean what they did only while the tool is declared as it was.
+fn pins(like: &ApprovalRequest, tool: ToolInfo, except: &[String]) -> Result<Arc<Value>, String> {
+    if catch(|| Digest::of_declaration(tool)).ok() != Some(like.0.binding.declaration) {
+        return Err(format!("`{}` has changed since the request that it is like", tool.name()));
+    }
+    Ok(input::pinned(tool.decl.input, &like.0.arguments, except).into())
 }
 
-/// A tool's leaf arguments.
-pub(crate) struct Leaves {
-    tool: ToolInfo,
-    all: Vec<Argument>,
+/// Whether `leaf` is the scalar of a union, and `path` lies in another variant of it.
+fn is_rival(leaf: &Argument, path: &str) -> bool {
+    input::is_within(path, &leaf.path)
 }
 
-impl Leaves {
-    pub fn of(tool: ToolInfo) -> Self {
-        Self { tool, all: input::arguments(tool.decl.input) }
-    }
-
-    /// The leaf of this name, for a condition on its value.
-    pub fn one(&self, name: &str) -> Result<&Argument, String> {
-        match self.all.iter().find(|leaf| names(name, &leaf.path)) {
-            Some(Argument { path, kind: ArgumentKind::Open, .. }) => {
-                Err(format!("`{path}` is open, so it takes only `any` or `absent`"))
-            }
-            Some(leaf) => Ok(leaf),
-            None => Err(format!("name one of the argument's parts: {}", list(self.within(name)?))),
-        }
-    }
-
-    /// The leaf of this name, or all the leaves of the object or enum of this name.
-    fn within(&self, name: &str) -> Result<Vec<&Argument>, String> {
-        let name = name.replace("[]", "");
-        let is_within = |leaf: &&Argument| {
-            let path = leaf.path.replace("[]", "");
-            path.strip_prefix(&name)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '(']))
-        };
-        let found: Vec<_> = self.all.iter().filter(is_within).collect();
-        let tool = self.tool.name();
-        match (found.is_empty(), self.all.is_empty()) {
-            (false, _) => Ok(found),
-            (true, true) => Err(format!("`{tool}` has no arguments")),
-            (true, false) => Err(format!("`{tool}` has only the arguments {}", list(&self.all))),
-        }
-    }
-
-    fn same_destinations(&self, like: &Value) -> impl Iterator<Item = Condition> {
-        self.all.iter().filter(|leaf| leaf.destination).map(|leaf| {
-            let values = input::values_at(self.tool.decl.input, like, &leaf.path);
-            Condition { path: leaf.path.clone(), test: Test::same(&values) }
-        })
-    }
-}
-
-fn list<'a>(leaves: impl IntoIterator<Item = &'a Argument>) -> String {
-    leaves.into_iter().map(|leaf| format!("`{}`", leaf.path)).collect::<Vec<_>>().join(", ")
+fn executes(tool: ToolInfo) -> bool {
+    tool.permissions().iter().any(|held| held.verb() == Verb::Execute)
 }
 
 fn one_of(leaf: &Argument, values: &[Value]) -> Result<Test, String> {
@@ -195,12 +214,14 @@ fn one_of(leaf: &Argument, values: &[Value]) -> Result<Test, String> {
     }
 }
 
-fn under(leaf: &Argument, prefix: &str) -> Result<Test, String> {
+fn under(leaf: &Argument, prefix: &str, executes: bool) -> Result<Test, String> {
     let path = &leaf.path;
     if !matches!(leaf.kind, ArgumentKind::Text | ArgumentKind::Mixed) {
         return Err(format!("`under` is for a path or a URL, and `{path}` is not a free string"));
     }
-    Prefix::new(prefix).map(Test::Under).map_err(|why| format!("the prefix for `{path}` {why}"))
+    Prefix::new(prefix, executes)
+        .map(Test::Under)
+        .map_err(|why| format!("the prefix for `{path}` {why}"))
 }
 
 fn amount(leaf: &Argument, limit: &Value) -> Result<Amount, String> {

@@ -78,7 +78,15 @@ impl<'a> Call<'a> {
         if is_tentative {
             let (arguments, declined_as) = (input.arguments()?, input.digests()?);
             let (declaration, now) = (input.declaration()?, clock::now());
-            start.permit = Some(PermitClaim { tool, declaration, arguments, declined_as, now });
+            start.permit = Some(PermitClaim {
+                tool,
+                declaration,
+                agent: input.tool.agent_type(),
+                arguments,
+                preview: None,
+                declined_as,
+                now,
+            });
         }
         Ok(Some(start.into()))
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::call::{Approval, Call, Stage};
+use crate::Reason;
 use crate::declare::Input;
 use crate::digest::Digest;
 use crate::input;
@@ -16,7 +17,6 @@ use crate::session::planner::read_plan;
 use crate::session::rules::Arguments;
 use crate::session::state::ModelPlan;
 use crate::session::tools::Tool;
-use crate::{Reason, ToolInfo};
 
 /// How many sessions may stand above a sub-agent's.
 const MAX_DEPTH: u8 = 8;
@@ -152,10 +152,7 @@ impl<'a> Call<'a> {
     }
 
     fn plan_in(&self, arguments: &Value) -> Result<ModelPlan, CallResult> {
-        let is_sink =
-            |tool: &ToolInfo| self.guard.tool(tool.name()).is_some_and(|tool| tool.is_sink);
-        let (sinks, others): (Vec<_>, Vec<_>) = self.guard.tools().into_iter().partition(is_sink);
-        read_plan(arguments, &sinks, &others).map_err(|why| {
+        read_plan(arguments, &self.guard.step_tools()).map_err(|why| {
             let message = format!("The plan is not recorded. {why}. Correct it and call again.");
             CallResult::saying(Reason::InvalidValue, Some(&message))
         })

@@ -1,5 +1,6 @@
 //! The calls that a permit, or a step of a plan, covers.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -7,15 +8,22 @@ use serde_json::Value;
 
 use super::amount::Amount;
 use super::prefix::Prefix;
-use crate::input::{self, Shape};
+use crate::input::{self, Argument, Shape};
 use crate::text::Revealed;
 
 /// Conditions on one tool's arguments, and what is left of a budget.
 #[derive(Clone, Debug)]
 pub(crate) struct Allowance {
     pub tool: String,
-    /// If set, the whole arguments must be these.
+    /// If set, what [`input::pinned`] leaves of the arguments must be this.
     pub exactly: Option<Arc<Value>>,
+    /// The arguments that have a condition, a total or `any`, which `exactly` and
+    /// `no_other_destination` pass over.
+    pub except: Arc<[String]>,
+    /// Whether every other destination must be left out, also one that a deploy has added since.
+    pub no_other_destination: bool,
+    /// If set, the call's preview must be this.
+    pub preview: Option<Arc<str>>,
     pub conditions: Arc<[Condition]>,
     pub uses_left: Option<u32>,
     pub totals: Vec<Total>,
@@ -34,7 +42,7 @@ pub(crate) enum Test {
     Under(Prefix),
     AtMost(Amount),
     Absent,
-    /// What [`Test::same`] makes of one call's values.
+    /// Exactly these values, in this order. Only stored permits and steps have this.
     Same(Vec<Value>),
 }
 
@@ -45,15 +53,6 @@ pub(crate) struct Total {
     pub left: Amount,
 }
 
-/// What an absent value means for a condition.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Absent {
-    /// For a step, which allows nothing by itself.
-    Fits,
-    /// For a permit, since leaving out an amount or a path often means "all".
-    Fails,
-}
-
 /// A call's validated arguments.
 #[derive(Clone)]
 pub(crate) struct Arguments {
@@ -62,9 +61,9 @@ pub(crate) struct Arguments {
 }
 
 /// Why a call is not covered.
-pub(crate) enum Misfit<'a> {
+pub(crate) enum Misfit {
     UsedUp,
-    Argument(&'a str),
+    Argument(String),
     /// The arguments as a whole.
     Differs,
 }
@@ -76,29 +75,56 @@ impl Arguments {
 }
 
 impl Allowance {
-    /// What would be left after a call with these arguments.
-    pub fn after(&self, arguments: &Arguments, absent: Absent) -> Result<Self, Misfit<'_>> {
-        if self.exactly.as_ref().is_some_and(|exactly| *exactly != arguments.json) {
+    /// What would be left after a call with these arguments. An absent value meets no condition on
+    /// a value, since leaving out an amount or a path often means "all".
+    pub fn after(&self, arguments: &Arguments) -> Result<Self, Misfit> {
+        let pinned = || input::pinned(arguments.shape, &arguments.json, &self.except);
+        if self.exactly.as_ref().is_some_and(|exactly| **exactly != pinned()) {
             return Err(Misfit::Differs);
         }
         for Condition { path, test } in self.conditions.iter() {
-            if !test.passes(&arguments.at(path), absent) {
-                return Err(Misfit::Argument(path));
+            if !test.passes(&arguments.at(path)) {
+                return Err(Misfit::Argument(path.clone()));
             }
+        }
+        if let Some(path) = self.other_destination(arguments) {
+            return Err(Misfit::Argument(path));
         }
         let mut rest = self.clone();
         if let Some(uses) = &mut rest.uses_left {
             *uses = uses.checked_sub(1).ok_or(Misfit::UsedUp)?;
         }
-        for (Total { path, left }, rest) in self.totals.iter().zip(&mut rest.totals) {
-            let spend = |left: Amount, value: Option<&Value>| match value {
-                Some(value) => left.checked_sub(Amount::of(value)?),
-                None => (absent == Absent::Fits).then_some(left),
-            };
-            let left = arguments.at(path).into_iter().try_fold(*left, spend);
-            rest.left = left.ok_or(Misfit::Argument(path))?;
+        for Total { path, left } in &mut rest.totals {
+            let spend = |left: Amount, value: Option<&Value>| left.checked_sub(Amount::of(value?)?);
+            let spent = arguments.at(path).into_iter().try_fold(*left, spend);
+            *left = spent.ok_or_else(|| Misfit::Argument(path.clone()))?;
         }
         Ok(rest)
+    }
+
+    fn other_destination(&self, arguments: &Arguments) -> Option<String> {
+        let leaves = self.no_other_destination.then(|| input::arguments(arguments.shape))?;
+        let is_used = |leaf: &Argument| arguments.at(&leaf.path).iter().any(Option::is_some);
+        let other =
+            leaves.into_iter().find(|leaf| self.is_other_destination(leaf) && is_used(leaf));
+        other.map(|leaf| leaf.path)
+    }
+
+    /// Whether `leaf` is a destination of which nothing is said. A condition within a variant
+    /// settles the tag too.
+    pub fn is_other_destination(&self, leaf: &Argument) -> bool {
+        let variants = leaf.path.rsplit_once('.').map(|(owner, _)| format!("{owner}("));
+        let is_settled =
+            |path: &str| variants.as_ref().is_some_and(|start| path.starts_with(start));
+        leaf.destination
+            && !self.except.iter().any(|name| input::is_within(&leaf.path, name))
+            && !self.needed().any(is_settled)
+    }
+
+    /// The path of every argument that a call must have a value for.
+    pub fn needed(&self) -> impl Iterator<Item = &str> {
+        let conditions = self.conditions.iter().filter(|each| !matches!(each.test, Test::Absent));
+        conditions.map(|each| &*each.path).chain(self.totals.iter().map(|total| &*total.path))
     }
 
     /// The path of every argument that it has a condition or a total for.
@@ -107,7 +133,7 @@ impl Allowance {
         self.conditions.iter().map(|condition| &*condition.path).chain(totals)
     }
 
-    /// One line for a person. Without `with_values`, strings and whole arguments are left out.
+    /// One line for a person. Without `with_values`, it has no value, amount or preview.
     pub fn describe(&self, with_values: bool) -> String {
         let show = |text: String| if with_values { text } else { "…".to_owned() };
         let list = |values: &[Value]| show(Value::from(values).to_string());
@@ -120,19 +146,27 @@ impl Allowance {
         if let Some(exactly) = &self.exactly {
             let _ = write!(line, ", with exactly {}", show(exactly.to_string()));
         }
+        if let Some(preview) = &self.preview {
+            let _ = write!(line, ", previewed as {}", show(Value::from(&**preview).to_string()));
+        }
         for Condition { path, test } in self.conditions.iter() {
             let _ = match test {
                 Test::OneOf(values) => write!(line, ", `{path}` one of {}", list(values)),
                 Test::Under(prefix) => {
                     write!(line, ", `{path}` under {}", show(prefix.as_str().into()))
                 }
-                Test::AtMost(limit) => write!(line, ", `{path}` at most {limit}"),
+                Test::AtMost(limit) => {
+                    write!(line, ", `{path}` at most {}", show(limit.to_string()))
+                }
                 Test::Absent => write!(line, ", `{path}` absent"),
                 Test::Same(values) => write!(line, ", `{path}` exactly {}", list(values)),
             };
         }
         for Total { path, left } in &self.totals {
-            let _ = write!(line, ", `{path}` {left} in total");
+            let _ = write!(line, ", `{path}` {} in total", show(left.to_string()));
+        }
+        if self.no_other_destination {
+            line.push_str(", no other destination");
         }
         Revealed(&line).to_string()
     }
@@ -142,17 +176,16 @@ impl Allowance {
 static NOTHING: Value = Value::Array(Vec::new());
 
 impl Test {
-    /// The test for exactly these values, in this order.
-    pub fn same(values: &[Option<&Value>]) -> Self {
-        Self::Same(values.iter().map(|value| value.unwrap_or(&NOTHING).clone()).collect())
-    }
-
-    fn passes(&self, values: &[Option<&Value>], absent: Absent) -> bool {
-        let each = |fits: &dyn Fn(&Value) -> bool| {
-            values.iter().all(|value| value.map_or(absent == Absent::Fits, fits))
-        };
+    fn passes(&self, values: &[Option<&Value>]) -> bool {
+        let each = |fits: &dyn Fn(&Value) -> bool| values.iter().all(|v| v.is_some_and(fits));
         match self {
-            Self::OneOf(allowed) => each(&|value| allowed.iter().any(|one| is_same(one, value))),
+            Self::OneOf(allowed) => {
+                // A float argument has the same value whether its condition says `5` or `5.0`.
+                let floats = allowed.iter().filter_map(Value::as_f64).map(Key::float);
+                let allowed: HashSet<_> =
+                    allowed.iter().filter_map(Key::of).chain(floats).collect();
+                each(&|value| Key::of(value).is_some_and(|key| allowed.contains(&key)))
+            }
             Self::Under(prefix) => each(&|value| value.as_str().is_some_and(|v| prefix.holds(v))),
             Self::AtMost(limit) => each(&|value| Amount::of(value).is_some_and(|v| v <= *limit)),
             Self::Absent => values.iter().all(Option::is_none),
@@ -161,7 +194,28 @@ impl Test {
     }
 }
 
-/// A float argument has the same value whether its condition was written as `5` or as `5.0`.
-fn is_same(allowed: &Value, value: &Value) -> bool {
-    allowed == value || value.is_f64() && allowed.as_f64() == value.as_f64()
+/// A scalar, in a form that can be hashed.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Bool(bool),
+    Integer(i128),
+    Float(u64),
+    Text(&'a str),
+}
+
+impl<'a> Key<'a> {
+    fn of(value: &'a Value) -> Option<Self> {
+        match value {
+            Value::Bool(flag) => Some(Self::Bool(*flag)),
+            Value::Number(number) if number.is_f64() => number.as_f64().map(Self::float),
+            Value::Number(number) => number.as_i128().map(Self::Integer),
+            Value::String(text) => Some(Self::Text(text)),
+            Value::Null | Value::Array(_) | Value::Object(_) => None,
+        }
+    }
+
+    /// Adding zero takes the sign off `-0.0`.
+    fn float(number: f64) -> Self {
+        Self::Float((number + 0.0).to_bits())
+    }
 }

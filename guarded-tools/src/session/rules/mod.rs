@@ -5,7 +5,7 @@ mod amount;
 mod ask;
 mod prefix;
 
-pub(crate) use allowance::{Absent, Allowance, Arguments, Condition, Misfit, Test, Total};
+pub(crate) use allowance::{Allowance, Arguments, Condition, Misfit, Test, Total};
 pub(crate) use amount::Amount;
 pub use ask::Why;
 pub(crate) use ask::{Risk, why_ask};

@@ -2,7 +2,7 @@
 
 use crate::digest::Digest;
 use crate::session::approval::PermitInfo;
-use crate::session::rules::{Absent, Allowance, Arguments};
+use crate::session::rules::{Allowance, Arguments};
 
 const MAX_PERMITS: usize = 256;
 
@@ -15,7 +15,11 @@ pub(crate) struct Permits(pub Vec<PermitInfo>);
 pub(crate) struct PermitClaim {
     pub tool: &'static str,
     pub declaration: Digest,
+    /// What [`PermitInfo::stands`] takes.
+    pub agent: Option<&'static str>,
     pub arguments: Arguments,
+    /// The preview of a call that cannot be undone.
+    pub preview: Option<String>,
     /// The digests under which a decline of this call would be remembered.
     pub declined_as: [Digest; 2],
     pub now: u64,
@@ -52,10 +56,11 @@ impl Permits {
 
     pub(super) fn fit(&self, call: &PermitClaim) -> Option<Fit> {
         self.0.iter().enumerate().find_map(|(position, permit)| {
+            let preview = permit.allowance.preview.as_deref();
             let stands = permit.tool() == call.tool
-                && permit.declaration == call.declaration
-                && permit.expires_at_ms > call.now;
-            let rest = stands.then(|| permit.allowance.after(&call.arguments, Absent::Fails))?;
+                && permit.stands(call.declaration, call.agent, call.now)
+                && (preview.is_none() || preview == call.preview.as_deref());
+            let rest = stands.then(|| permit.allowance.after(&call.arguments))?;
             Some(Fit { position, rest: rest.ok()? })
         })
     }

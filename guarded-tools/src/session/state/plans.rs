@@ -3,7 +3,7 @@
 use crate::Reason;
 use crate::input;
 use crate::session::output::CallResult;
-use crate::session::rules::{Absent, Allowance, Arguments, Misfit};
+use crate::session::rules::{Allowance, Arguments, Misfit};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plans {
@@ -52,7 +52,8 @@ impl Plans {
         }
     }
 
-    /// The plans as they would be after a sink has started. It must fit both.
+    /// The plans as they would be after a sink has started. It must fit both. A sub-agent's sink
+    /// goes by the name that [`Child::step_name`](crate::declare::child::Child::step_name) gives.
     pub fn after(&self, tool: &str, arguments: &Arguments) -> Result<Self, CallResult> {
         const TELL: &str = "Tell the user if the task needs it.";
         const REPLAN: &str = "If the user's own task needs it, call `declare_plan` again with all \
@@ -65,7 +66,9 @@ impl Plans {
             spend(steps, tool, arguments).map_err(|why| outside(why, TELL))?;
         }
         if let ModelPlan::Steps(steps) = &mut rest.model {
-            let advice = if self.planning == Planning::Fixed { TELL } else { REPLAN };
+            // A sub-agent's model cannot change its parent's plan.
+            let is_fixed = self.planning == Planning::Fixed || tool.contains('.');
+            let advice = if is_fixed { TELL } else { REPLAN };
             spend(steps, tool, arguments).map_err(|why| outside(why, advice))?;
         }
         Ok(rest)
@@ -78,14 +81,14 @@ fn spend(steps: &mut [Allowance], tool: &str, arguments: &Arguments) -> Result<(
     let mut why = format!("The plan has no step for `{tool}`.");
     let mut best: Option<(usize, Allowance)> = None;
     let declared = input::arguments(arguments.shape);
-    // An absent value fits any condition, so a step must not outlive an argument that it names.
+    // A renamed argument would pass for absent, so a step must not outlive one that it names.
     let is_current =
         |step: &Allowance| step.paths().all(|path| declared.iter().any(|leaf| leaf.path == path));
     for (position, step) in steps.iter().enumerate() {
         if step.tool != tool || !is_current(step) {
             continue;
         }
-        match step.after(arguments, Absent::Fits) {
+        match step.after(arguments) {
             Ok(rest)
                 if best
                     .as_ref()

@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::digest::Digest;
-use crate::session::approval::{Answer, ApprovalRequest, Decision, Permit, PermitInfo, Verdict};
+use crate::session::approval::{Answer, ApprovalRequest, Decision, Given, PermitInfo, Verdict};
 use crate::session::audit::EventKind;
 use crate::session::grants::invalid_permit;
 use crate::session::guard::{Catalogue, Guard, busy_until};
 use crate::session::output::CallResult;
 use crate::session::persist::Unsaved;
 use crate::session::pipeline::{Call, Sent};
-use crate::session::rules::Absent;
 use crate::session::state::{Admission, Claim, Decided, Stage, State, TurnRecord, TurnSnapshot};
 use crate::sys::clock;
 use crate::{Error, ErrorKind, Reason};
@@ -53,7 +52,8 @@ impl Settlement {
         turn: TurnSnapshot,
         decision: Decision,
     ) -> Result<Self, Error> {
-        let mut permits = check_one(guard, request, turn, &decision).await?;
+        let mut given = Given::new(&decision);
+        check_one(guard, request, turn, &decision, &mut given).await?;
         let (mut later, mut seen) = (Vec::new(), BTreeSet::new());
         for (id, also) in &decision.also {
             let following = request.following().iter().find(|following| following.id() == id);
@@ -64,13 +64,14 @@ impl Settlement {
             } else if !also.also.is_empty() {
                 return Err(invalid("a decision in `also` cannot have an `also` of its own"));
             }
-            permits.extend(check_one(guard, following, turn, also).await?);
+            check_one(guard, following, turn, also, &mut given).await?;
             let by = also.answer.by.clone().or_else(|| decision.answer.by.clone());
             later.push(Decided {
                 request: following.clone(),
                 answer: Answer { by, ..also.answer.clone() },
             });
         }
+        let permits = given.permits().map_err(invalid)?;
         Ok(Self { answer: decision.answer, later, permits })
     }
 
@@ -140,37 +141,30 @@ pub(super) fn refusal(answer: &Answer) -> Option<CallResult> {
     Some(CallResult { error: answer.error.as_deref().map(Into::into), ..result })
 }
 
-/// Checks what a decision says of its own call, and gives its permits.
+/// Checks what a decision says of its own call, and adds its permits and its edit to `given`.
 async fn check_one(
     guard: &Guard,
     request: &ApprovalRequest,
     turn: TurnSnapshot,
-    Decision { answer, permits, .. }: &Decision,
-) -> Result<Vec<PermitInfo>, Error> {
+    decision: &Decision,
+    given: &mut Given,
+) -> Result<(), Error> {
+    let Decision { answer, permits, .. } = decision;
     if answer.verdict == Verdict::Defer {
         return Err(invalid("`defer` stands alone, with no `also` or `permit`"));
     } else if !answer.verdict.is_yes() && !permits.is_empty() {
         return Err(invalid("only an approval or an edit can give a permit"));
     }
-    let granted =
-        permits.iter().map(|permit| guard.check_permit(permit)).collect::<Result<Vec<_>, _>>()?;
-    let Verdict::Edit(arguments) = &answer.verdict else { return Ok(granted) };
+    given.grant(decision, |permit| guard.check_permit(permit))?;
+    let Verdict::Edit(arguments) = &answer.verdict else { return Ok(()) };
 
     let sent = Sent { index: request.0.binding.index, tool: request.tool(), ..Sent::default() };
     let edited = Call::trial(guard, sent, turn).try_edit(arguments).await;
     let id = request.id();
     let edited =
         edited.map_err(|why| invalid(&format!("the edit of request {id} is refused: {why}")))?;
-    // Such a permit would let the very arguments run that the human has just replaced.
-    let is_for_replaced = |(permit, granted): (&Permit, &PermitInfo)| {
-        permit.is_like(request) && granted.allowance.after(&edited, Absent::Fails).is_err()
-    };
-    if permits.iter().zip(&granted).any(is_for_replaced) {
-        return Err(invalid(
-            "`Permit::like` is for the model's arguments, and the edit does not fit it",
-        ));
-    }
-    Ok(granted)
+    given.edit(request, edited);
+    Ok(())
 }
 
 fn invalid(why: &str) -> Error {

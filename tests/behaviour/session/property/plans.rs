@@ -26,11 +26,11 @@ fn plan(rng: &mut Rng) -> ToolCall {
         "save" => json!({ "tool": "save", "where": [{ "argument": "path", "one_of": [rng.choice(PATHS)] }] }),
         tool => json!({ "tool": tool, "times": rng.u8(1..4) }),
     });
-    let steps: Vec<_> = steps.collect();
+    let steps = Some(steps.collect::<Vec<_>>()).filter(|_| rng.u8(..5) > 0);
     ToolCall::new(
         "plan",
         "declare_plan",
-        json!({ "steps": (rng.u8(..5) > 0).then_some(steps) }).to_string(),
+        json!({ "no_plan": steps.is_none(), "steps": steps }).to_string(),
     )
 }
 

@@ -19,6 +19,8 @@ pub(super) struct Permit {
     by: String,
     expires_at_ms: u64,
     declaration: Hex,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    agent_type: Option<String>,
     allows: Allowance,
 }
 
@@ -54,6 +56,12 @@ struct Allowance {
     tool: String,
     #[serde(deserialize_with = "Option::deserialize")]
     exactly: Option<Arc<Value>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    except: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    no_other_destination: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    preview: Option<String>,
     conditions: Vec<(String, Test)>,
     #[serde(deserialize_with = "Option::deserialize")]
     uses_left: Option<u32>,
@@ -64,7 +72,12 @@ struct Allowance {
 #[serde(rename_all = "snake_case")]
 enum Test {
     OneOf(Vec<Value>),
+    /// It does not say whether its tool executes, so one with a space counts as a command.
     Under(String),
+    Prefix {
+        text: String,
+        is_word: bool,
+    },
     AtMost(String),
     Absent,
     Same(Vec<Value>),
@@ -77,14 +90,15 @@ impl Permit {
             by: permit.by.clone(),
             expires_at_ms: permit.expires_at_ms,
             declaration: Hex(permit.declaration.0),
+            agent_type: permit.agent.clone(),
             allows: Allowance::new(&permit.allowance),
         }
     }
 
     pub fn restore(self) -> Result<PermitInfo, Damage> {
-        let Self { id, by, expires_at_ms, declaration, allows } = self;
+        let Self { id, by, expires_at_ms, declaration, agent_type: agent, allows } = self;
         let (declaration, allowance) = (Digest(declaration.0), allows.restore()?);
-        Ok(PermitInfo { id, by, expires_at_ms, declaration, allowance })
+        Ok(PermitInfo { id, by, expires_at_ms, declaration, agent, allowance })
     }
 }
 
@@ -134,7 +148,14 @@ impl Allowance {
         let conditions = allowance.conditions.iter().map(|condition| {
             let test = match &condition.test {
                 rules::Test::OneOf(values) => Test::OneOf(values.clone()),
-                rules::Test::Under(prefix) => Test::Under(prefix.as_str().to_owned()),
+                rules::Test::Under(prefix)
+                    if !prefix.is_word() && !prefix.as_str().contains(' ') =>
+                {
+                    Test::Under(prefix.as_str().to_owned())
+                }
+                rules::Test::Under(prefix) => {
+                    Test::Prefix { text: prefix.as_str().to_owned(), is_word: prefix.is_word() }
+                }
                 rules::Test::AtMost(limit) => Test::AtMost(limit.to_string()),
                 rules::Test::Absent => Test::Absent,
                 rules::Test::Same(values) => Test::Same(values.clone()),
@@ -146,6 +167,9 @@ impl Allowance {
         Self {
             tool: allowance.tool.clone(),
             exactly: allowance.exactly.clone(),
+            except: allowance.except.to_vec(),
+            no_other_destination: allowance.no_other_destination,
+            preview: allowance.preview.as_deref().map(Into::into),
             conditions: conditions.collect(),
             uses_left: allowance.uses_left,
             totals_left: totals.collect(),
@@ -158,8 +182,10 @@ impl Allowance {
             let test = match test {
                 Test::OneOf(values) => rules::Test::OneOf(values),
                 Test::Under(text) => {
-                    rules::Test::Under(Prefix::new(&text).or(Err("a prefix is invalid"))?)
+                    let is_command = text.contains(' ');
+                    rules::Test::Under(Prefix::stored(text, is_command))
                 }
+                Test::Prefix { text, is_word } => rules::Test::Under(Prefix::stored(text, is_word)),
                 Test::AtMost(limit) => rules::Test::AtMost(amount(&limit)?),
                 Test::Absent => rules::Test::Absent,
                 Test::Same(values) => rules::Test::Same(values),
@@ -171,6 +197,9 @@ impl Allowance {
         Ok(rules::Allowance {
             tool: self.tool,
             exactly: self.exactly,
+            except: self.except.into(),
+            no_other_destination: self.no_other_destination,
+            preview: self.preview.map(Into::into),
             conditions: conditions.collect::<Result<_, Damage>>()?,
             uses_left: self.uses_left,
             totals: totals.collect::<Result<_, Damage>>()?,
