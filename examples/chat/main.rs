@@ -127,9 +127,9 @@ impl<In: BufRead, Out: Write> Chat<In, Out> {
         let mut has_begun = false;
         let reply = self.api.send(&self.history, &self.tools, first, |text| {
             match has_begun {
-                true => write!(self.output, "{}", printable(text))?,
+                true => write!(self.output, "{text}")?,
                 false if text.trim().is_empty() => return Ok(()),
-                false => write!(self.output, "model> {}", printable(text.trim_start()))?,
+                false => write!(self.output, "model> {}", text.trim_start())?,
             }
             has_begun = true;
             self.output.flush()
@@ -159,7 +159,7 @@ impl<In: BufRead, Out: Write> Chat<In, Out> {
     }
 }
 
-/// Without escape sequences, with which a model could redraw or hide an approval prompt.
+/// Without escape sequences, with which a tool's output or a server could redraw or hide an approval prompt.
 fn printable(text: &str) -> String {
     text.replace('\r', "").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
 }

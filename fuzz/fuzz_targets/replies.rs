@@ -27,6 +27,7 @@ fuzz_target!(|response: &str| {
         for read in [whole, stream(provider, response)] {
             match read {
                 Ok(reply) => {
+                    assert_fit_for_a_screen(reply.text());
                     reply.calls().iter().for_each(|call| assert_echoed(provider, call, &reply));
                     block_on(answer(provider, &reply));
                 }
@@ -40,13 +41,18 @@ fuzz_target!(|response: &str| {
 fn stream(provider: Provider, events: &str) -> Result<Reply, Error> {
     let (mut stream, mut failure) = (provider.stream(), None);
     for event in events.lines() {
-        let error = stream.push(event).err().map(|error| error.to_string());
+        let shown = stream.push(event).inspect(|text| assert_fit_for_a_screen(text));
+        let error = shown.err().map(|error| error.to_string());
         assert!(failure.is_none() || failure == error);
         failure = error;
     }
     let reply = stream.finish();
     assert!(failure.is_none() || reply.is_err());
     reply
+}
+
+fn assert_fit_for_a_screen(text: &str) {
+    assert!(!text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'), "{text:?}");
 }
 
 /// The arguments are in the response, unrepaired.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use imagesize::{Compression, ImageType};
 use serde::{Serialize, Serializer};
 
 /// An image, a document or other bytes that a tool returns, alone or in a `Vec`.
@@ -30,10 +31,12 @@ pub struct Media {
 }
 
 impl Media {
-    /// `mime_type` is such as `image/png` or `application/pdf`.
+    /// `mime_type` is such as `image/png` or `application/pdf`. If it names an image, a PDF or
+    /// `application/octet-stream`, and the bytes are another kind of image or a PDF, the bytes win.
     pub fn new(mime_type: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        let mime_type = mime_type.into().trim().to_ascii_lowercase();
-        Self { mime_type, bytes: Arc::new(bytes.into()), name: None, caption: None }
+        let (label, bytes) = (mime_type.into().trim().to_ascii_lowercase(), bytes.into());
+        let mime_type = true_type(&label, &bytes).map_or(label, str::to_owned);
+        Self { mime_type, bytes: Arc::new(bytes), name: None, caption: None }
     }
 
     /// A file name, for the providers that take one.
@@ -71,6 +74,29 @@ impl Media {
 
     pub(crate) fn base64(&self) -> String {
         BASE64_STANDARD.encode(self.bytes())
+    }
+}
+
+/// A label often comes from a file's name, and an API fails a request for a wrong one. Other labels
+/// stay, since text may begin as an image does.
+fn true_type(label: &str, bytes: &[u8]) -> Option<&'static str> {
+    let essence = label.split(';').next().unwrap_or_default().trim_end();
+    if !essence.starts_with("image/")
+        && !matches!(essence, "application/pdf" | "application/octet-stream" | "")
+    {
+        return None;
+    }
+    match imagesize::image_type(bytes) {
+        Ok(ImageType::Png) => Some("image/png"),
+        Ok(ImageType::Jpeg) => Some("image/jpeg"),
+        Ok(ImageType::Gif) => Some("image/gif"),
+        Ok(ImageType::Webp) => Some("image/webp"),
+        Ok(ImageType::Bmp) => Some("image/bmp"),
+        Ok(ImageType::Tiff) => Some("image/tiff"),
+        Ok(ImageType::Heif(Compression::Av1)) => Some("image/avif"),
+        Ok(ImageType::Heif(Compression::Hevc)) => Some("image/heic"),
+        Ok(ImageType::Heif(_)) => Some("image/heif"),
+        _ => bytes.starts_with(b"%PDF-").then_some("application/pdf"),
     }
 }
 

@@ -41,8 +41,9 @@ class Formats(OracleTest):
             self.assertGreater(len(export["histories"]), 120, provider)
 
     def test_media_and_callers_are_among_what_is_judged(self) -> None:
-        for provider, export in without(EXPORT, "openai_chat").items():
-            self.assertGreaterEqual(json.dumps(export["media"]).count("AAAA"), 3, provider)
+        for provider, export in EXPORT.items():
+            for start in "iVBORw0K", "/9j/":  # A PNG and a JPEG.
+                self.assertIn(start, json.dumps(export["media"]), provider)
         outputs = [item for item in history("openai_responses") if "output" in item]
         self.assertTrue(any("caller" in item for item in outputs))
 

@@ -258,9 +258,9 @@ fn only_openai_gets_its_new_key_for_the_token_limit() {
 
 #[test]
 fn strict_can_be_turned_off() {
-    for (flag, strict) in [("", true), (" --no-strict", false)] {
+    for (flag, strict) in [("", Some(true)), (" --no-strict", None)] {
         let run = chat("anthropic", flag, "Hi.\n", vec![says("anthropic", "Hello.")]);
-        assert_eq!(run.requests[0].body["tools"][0]["strict"], strict);
+        assert_eq!(run.requests[0].body["tools"][0]["strict"].as_bool(), strict);
     }
 }
 
@@ -314,7 +314,7 @@ fn a_model_that_never_stops_is_stopped() {
 #[test]
 fn a_model_cannot_drive_the_terminal() {
     let run = chat("bedrock", "", "Hi.\n", vec![says("bedrock", "a\u{1b}[8mb")]);
-    assert!(run.screen.contains("model> a\u{fffd}[8mb"));
+    assert!(run.screen.contains(r"model> a\u{1b}[8mb"));
 }
 
 #[test]

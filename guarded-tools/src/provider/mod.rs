@@ -76,7 +76,8 @@ pub enum Provider {
     /// Amazon Bedrock's Converse API. The definitions go in `toolConfig.tools`.
     Bedrock,
     /// The Model Context Protocol, as a server speaks it: the `tools` of `tools/list`, a
-    /// `tools/call` request in place of a response, and that request's `result`.
+    /// `tools/call` request in place of a response, and that request's `result`. A server cannot see
+    /// what the model has read, so each call counts as made after external data.
     Mcp,
     /// Gemini's Interactions API. The history is the request's `input`, a list of steps.
     GeminiInteractions,
@@ -122,6 +123,7 @@ impl Provider {
     }
 
     /// What to append to the history after [`Reply::messages`]: exactly one result for each call.
+    /// Chat Completions gets one more message if the results have images.
     ///
     /// `None` while a call is pending. [`Session::resolve`](crate::Session::resolve) then gives the
     /// turn to pass here.

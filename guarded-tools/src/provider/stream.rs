@@ -5,8 +5,10 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::common::api::{Api, expecting};
+use super::common::api::{Api, Streamed, expecting};
 use super::common::events::Events;
+use super::common::screen::Screen;
+use super::common::signs::Sign;
 use super::common::spoken::Spoken;
 use super::common::{size, wire};
 use crate::{Error, ErrorKind, Reply};
@@ -44,7 +46,10 @@ pub struct ReplyStream {
     events: Box<dyn Events>,
     hasher: DefaultHasher,
     spoken: Spoken,
+    screen: Screen,
     has_spoken: bool,
+    /// Whether an event has shown the provider's own tools. The response may not show them again.
+    has_signs: bool,
     /// The bytes of the events since the limits were last checked.
     unmeasured: usize,
     failure: Option<(ErrorKind, String)>,
@@ -53,11 +58,22 @@ pub struct ReplyStream {
 impl ReplyStream {
     pub(super) fn new(api: &'static Api) -> Self {
         let events = (api.events)();
-        let (hasher, spoken) = Default::default();
-        Self { api, events, hasher, spoken, has_spoken: false, unmeasured: 0, failure: None }
+        let (hasher, spoken, screen) = Default::default();
+        Self {
+            api,
+            events,
+            hasher,
+            spoken,
+            screen,
+            has_spoken: false,
+            has_signs: false,
+            unmeasured: 0,
+            failure: None,
+        }
     }
 
-    /// Takes one event's data, and returns the new text for the user, which is often empty.
+    /// Takes one event's data, and returns the new text for the user, which is often empty. It is
+    /// safe for a screen, as [`Reply::text`] is.
     ///
     /// The data is what follows `data:` in a server-sent event, `[DONE]` included, or a Bedrock
     /// event as JSON. Events of an unknown type are passed over.
@@ -67,6 +83,17 @@ impl ReplyStream {
     /// If the event is the API's error or is malformed, or if the turn has passed the limits of
     /// [`Provider::parse`](crate::Provider::parse). Stop reading then: every later call gives the same error.
     pub fn push(&mut self, event: &str) -> Result<String, Error> {
+        let text = self.push_raw(event)?;
+        Ok(self.screen.push(&text, self.events.has_ended()))
+    }
+
+    /// [`push`](Self::push), but with every character as the model wrote it, as in
+    /// [`Reply::raw_text`].
+    ///
+    /// # Errors
+    ///
+    /// As `push`.
+    pub fn push_raw(&mut self, event: &str) -> Result<String, Error> {
         self.check()?;
         self.take(event).map_err(|error| {
             let error = expecting(self.api.event, error);
@@ -86,7 +113,12 @@ impl ReplyStream {
         if !self.events.has_ended() {
             return Err(wire::cut_off("the stream ended early"));
         }
-        self.reply()
+        let reply = self.reply()?;
+        if self.events.is_whole() {
+            Ok(reply)
+        } else {
+            Err(wire::cut_off("a call or an item was not finished"))
+        }
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -117,6 +149,7 @@ impl ReplyStream {
                 size::check_values(event)?;
                 event.hash(&mut self.hasher);
                 let event = wire::json(event, "pass only what follows `data:`")?;
+                self.has_signs = self.has_signs || Sign::Within(self.api.event_signs).is_in(event);
                 return wire::unless_error(event, || self.events.push(event));
             }
         }
@@ -134,7 +167,8 @@ impl ReplyStream {
     }
 
     fn reply(&self) -> Result<Reply, Error> {
-        self.api.parse(&self.events.body(), Some(self.hasher.finish()))
+        let streamed = Streamed { hash: self.hasher.finish(), has_signs: self.has_signs };
+        self.api.parse(&self.events.body(), Some(streamed))
     }
 }
 

@@ -243,7 +243,9 @@ fn with_strict_off_rules_are_keywords_again() {
     for provider in [OpenAiResponses, OpenAiChat, Anthropic] {
         let definitions = provider.non_strict_definitions(tools);
         for (tool, portable) in unwrap(provider, &definitions).iter().zip(defined(Mcp, &tools)) {
-            assert_eq!((tool.strict, &tool.schema), (Some(false), &portable.schema));
+            // Claude on Vertex refuses the key.
+            let off = (provider != Anthropic).then_some(false);
+            assert_eq!((tool.strict, &tool.schema), (off, &portable.schema));
         }
     }
     for provider in [Gemini, GeminiInteractions, Mcp] {
@@ -297,8 +299,11 @@ fn with_strict_off_bedrock_suits_nova() {
 }
 
 #[test]
-fn strict_is_always_written_where_it_exists() {
-    for provider in MODELS {
+fn strict_is_always_written_where_it_exists_and_is_taken() {
+    let anthropic = defined(Anthropic, &Wide::tools());
+    assert!(anthropic.iter().all(|tool| tool.strict != Some(false)));
+    assert!(anthropic.iter().any(|tool| tool.strict.is_none()));
+    for provider in MODELS.into_iter().filter(|provider| *provider != Anthropic) {
         let tools = defined(provider, &Wide::tools());
         assert!(tools.iter().all(|tool| tool.strict.is_some() == (provider != Gemini)));
     }

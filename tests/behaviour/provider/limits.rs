@@ -9,7 +9,7 @@ use crate::{defined, keeps_order};
 
 fn strict(provider: Provider, names: &[&str]) -> Vec<bool> {
     let tools: Vec<_> = names.iter().map(|name| named(name)).collect();
-    defined(provider, &tools).iter().map(|tool| tool.strict.unwrap()).collect()
+    defined(provider, &tools).iter().map(|tool| tool.strict == Some(true)).collect()
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn openai_needs_the_variants_of_a_union_to_start_differently() {
 fn a_tool_that_strict_mode_cannot_state_is_not_strict() {
     let not_strict = |provider| -> Vec<String> {
         let tools = Forms::tools().into_iter().flat_map(|tool| defined(provider, &[tool]));
-        tools.filter(|tool| tool.strict == Some(false)).map(|tool| tool.name).collect()
+        tools.filter(|tool| tool.strict != Some(true)).map(|tool| tool.name).collect()
     };
     for provider in [OpenAiResponses, OpenAiChat] {
         assert_eq!(not_strict(provider), ["clear", "map", "any_value", "same_first_key"]);

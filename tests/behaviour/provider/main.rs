@@ -9,9 +9,11 @@ mod interactions;
 mod limits;
 mod lookalike_streams;
 mod media;
+mod once;
 mod own_tools;
 mod replies;
 mod results;
+mod screen;
 mod streams;
 mod tools;
 

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use guarded_tools::Provider::*;
+use guarded_tools::Provider::{self, *};
 use guarded_tools::{
     AnySession, MemoryStore, Reply, Session, Status, agent, block_on, capability, tool,
 };
 use serde_json::{Value, json};
+
+use crate::generated::{Part, sample};
+use crate::streams::read;
 
 fn anthropic(content: Value) -> Reply {
     Anthropic.parse(&json!({"stop_reason": "tool_use", "content": content}).to_string()).unwrap()
@@ -92,6 +95,105 @@ fn every_sign_of_a_providers_tool_is_external_data() {
     }
 }
 
+#[test]
+fn a_citation_or_a_count_alone_is_external_data() {
+    let output = |annotations| json!([{"type": "model_output", "content": [{"type": "text", "text": "Hi.", "annotations": annotations}]}]);
+    let cited = |kind| json!([{"type": "text", "text": "Hi.", "citations": [{"type": kind}]}]);
+    let called_by = |kind| json!([{"type": "tool_use", "id": "a", "name": "add", "input": {}, "caller": {"type": kind}}]);
+    let counted = |count: &dyn Fn(u8) -> Value| [count(0), count(1)];
+    for (provider, key, [without, with]) in [
+        (GeminiInteractions, "steps", [json!([]), json!([{"type": "url_citation"}])].map(output)),
+        (
+            GeminiInteractions,
+            "usage",
+            counted(&|n| json!({"grounding_tool_count": [{"type": "search_2", "count": n}]})),
+        ),
+        (GeminiInteractions, "usage", counted(&|n| json!({"total_tool_use_tokens": n}))),
+        (
+            Gemini,
+            "usageMetadata",
+            counted(&|n| json!({"toolUsePromptTokenCount": n, "totalTokenCount": 9})),
+        ),
+        (Anthropic, "content", ["char_location", "web_search_result_location"].map(cited)),
+        (Anthropic, "content", ["direct", "code_execution_20260120"].map(called_by)),
+        (Anthropic, "usage", counted(&|n| json!({"server_tool_use": {"web_fetch_requests": n}}))),
+        (Anthropic, "container", [json!(null), json!({"id": "c"})]),
+        (
+            OpenAiResponses,
+            "tool_usage",
+            counted(
+                &|n| json!({"image_gen": {"total_tokens": 0}, "web_search": {"num_requests": n}}),
+            ),
+        ),
+        (OpenAiResponses, "usage", counted(&|n| json!({"num_server_side_tools_used": n}))),
+        (OpenAiChat, "usage", counted(&|n| json!({"num_sources_used": n, "total_tokens": 9}))),
+        (
+            OpenAiChat,
+            "vertex_ai_grounding_metadata",
+            [json!([]), json!([{"webSearchQueries": []}])],
+        ),
+    ] {
+        let mut body: Value = serde_json::from_str(&unsearched(provider).0).unwrap();
+        for (value, expected) in [(without, false), (with, true)] {
+            body[key] = value;
+            assert_eq!(
+                provider.parse(&body.to_string()).unwrap().has_external_data(),
+                expected,
+                "{body}"
+            );
+        }
+    }
+}
+
+/// A turn with no search in it, whole and as events.
+fn unsearched(provider: Provider) -> (String, Vec<String>) {
+    let mut samples = (0..).map(|seed| sample(provider, seed));
+    let sample =
+        samples.find(|it| !it.parts.iter().any(|part| matches!(part, Part::Search))).unwrap();
+    (sample.whole, sample.events)
+}
+
+#[test]
+fn a_stream_remembers_a_sign_that_one_event_showed() {
+    let (search, usage) = (
+        json!({"type": "web_search_call"}),
+        json!({"server_tool_use": {"web_search_requests": 1}}),
+    );
+    let grounded = json!({"grounding_tool_count": [{"count": 1}]});
+    let cited = json!({"citation": {"location": {"web": {}}}});
+    for (provider, event) in [
+        (OpenAiResponses, json!({"type": "response.output_item.added", "item": search})),
+        (OpenAiResponses, json!({"type": "response.web_search_call.searching"})),
+        (
+            OpenAiResponses,
+            json!({"type": "response.output_text.annotation.added", "annotation": {"url": "a"}}),
+        ),
+        (OpenAiChat, json!({"choices": [], "usage": usage})),
+        (OpenAiChat, json!({"choices": [], "citations": ["a"]})),
+        (Anthropic, json!({"type": "message_delta", "delta": {}, "usage": usage})),
+        (Anthropic, json!({"type": "message_start", "message": {"usage": usage}})),
+        (Gemini, json!({"usageMetadata": {"toolUsePromptTokenCount": 7}})),
+        (Gemini, json!({"candidates": [{"groundingMetadata": {"webSearchQueries": ["a"]}}]})),
+        (
+            GeminiInteractions,
+            json!({"event_type": "step.stop", "index": 9, "step_usage": grounded}),
+        ),
+        (Bedrock, json!({"contentBlockDelta": {"contentBlockIndex": 99, "delta": cited}})),
+    ] {
+        let mut events = unsearched(provider).1;
+        assert!(!read(provider, &events).unwrap().1.has_external_data());
+        events.insert(0, event.to_string());
+        assert!(read(provider, &events).unwrap().1.has_external_data(), "{event}");
+    }
+}
+
+#[test]
+fn a_calls_arguments_are_no_sign() {
+    let input = json!({"citations": [{"type": "web"}], "usage": {"server_tool_use": 1}});
+    let call = json!({"type": "tool_use", "id": "a", "name": "add", "input": input});
+    assert!(!anthropic(json!([call])).has_external_data());
+}
+
 #[capability(permissions = "write", external_data = false)]
 struct Notes(AtomicUsize);
 
@@ -142,4 +244,22 @@ fn a_search_in_a_reply_without_calls_is_remembered_in_the_store() {
     let second = block_on(builder().open(store, "s")).unwrap();
     let turn = block_on(second.answer(&anthropic(json!([write()]))));
     assert_eq!((turn.outcomes()[0].status(), notes.0.load(Ordering::SeqCst)), (Status::Pending, 0));
+}
+
+#[test]
+fn the_calls_carry_the_exposure_without_their_reply() {
+    let request = json!({"id": 1, "method": "tools/call", "params": {"name": "write_note"}});
+    for (reply, source) in [
+        (anthropic(json!([found(), write()])), "provider_tools"),
+        (Mcp.parse(&request.to_string()).unwrap(), "mcp_client"),
+    ] {
+        let notes = Arc::new(Notes(0.into()));
+        let session = Session::new(Writer(notes.clone()));
+        let turn = block_on(session.call_all(reply.calls()));
+        assert_eq!(
+            (turn.outcomes()[0].status(), notes.0.load(Ordering::SeqCst)),
+            (Status::Pending, 0)
+        );
+        assert_eq!(block_on(session.sources()).unwrap(), [source]);
+    }
 }

@@ -225,6 +225,9 @@ fn a_stream_can_be_held_across_an_await() {
     fn sendable(_: impl Send + Sync + 'static) {}
     let mut stream: ReplyStream = Mcp.stream();
     stream.push(&crate::response(Mcp, Some("7"), None)).unwrap();
-    assert_eq!(stream.finish().unwrap().calls(), [ToolCall::new("7", "add", "{}")]);
+    assert_eq!(
+        stream.finish().unwrap(),
+        Mcp.parse(&crate::response(Mcp, Some("7"), None)).unwrap()
+    );
     sendable(Anthropic.stream());
 }

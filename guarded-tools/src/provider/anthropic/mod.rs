@@ -2,6 +2,7 @@
 
 mod reply;
 mod request;
+mod signs;
 mod stream;
 
 use super::common::api::Api;
@@ -13,4 +14,6 @@ pub(super) const API: Api = Api {
     results: |outcomes| vec![request::results(outcomes)],
     read: reply::read,
     events: || Box::new(stream::Message::default()),
+    response_signs: signs::RESPONSE,
+    event_signs: signs::EVENT,
 };

@@ -6,22 +6,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::provider::common::echo;
-use crate::provider::common::reading::{Form, Reading, is_plain};
+use crate::provider::common::form::{Form, is_plain};
+use crate::provider::common::reading::{Found, Reading};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
-const FORM: Form = Form::new("input");
-
-/// The blocks that owe nothing to the provider's tools, but for a toolset's `tool_use`.
-const OWN_BLOCKS: [&str; 7] = [
-    "text",
-    "connector_text",
-    "thinking",
-    "redacted_thinking",
-    "tool_use",
-    "compaction",
-    "fallback",
-];
+const FORM: Form = Form { takes_id: |id| is_plain(id, "_-"), ..Form::new("input") };
 
 /// What the API will not take back from a model that gave way to another.
 const WITHDRAWN: [&str; 4] = ["tool_use", "thinking", "redacted_thinking", "connector_text"];
@@ -73,9 +63,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
             let ToolUse { name, toolset_name, input } = wire::object(raw, "a `tool_use` block")?;
             // A toolset's members have plain names, which one of ours may share.
             if r#type == "tool_use" && toolset_name.is_none() {
-                let id = reading.id(raw, "id", id.clone().filter(|id| is_plain(id, "_-")));
-                let call = reading.call(id, raw, name, input)?;
-                reading.calls.push(call);
+                reading.calls.push(Found::new(raw, id.clone(), name, input));
             } else {
                 reading.arguments(raw, input)?;
             }
@@ -84,9 +72,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         }
     }
     let reply = reading.finish(|content| mend(content).into_iter().collect())?;
-    let external = echo::blocks(&reply.messages, "content")
-        .any(|block| !wire::is_one_of(block, &OWN_BLOCKS) || !block["toolset_name"].is_null());
-    Ok(Reply { paused, external, ..reply })
+    Ok(Reply { paused, ..reply })
 }
 
 fn is_paused(stop_reason: Option<&str>) -> Result<bool, Error> {

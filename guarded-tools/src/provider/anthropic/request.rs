@@ -2,26 +2,28 @@
 
 use serde_json::{Value, json};
 
-use crate::provider::common::attachment::{self, Attachment, IMAGES, MAX_IMAGE_BYTES, PDF, Unfit};
+use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::Offer;
+use crate::provider::common::room::{IMAGES, PDF, Room};
 use crate::provider::common::wire;
 use crate::{Outcome, ToolInfo};
 
 pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
     let define = |Offer { name, description, schema, strict }| {
-        json!({
-            "name": name,
-            "description": description,
-            "input_schema": schema,
-            "strict": strict,
-        })
+        let mut tool = json!({ "name": name, "description": description, "input_schema": schema });
+        // Off is the default, and Claude on Vertex is reported to refuse the key.
+        if strict {
+            tool["strict"] = true.into();
+        }
+        tool
     };
     Offer::for_anthropic(tools, strict).map(define).collect()
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {
+    let mut room = Room::ANTHROPIC;
     let result = |outcome: &Outcome| {
-        let (text, blocks) = attachment::split(outcome, block);
+        let (text, blocks) = attachment::split(outcome, &mut room, block);
         json!({
             "type": "tool_result",
             "tool_use_id": outcome.call_id(),
@@ -32,12 +34,13 @@ pub(super) fn results(outcomes: &[Outcome]) -> Value {
     wire::message("user", "content", outcomes.iter().map(result).collect())
 }
 
-fn block(attachment: &Attachment) -> Result<Value, Unfit> {
-    let (kind, data) = match attachment.mime_type {
-        image if IMAGES.contains(&image) => ("image", attachment.base64_up_to(MAX_IMAGE_BYTES)?),
-        PDF => ("document", attachment.base64()),
-        _ => return Err(Unfit::Type),
+fn block(attachment: &Attachment) -> Option<Value> {
+    let kind = match attachment.mime_type {
+        image if IMAGES.contains(&image) => "image",
+        PDF => "document",
+        _ => return None,
     };
+    let data = attachment.base64();
     let source = json!({ "type": "base64", "media_type": attachment.mime_type, "data": data });
-    Ok(json!({ "type": kind, "source": source }))
+    Some(json!({ "type": kind, "source": source }))
 }

@@ -1,7 +1,7 @@
 //! The events of Anthropic's Messages API.
 
 use crate::Error;
-use crate::provider::common::blocks::Blocks;
+use crate::provider::common::blocks::{Block, Blocks};
 use crate::provider::common::draft::Draft;
 use crate::provider::common::events::{Events, not_after_the_end};
 use crate::provider::common::fields::Fields;
@@ -35,6 +35,7 @@ impl Events for Message {
             "content_block_stop" if event.read_or_default("incomplete")? => {
                 self.incomplete = self.blocks.0.remove(&event.read("index")?).map(|it| it.draft);
             }
+            "content_block_stop" => self.blocks.stop(event.read("index")?),
             "message_delta" => self.stop(&event.object("delta")?),
             "message_stop" => self.has_ended = true,
             _ => {}
@@ -44,6 +45,12 @@ impl Events for Message {
 
     fn has_ended(&self) -> bool {
         self.has_ended
+    }
+
+    fn is_whole(&self) -> bool {
+        // The calls before a fallback are withdrawn.
+        let is_fallback = |block: &Block| block.draft.json("type") == Some(r#""fallback""#);
+        self.blocks.0.values().rev().take_while(|block| !is_fallback(block)).all(Block::is_finished)
     }
 
     fn body(&self) -> String {
@@ -64,18 +71,21 @@ impl Message {
         }
         self.stop(message);
         let blocks: Vec<Raw> = message.read_or_default("content")?;
-        (0..).zip(blocks).map(|(index, block)| self.start(index, block)).collect()
+        let whole = |(index, block)| self.start(index, block).inspect(|_| self.blocks.stop(index));
+        (0..).zip(blocks).map(whole).collect()
     }
 
     fn stop(&mut self, message: &Fields) {
         message.get("stop_reason").into_iter().for_each(|reason| self.stop_reason.update(reason));
     }
 
-    fn start(&mut self, index: u64, block: Raw) -> Result<String, Error> {
+    fn start(&mut self, index: u64, raw: Raw) -> Result<String, Error> {
         self.incomplete = None;
-        self.blocks.start(index, block.into())?;
-        let block = Fields::of(block, "a content block")?;
-        match &*block.read::<String>("type")? {
+        let block = Fields::of(raw, "a content block")?;
+        let kind: String = block.read("type")?;
+        let is_open_call = kind == "tool_use" && !wire::is_filled(block.get("input"));
+        self.blocks.start(index, raw.into(), is_open_call)?;
+        match &*kind {
             "text" => block.read_or_default("text"),
             _ => Ok(String::new()),
         }
@@ -91,7 +101,7 @@ impl Message {
                     return delta.read("text");
                 }
             }
-            "input_json_delta" => block.arguments.join(delta.needed("partial_json")?)?,
+            "input_json_delta" => block.arguments.add(delta.needed("partial_json")?),
             "thinking_delta" => draft.at("thinking")?.join(delta.needed("thinking")?)?,
             "citations_delta" => {
                 draft.at("citations")?.items()?.push(delta.needed("citation")?.into())

@@ -13,4 +13,6 @@ pub(super) const API: Api = Api {
     results: |outcomes| vec![request::results(outcomes)],
     read: reply::read,
     events: || Box::new(stream::Message::default()),
+    response_signs: &[],
+    event_signs: &[],
 };

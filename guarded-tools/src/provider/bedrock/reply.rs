@@ -4,11 +4,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::provider::common::echo;
-use crate::provider::common::reading::{Form, Reading, is_plain};
+use crate::provider::common::form::{Form, is_plain};
+use crate::provider::common::reading::{Found, Reading};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
-const FORM: Form = Form::new("input");
+const FORM: Form = Form {
+    id: Some("toolUseId"),
+    takes_id: |id| id.len() <= 64 && is_plain(id, "_.:-"),
+    ..Form::new("input")
+};
 
 /// The blocks that the model writes by itself.
 const OWN_BLOCKS: [&str; 5] = ["text", "reasoningContent", "citationsContent", "toolUse", "image"];
@@ -85,10 +90,9 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         if r#type.as_deref() == Some("server_tool_use") {
             reading.arguments(call, input)?;
         } else {
-            let id = tool_use_id.filter(|id| id.len() <= 64 && is_plain(id, "_.:-"));
-            let id = reading.id(call, "toolUseId", id);
-            let call = reading.call(id, call, name, input)?;
-            reading.calls.push(call);
+            reading
+                .calls
+                .push(Found { entry: block, ..Found::new(call, tool_use_id, name, input) });
         }
     }
     let reply = reading.finish(|message| mend(message).into_iter().collect())?;
@@ -122,5 +126,11 @@ fn is_external(block: &Value) -> bool {
     let citations = echo::list(&block["citationsContent"], "citations");
     kinds.any(|kind| !OWN_BLOCKS.contains(&&**kind))
         || block["toolUse"]["type"] == "server_tool_use"
-        || citations.iter().any(|citation| !citation["location"]["web"].is_null())
+        || citations.iter().any(|citation| cites_a_search(&citation["location"]))
+}
+
+/// The other locations are in documents that the host sent.
+fn cites_a_search(location: &Value) -> bool {
+    let mut kinds = location.as_object().into_iter().flatten();
+    kinds.any(|(kind, place)| !kind.starts_with("document") && !place.is_null())
 }

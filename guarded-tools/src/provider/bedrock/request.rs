@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::provider::common::attachment::{self, Attachment, IMAGES, MAX_IMAGE_BYTES, PDF, Unfit};
+use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{Offer, PORTABLE};
 use crate::provider::common::reading::hash;
+use crate::provider::common::room::{IMAGES, PDF, Room};
 use crate::provider::common::wire;
 use crate::{Outcome, ToolInfo};
-
-const MAX_DOCUMENT_BYTES: usize = 4_500_000;
 
 const DOCUMENTS: [(&str, &str); 9] = [
     (PDF, "pdf"),
@@ -43,8 +42,10 @@ pub(super) fn definitions(tools: &[ToolInfo], has_strict: bool) -> Value {
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {
+    let mut room = Room::BEDROCK;
     let result = |outcome: &Outcome| {
-        let (text, mut content) = attachment::split(outcome, |media| block(media, outcome));
+        let (text, mut content) =
+            attachment::split(outcome, &mut room, |media| block(media, outcome));
         content.insert(0, json!({ "text": wire::never_blank(text) }));
         let mut result = json!({ "toolUseId": outcome.call_id(), "content": content });
         // Some models refuse the field, so it is there only when it says something.
@@ -56,16 +57,16 @@ pub(super) fn results(outcomes: &[Outcome]) -> Value {
     wire::message("user", "content", outcomes.iter().map(result).collect())
 }
 
-fn block(attachment: &Attachment, outcome: &Outcome) -> Result<Value, Unfit> {
-    let source = |limit| attachment.base64_up_to(limit).map(|bytes| json!({ "bytes": bytes }));
+fn block(attachment: &Attachment, outcome: &Outcome) -> Option<Value> {
+    let source = || json!({ "bytes": attachment.base64() });
     if IMAGES.contains(&attachment.mime_type) {
         let format = attachment.mime_type.trim_start_matches("image/");
-        return Ok(json!({ "image": { "format": format, "source": source(MAX_IMAGE_BYTES)? } }));
+        return Some(json!({ "image": { "format": format, "source": source() } }));
     }
     let known = DOCUMENTS.iter().find(|(mime_type, _)| *mime_type == attachment.mime_type);
-    let (_, format) = known.ok_or(Unfit::Type)?;
+    let (_, format) = known?;
     // No two documents of a conversation may have the same name.
     let name = format!("attachment-{}-{:x}", attachment.number, hash(outcome.call_id()));
-    let source = source(MAX_DOCUMENT_BYTES)?;
-    Ok(json!({ "document": { "format": format, "name": name, "source": source } }))
+
+    Some(json!({ "document": { "format": format, "name": name, "source": source() } }))
 }

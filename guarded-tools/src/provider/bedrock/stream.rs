@@ -4,14 +4,15 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use crate::Error;
-use crate::provider::common::blocks::Blocks;
+use crate::provider::common::blocks::{Block, Blocks};
 use crate::provider::common::draft::Draft;
 use crate::provider::common::events::{Events, not_after_the_end};
 use crate::provider::common::fields::Fields;
 use crate::provider::common::wire::{self, Raw};
 
 /// AWS's SDKs put an event under its type. In a frame the type is a header, and the fields tell it.
-const TYPES: [&str; 3] = ["contentBlockStart", "contentBlockDelta", "messageStop"];
+const TYPES: [&str; 4] =
+    ["contentBlockStart", "contentBlockDelta", "contentBlockStop", "messageStop"];
 
 #[derive(Default)]
 pub(super) struct Message {
@@ -33,17 +34,24 @@ impl Events for Message {
             not_after_the_end(self.has_ended())?;
         }
         if let Some(start) = event.get("start") {
-            self.blocks.start(event.read("contentBlockIndex")?, start.into())?;
+            let is_call = event.object("start")?.get("toolUse").is_some();
+            self.blocks.start(event.read("contentBlockIndex")?, start.into(), is_call)?;
         } else if event.get("delta").is_some() {
             return self.add(event.read("contentBlockIndex")?, &event.object("delta")?);
         } else if let Some(reason) = event.get("stopReason") {
             self.stop_reason = Some(reason.into());
+        } else if event.get("contentBlockIndex").is_some() {
+            self.blocks.stop(event.read("contentBlockIndex")?);
         }
         Ok(String::new())
     }
 
     fn has_ended(&self) -> bool {
         self.stop_reason.is_some()
+    }
+
+    fn is_whole(&self) -> bool {
+        self.blocks.0.values().all(Block::is_finished)
     }
 
     fn body(&self) -> String {
@@ -61,7 +69,7 @@ impl Message {
     fn add(&mut self, index: u64, delta: &Fields) -> Result<String, Error> {
         if delta.get("toolUse").is_some() {
             let input = delta.object("toolUse")?.needed("input")?;
-            self.blocks.get(index)?.arguments.join(input)?;
+            self.blocks.get(index)?.arguments.add(input);
             return Ok(String::new());
         }
         // Text and reasoning have no event for their start.

@@ -3,9 +3,11 @@
 use serde_json::Value;
 
 use super::events::Events;
+use super::signs::{Sign, Signs};
 use super::size;
 use super::spoken::Spoken;
 use super::wire::{self, Response};
+use crate::provider::answer::SOURCE;
 use crate::text::RevealedLines;
 use crate::{Error, ErrorKind, Outcome, Reply, ToolInfo};
 
@@ -20,14 +22,34 @@ pub(crate) struct Api {
     pub results: fn(&[Outcome]) -> Vec<Value>,
     pub read: fn(Response) -> Result<Reply, Error>,
     pub events: fn() -> Box<dyn Events>,
+    /// The traces of the provider's own tools that `read` does not judge.
+    pub response_signs: Signs,
+    pub event_signs: Signs,
+}
+
+/// What a stream's events showed beside the response that they add up to.
+#[derive(Clone, Copy)]
+pub(crate) struct Streamed {
+    pub hash: u64,
+    pub has_signs: bool,
 }
 
 impl Api {
-    pub fn parse(&self, text: &str, stream: Option<u64>) -> Result<Reply, Error> {
+    pub fn parse(&self, text: &str, stream: Option<Streamed>) -> Result<Reply, Error> {
         size::check_bytes(text.len())?;
-        let reply = wire::json(text, "it is an event stream, which `Provider::stream` reads")
-            .and_then(|body| wire::unless_error(body, || (self.read)(Response { body, stream })))
+        let read = |body| {
+            let response = Response { body, stream: stream.map(|stream| stream.hash) };
+            let mut reply = wire::unless_error(body, || (self.read)(response))?;
+            reply.external |= stream.is_some_and(|stream| stream.has_signs)
+                || Sign::Within(self.response_signs).is_in(body);
+            Ok(reply)
+        };
+        let mut reply = wire::json(text, "it is an event stream, which `Provider::stream` reads")
+            .and_then(read)
             .map_err(|error| expecting(self.response, error))?;
+        if reply.external {
+            reply.calls = reply.calls.into_iter().map(|call| call.after_reading(SOURCE)).collect();
+        }
         let raw_text = Spoken::of(&reply.text);
         Ok(Reply { text: RevealedLines(&raw_text).to_string(), raw_text, ..reply })
     }

@@ -15,6 +15,11 @@ pub(crate) trait Events: Send + Sync {
     /// Whether the event that ends a turn has come.
     fn has_ended(&self) -> bool;
 
+    /// Whether each call that began has ended too. One that has not may lack its arguments.
+    fn is_whole(&self) -> bool {
+        true
+    }
+
     /// The response. It has all that is kept, so that the limits on it bound the stream.
     fn body(&self) -> String;
 }

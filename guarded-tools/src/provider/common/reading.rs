@@ -2,41 +2,43 @@
 //!
 //! The text is mended before it becomes a `Value`, since not all arguments fit in one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use serde_json::Value;
 
+use super::arguments::normal_form;
+use super::form::Form;
 use super::literal::Literal;
 use super::size;
 use super::wire::{self, Raw, Response};
 use crate::{Error, Reply, ToolCall};
 
-/// What an API's requests demand of a call.
-pub(crate) struct Form {
-    /// The key of the arguments.
-    pub arguments: &'static str,
-    /// Whether the arguments are JSON in a string.
-    pub quoted: bool,
-    /// What a name may have beside letters and digits.
-    pub punctuation: &'static str,
+/// A call as the turn has it.
+pub(crate) struct Found<'a> {
+    /// The call's entry in the turn's list.
+    pub entry: Raw<'a>,
+    /// The object that has the id.
+    pub id_holder: Raw<'a>,
+    /// The object that has the name and the arguments.
+    pub holder: Raw<'a>,
+    pub id: Option<String>,
+    pub name: String,
+    pub arguments: Option<Raw<'a>>,
+    pub caller: Option<String>,
 }
 
-impl Form {
-    pub const OPENAI: Self = Self { quoted: true, ..Self::new("arguments") };
-
-    pub const fn new(arguments: &'static str) -> Self {
-        Self { arguments, quoted: false, punctuation: "_-" }
-    }
-
-    /// A name that the API takes. Models make up names that it does not.
-    pub fn name(&self, name: &str) -> String {
-        let fits = |c: char| c.is_ascii_alphanumeric() || self.punctuation.contains(c);
-        match name {
-            "" => "_".to_owned(),
-            _ => name.chars().take(64).map(|c| if fits(c) { c } else { '_' }).collect(),
-        }
+impl<'a> Found<'a> {
+    /// For a call that has all its fields in one object.
+    pub fn new(
+        call: Raw<'a>,
+        id: Option<String>,
+        name: String,
+        arguments: Option<Raw<'a>>,
+    ) -> Self {
+        let id = id.filter(|id| !id.is_empty());
+        Self { entry: call, id_holder: call, holder: call, id, name, arguments, caller: None }
     }
 }
 
@@ -49,7 +51,7 @@ pub(crate) struct Reading<'a> {
     ids: HashSet<String>,
     /// Replacements in `turn`, for its echo.
     edits: Vec<(Range<usize>, String)>,
-    pub calls: Vec<ToolCall>,
+    pub calls: Vec<Found<'a>>,
     pub text: String,
 }
 
@@ -69,31 +71,29 @@ impl<'a> Reading<'a> {
         })
     }
 
-    /// The id of `call`, an object with other keys. If it has none, or an earlier call's, its echo
-    /// gets one under `key`.
-    pub fn id(&mut self, call: Raw<'a>, key: &str, id: Option<String>) -> String {
-        id.filter(|id| !id.is_empty() && self.ids.insert(id.clone())).unwrap_or_else(|| {
-            // Nine letters and digits are all that Mistral takes. The seed sets turns apart.
-            let seed = self.seed.get_or_insert_with(|| hash(self.response.body.get()));
-            let id = format!("{:09x}", seed.wrapping_add(self.edits.len() as u64) % (1 << 36));
-            self.set(call, key, &format!(r#""{id}""#));
-            id
-        })
+    /// If a call has no id, an earlier call's, or one that the API refuses, its echo gets another.
+    fn id(&mut self, holder: Raw<'a>, id: Option<String>) -> String {
+        let Some(key) = self.form.id else { return id.unwrap_or_default() };
+        id.filter(|id| (self.form.takes_id)(id) && self.ids.insert(id.clone())).unwrap_or_else(
+            || {
+                // Nine letters and digits are all that Mistral takes. The seed sets turns apart.
+                let seed = self.seed.get_or_insert_with(|| hash(self.response.body.get()));
+                let id = format!("{:09x}", seed.wrapping_add(self.edits.len() as u64) % (1 << 36));
+                self.set(holder, key, &format!(r#""{id}""#));
+                id
+            },
+        )
     }
 
-    /// The call as the model wrote it. `holder` is the object with its name and arguments.
-    pub fn call(
-        &mut self,
-        id: String,
-        holder: Raw<'a>,
-        name: String,
-        arguments: Option<Raw<'a>>,
-    ) -> Result<ToolCall, Error> {
+    /// The call as the model wrote it.
+    fn call(&mut self, found: Found<'a>) -> Result<ToolCall, Error> {
+        let Found { id_holder, holder, id, name, arguments, caller, .. } = found;
+        let id = self.id(id_holder, id);
         let echoed = self.form.name(&name);
         if echoed != name {
             self.set(holder, "name", &format!(r#""{echoed}""#));
         }
-        Ok(ToolCall::new(id, name, self.arguments(holder, arguments)?))
+        Ok(ToolCall::new(id, name, self.arguments(holder, arguments)?).with_caller(caller))
     }
 
     /// The arguments as the model wrote them. Their echo is an object, in the API's form.
@@ -125,6 +125,14 @@ impl<'a> Reading<'a> {
 
     /// `messages` turns the echo of the turn into entries of the history.
     pub fn finish(mut self, messages: impl FnOnce(Value) -> Vec<Value>) -> Result<Reply, Error> {
+        let (found, mut calls) = (std::mem::take(&mut self.calls), Vec::new());
+        let copies = if self.response.stream.is_some() { copies(&found) } else { HashSet::new() };
+        for (position, call) in found.into_iter().enumerate() {
+            match copies.contains(&position) {
+                true => self.leave_out(call.entry),
+                false => calls.push(self.call(call)?),
+            }
+        }
         self.edits.sort_by_key(|(span, _)| span.start);
         let (mut echo, mut copied) = (String::new(), 0);
         for (span, replacement) in &self.edits {
@@ -133,11 +141,11 @@ impl<'a> Reading<'a> {
         }
         echo.push_str(&self.turn[copied..]);
         let messages = messages(wire::value::<Literal>(&echo, "the model's turn")?.into());
-        Ok(Reply { calls: self.calls, text: self.text, messages, ..Reply::EMPTY })
+        Ok(Reply { calls, text: self.text, messages, ..Reply::EMPTY })
     }
 
     /// `object` has other keys. The new one goes last, to win over one that is there.
-    pub fn set(&mut self, object: Raw<'a>, key: &str, json: &str) {
+    fn set(&mut self, object: Raw<'a>, key: &str, json: &str) {
         let brace = self.span(object).end - 1;
         self.edits.push((brace..brace, format!(r#","{key}":{json}"#)));
     }
@@ -146,6 +154,31 @@ impl<'a> Reading<'a> {
         let start = piece.get().as_ptr().addr() - self.turn.as_ptr().addr();
         start..start + piece.get().len()
     }
+}
+
+/// The positions of the calls that a stream sent more than once. A copy has another call's id and
+/// name, and its arguments or none.
+fn copies(calls: &[Found]) -> HashSet<usize> {
+    let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
+    for (position, call) in calls.iter().enumerate().filter(|(_, call)| call.id.is_some()) {
+        namesakes.entry((&call.id, &call.name)).or_default().push(position);
+    }
+    let form = |position: &usize| {
+        let arguments = calls[*position].arguments;
+        normal_form(
+            arguments.and_then(wire::string).as_deref().unwrap_or(arguments_text(arguments)),
+        )
+    };
+    let mut copies = HashSet::new();
+    for positions in namesakes.into_values().filter(|positions| positions.len() > 1) {
+        let forms: Vec<_> = positions.iter().map(form).collect();
+        let mut seen = HashSet::new();
+        seen.extend(forms.iter().any(|form| form != "{}").then_some("{}"));
+        let repeated =
+            positions.into_iter().zip(&forms).filter(|(_, form)| !seen.insert(form.as_str()));
+        copies.extend(repeated.map(|(position, _)| position));
+    }
+    copies
 }
 
 /// Not so for `1e999` or deep nesting. The session refuses these, and the model should hear that,
@@ -166,9 +199,4 @@ pub(crate) fn hash(text: &str) -> u64 {
 /// "No arguments" also arrives as no field, as `null` and as an empty string.
 pub(crate) fn arguments_text(arguments: Option<Raw<'_>>) -> &str {
     arguments.map(|raw| raw.get()).filter(|json| *json != r#""""#).unwrap_or("{}")
-}
-
-/// Whether an id has only letters, digits and `punctuation`.
-pub(crate) fn is_plain(id: &str, punctuation: &str) -> bool {
-    id.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }

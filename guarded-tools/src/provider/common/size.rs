@@ -33,6 +33,8 @@ pub(crate) struct Scanner {
     in_string: bool,
     escaped: bool,
     depth: usize,
+    /// The last byte that is not white space.
+    last: u8,
     /// The values inside lists and objects. An empty list or object counts as having one.
     values: usize,
 }
@@ -49,7 +51,15 @@ impl Scanner {
                 b']' | b'}' => self.depth = self.depth.saturating_sub(1),
                 _ => {}
             }
+            if !byte.is_ascii_whitespace() {
+                self.last = *byte;
+            }
         }
+    }
+
+    /// Whether an object could begin here.
+    pub fn awaits_value(&self) -> bool {
+        !self.in_string && matches!(self.last, b':' | b'[' | b',')
     }
 
     /// Whether a list or an object has begun and ended.

@@ -4,11 +4,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::provider::common::echo;
-use crate::provider::common::reading::{Form, Reading};
+use crate::provider::common::form::Form;
+use crate::provider::common::reading::{Found, Reading};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
-pub(super) const FORM: Form = Form { punctuation: "_-.:", ..Form::new("args") };
+/// Without an id, Gemini pairs a result with its call by name and position.
+pub(super) const FORM: Form = Form { punctuation: "_-.:", id: None, ..Form::new("args") };
 
 /// What the model writes by itself. A part has one of these, or only a signature.
 const OWN_PARTS: [&str; 3] = ["text", "functionCall", "inlineData"];
@@ -46,10 +48,6 @@ struct Candidate<'a> {
     content: Option<Raw<'a>>,
     finish_reason: Option<String>,
     finish_message: Option<String>,
-    #[serde(borrow)]
-    grounding_metadata: Option<Raw<'a>>,
-    #[serde(borrow)]
-    url_context_metadata: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -85,13 +83,8 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         return Err(wire::filtered(&reason));
     }
     let candidate = candidates.first().ok_or_else(|| wire::malformed("it has no candidates"))?;
-    let Candidate {
-        content,
-        finish_reason,
-        finish_message,
-        grounding_metadata,
-        url_context_metadata,
-    } = wire::object(candidate, "the first candidate")?;
+    let Candidate { content, finish_reason, finish_message } =
+        wire::object(candidate, "the first candidate")?;
     match finish_reason.as_deref() {
         Some("STOP") => {}
         None => return Err(wire::cut_off("it has no `finishReason`")),
@@ -104,8 +97,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
             return Err(wire::failed(&format!("{reason}{detail}")));
         }
     }
-    let grounded = wire::is_filled(grounding_metadata) || wire::is_filled(url_context_metadata);
-    let Some(content) = content else { return Ok(Reply { external: grounded, ..Reply::EMPTY }) };
+    let Some(content) = content else { return Ok(Reply::EMPTY) };
 
     let mut reading = Reading::new(response, content, &FORM)?;
     let Content { parts } = wire::object(content, "the content")?;
@@ -117,15 +109,13 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         if call.partial_args.is_some() || call.will_continue == Some(true) {
             return Err(wire::cut_off("a call has only part of its arguments"));
         }
-        // Without an id, Gemini pairs a result with its call by name and position.
-        let call = reading.call(call.id.unwrap_or_default(), raw, call.name, call.args)?;
-        reading.calls.push(call);
+        reading.calls.push(Found { entry: part, ..Found::new(raw, call.id, call.name, call.args) });
     }
     let reply = reading.finish(|mut content| {
         echo::require(&mut content, "role", "model");
         echo::without_blanks(content, "parts").into_iter().collect()
     })?;
-    let external = grounded || echo::blocks(&reply.messages, "parts").any(is_external);
+    let external = echo::blocks(&reply.messages, "parts").any(is_external);
     Ok(Reply { external, ..reply })
 }
 

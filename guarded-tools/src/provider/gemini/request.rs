@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::reply::FORM;
-use crate::provider::common::attachment::{self, Attachment, PDF, Unfit};
+use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{GEMINI, Offer};
+use crate::provider::common::room::{PDF, Room};
 use crate::provider::common::wire;
 use crate::{Outcome, ToolInfo};
 
@@ -20,8 +21,9 @@ pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
 }
 
 pub(super) fn results(outcomes: &[Outcome]) -> Value {
+    let mut room = Room::GEMINI;
     let part = |outcome: &Outcome| {
-        let (text, parts) = attachment::split(outcome, block);
+        let (text, parts) = attachment::split(outcome, &mut room, block);
         // As a string, an output can have no `$ref` key, which Gemini would try to follow.
         let key = if wire::is_error(outcome) { "error" } else { "output" };
         let mut response = json!({ "name": FORM.name(outcome.tool()), "response": { key: text } });
@@ -36,11 +38,11 @@ pub(super) fn results(outcomes: &[Outcome]) -> Value {
     wire::message("user", "parts", outcomes.iter().map(part).collect())
 }
 
-fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+fn block(attachment: &Attachment) -> Option<Value> {
     match attachment.mime_type {
         mime_type @ ("image/png" | "image/jpeg" | "image/webp" | PDF) => {
-            Ok(json!({ "inlineData": { "mimeType": mime_type, "data": attachment.base64() } }))
+            Some(json!({ "inlineData": { "mimeType": mime_type, "data": attachment.base64() } }))
         }
-        _ => Err(Unfit::Type),
+        _ => None,
     }
 }

@@ -4,7 +4,7 @@ use crate::Error;
 use crate::provider::common::draft::Draft;
 use crate::provider::common::events::{Events, first};
 use crate::provider::common::fields::Fields;
-use crate::provider::common::wire::{self, Raw};
+use crate::provider::common::wire::Raw;
 
 #[derive(Default)]
 pub(super) struct Response {
@@ -50,12 +50,12 @@ impl Response {
     fn add(&mut self, candidate: &Fields) -> Result<String, Error> {
         for (key, value) in candidate.iter() {
             let is_news = match key {
-                // A later chunk must not make a failed turn a good one, nor hide a search.
+                // A later chunk must not make a failed turn a good one.
                 "finishReason" => {
                     value.get() != r#""FINISH_REASON_UNSPECIFIED""#
                         && matches!(self.candidate.json(key), None | Some(r#""STOP""#))
                 }
-                "groundingMetadata" | "urlContextMetadata" => wire::is_filled(Some(value)),
+
                 _ => key == "finishMessage",
             };
             if is_news {

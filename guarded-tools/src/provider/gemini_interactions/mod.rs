@@ -2,6 +2,7 @@
 
 mod reply;
 mod request;
+mod signs;
 mod stream;
 
 use super::common::api::Api;
@@ -10,7 +11,9 @@ pub(super) const API: Api = Api {
     response: "a response of Gemini's Interactions API",
     event: "an event of Gemini's Interactions API",
     definitions: request::definitions,
-    results: |outcomes| outcomes.iter().map(request::result).collect(),
+    results: request::results,
     read: reply::read,
     events: || Box::new(stream::Interaction::default()),
+    response_signs: signs::RESPONSE,
+    event_signs: signs::EVENT,
 };

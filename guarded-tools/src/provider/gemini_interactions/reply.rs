@@ -6,14 +6,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::provider::common::echo;
-use crate::provider::common::reading::{Form, Reading};
+use crate::provider::common::form::Form;
+use crate::provider::common::reading::{Found, Reading};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
 pub(super) const FORM: Form = Form { punctuation: "_-.:", ..Form::new("arguments") };
-
-/// The steps that the model writes by itself.
-const OWN_STEPS: [&str; 3] = ["model_output", "thought", "function_call"];
 
 #[derive(Deserialize)]
 struct Body<'a> {
@@ -74,9 +72,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         match &*step.r#type {
             "function_call" if !step.id.as_ref().is_some_and(|id| answered.contains(id)) => {
                 let Call { name, arguments } = wire::object(raw, "a function call")?;
-                let id = reading.id(raw, "id", step.id.clone());
-                let call = reading.call(id, raw, name, arguments)?;
-                reading.calls.push(call);
+                reading.calls.push(Found::new(raw, step.id.clone(), name, arguments));
             }
             "model_output" => reading.text += &text(raw)?,
             _ => {}
@@ -84,7 +80,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
     }
     let reply =
         reading.finish(|steps| echo::items(steps).into_iter().filter_map(mend).collect())?;
-    let external = reply.messages.iter().any(|step| !wire::is_one_of(step, &OWN_STEPS));
+    let external = reply.messages.iter().any(|step| step["type"] == "function_result");
     Ok(Reply { external, ..reply })
 }
 

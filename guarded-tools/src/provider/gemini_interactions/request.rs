@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::reply::FORM;
-use crate::provider::common::attachment::{self, Attachment, IMAGES, PDF, Unfit};
+use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{GEMINI, Offer};
+use crate::provider::common::room::{IMAGES, PDF, Room};
 use crate::provider::common::wire;
 use crate::{Outcome, ToolInfo};
 
@@ -23,8 +24,13 @@ pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
     tools.iter().map(define).collect()
 }
 
-pub(super) fn result(outcome: &Outcome) -> Value {
-    let (text, blocks) = attachment::split(outcome, block);
+pub(super) fn results(outcomes: &[Outcome]) -> Vec<Value> {
+    let mut room = Room::GEMINI;
+    outcomes.iter().map(|outcome| result(outcome, &mut room)).collect()
+}
+
+fn result(outcome: &Outcome, room: &mut Room) -> Value {
+    let (text, blocks) = attachment::split(outcome, room, block);
     json!({
         "type": "function_result",
         "call_id": outcome.call_id(),
@@ -34,13 +40,13 @@ pub(super) fn result(outcome: &Outcome) -> Value {
     })
 }
 
-fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+fn block(attachment: &Attachment) -> Option<Value> {
     let kind = match attachment.mime_type {
         image if IMAGES.contains(&image) || MORE_IMAGES.contains(&image) => "image",
         audio if AUDIO.contains(&audio) => "audio",
         video if VIDEO.contains(&video) => "video",
         PDF | "text/csv" => "document",
-        _ => return Err(Unfit::Type),
+        _ => return None,
     };
-    Ok(json!({ "type": kind, "mime_type": attachment.mime_type, "data": attachment.base64() }))
+    Some(json!({ "type": kind, "mime_type": attachment.mime_type, "data": attachment.base64() }))
 }

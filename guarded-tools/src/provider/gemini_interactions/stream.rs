@@ -1,7 +1,7 @@
 //! The events of Gemini's Interactions API.
 
 use crate::Error;
-use crate::provider::common::blocks::Blocks;
+use crate::provider::common::blocks::{Block, Blocks};
 use crate::provider::common::draft::Draft;
 use crate::provider::common::events::{Events, not_after_the_end};
 use crate::provider::common::fields::Fields;
@@ -24,9 +24,12 @@ impl Events for Interaction {
         match &*kind {
             "step.start" => self.start(event.read("index")?, event.needed("step")?),
             "step.delta" => self.add(event.read("index")?, event.needed("delta")?),
-            "interaction.completed" => {
-                self.end.insert(event.needed("interaction")?.into()).fields()?;
+            "step.stop" => {
+                self.steps.stop(event.read("index")?);
                 Ok(String::new())
+            }
+            "interaction.completed" => {
+                self.end(event.needed("interaction")?).map(|()| String::new())
             }
             "error" => Err(wire::provider_error(raw)),
             _ => Ok(String::new()),
@@ -35,6 +38,10 @@ impl Events for Interaction {
 
     fn has_ended(&self) -> bool {
         self.end.is_some()
+    }
+
+    fn is_whole(&self) -> bool {
+        self.steps.0.values().all(Block::is_finished)
     }
 
     fn body(&self) -> String {
@@ -49,13 +56,35 @@ impl Events for Interaction {
 }
 
 impl Interaction {
-    fn start(&mut self, index: u64, step: Raw) -> Result<String, Error> {
-        self.steps.start(index, step.into())?;
-        let step = Fields::of(step, "a step")?;
-        match &*step.read::<String>("type")? {
+    fn start(&mut self, index: u64, raw: Raw) -> Result<String, Error> {
+        let step = Fields::of(raw, "a step")?;
+        let kind: String = step.read("type")?;
+        let is_open_call = kind == "function_call" && !wire::is_filled(step.get("arguments"));
+        self.steps.start(index, raw.into(), is_open_call)?;
+        match &*kind {
             "model_output" => wire::texts(step.read_or_default("content")?),
             _ => Ok(String::new()),
         }
+    }
+
+    /// The streamed steps are the turn, unless the last event lists more calls than they have.
+    fn end(&mut self, interaction: Raw) -> Result<(), Error> {
+        let mut listed = 0;
+        for step in
+            Fields::of(interaction, "the interaction")?.read_or_default::<Vec<Raw>>("steps")?
+        {
+            match &*wire::kind(step, "a step")? {
+                "function_call" => listed += 1,
+                "function_result" | "user_input" => listed = 0,
+                _ => {}
+            }
+        }
+        let is_call = |step: &&Block| step.draft.json("type") == Some(r#""function_call""#);
+        if listed > self.steps.0.values().filter(is_call).count() {
+            self.steps.0.clear();
+        }
+        self.end = Some(interaction.into());
+        Ok(())
     }
 
     fn add(&mut self, index: u64, raw: Raw) -> Result<String, Error> {
@@ -63,7 +92,7 @@ impl Interaction {
         let draft = &mut step.draft;
         match &*delta.read::<String>("type")? {
             "arguments_delta" => {
-                delta.get("arguments").map_or(Ok(()), |piece| step.arguments.join(piece))?;
+                delta.get("arguments").into_iter().for_each(|piece| step.arguments.add(piece));
             }
             "text" | "image" | "audio" | "video" | "document" => {
                 add_content(draft.at("content")?, raw)?;

@@ -15,4 +15,6 @@ pub(super) const API: Api = Api {
     results: |outcomes| outcomes.iter().map(request::result).collect(),
     read: reply::read,
     events: || Box::new(stream::Single::default()),
+    response_signs: &[],
+    event_signs: &[],
 };

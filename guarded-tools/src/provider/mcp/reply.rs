@@ -6,6 +6,9 @@ use crate::provider::common::reading::arguments_text;
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply, ToolCall};
 
+/// A server cannot see what its client's model has read, so every call counts as exposed.
+const SOURCE: &str = "mcp_client";
+
 #[derive(Deserialize)]
 struct Request<'a> {
     #[serde(borrow)]
@@ -30,5 +33,6 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
     let params = params.ok_or_else(|| wire::malformed("it has no `params`"))?;
     let Params { name, arguments } = wire::object(params, "the params")?;
     let id = wire::string(id).unwrap_or_else(|| id.get().to_owned());
-    Ok(Reply { calls: vec![ToolCall::new(id, name, arguments_text(arguments))], ..Reply::EMPTY })
+    let call = ToolCall::new(id, name, arguments_text(arguments)).after_reading(SOURCE);
+    Ok(Reply { calls: vec![call], ..Reply::EMPTY })
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::provider::common::attachment::{self, Attachment, Unfit};
+use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{Offer, PORTABLE};
+use crate::provider::common::room::Room;
 use crate::provider::common::wire;
 use crate::{Outcome, ToolInfo, Verb};
 
@@ -35,18 +36,20 @@ fn annotations(tool: &ToolInfo) -> Value {
 
 /// Revisions before 2026-07-28, which requires `resultType`, let it pass as an extra field.
 pub(crate) fn result(outcome: &Outcome) -> Value {
-    let (text, mut content) = attachment::split(outcome, block);
+    // The client knows which model is behind it, and what that takes.
+    let mut room = Room { decodes: false, ..Room::ANY };
+    let (text, mut content) = attachment::split(outcome, &mut room, block);
     content.insert(0, json!({ "type": "text", "text": text }));
     json!({ "resultType": "complete", "content": content, "isError": wire::is_error(outcome) })
 }
 
 /// Audio is a resource too, since the first revision has no block for it.
-fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+fn block(attachment: &Attachment) -> Option<Value> {
     let (mime_type, data) = (attachment.mime_type, attachment.base64());
     if mime_type.starts_with("image/") {
-        return Ok(json!({ "type": "image", "data": data, "mimeType": mime_type }));
+        return Some(json!({ "type": "image", "data": data, "mimeType": mime_type }));
     }
     let uri = format!("attachment:{}", attachment.number);
     let resource = json!({ "uri": uri, "mimeType": mime_type, "blob": data });
-    Ok(json!({ "type": "resource", "resource": resource }))
+    Some(json!({ "type": "resource", "resource": resource }))
 }

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::provider::common::echo;
-use crate::provider::common::reading::{Form, Reading};
+use crate::provider::common::form::Form;
+use crate::provider::common::reading::{Found, Reading};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
@@ -14,11 +15,6 @@ const FORM: Form = Form::OPENAI;
 struct Body<'a> {
     #[serde(borrow)]
     choices: Vec<Raw<'a>>,
-    /// Lookalikes that search the web list their sources in one of these.
-    #[serde(borrow)]
-    citations: Option<Raw<'a>>,
-    #[serde(borrow)]
-    search_results: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -38,12 +34,6 @@ struct Message<'a> {
     refusal: Option<String>,
     #[serde(borrow)]
     tool_calls: Option<Vec<Raw<'a>>>,
-    /// The sources of OpenAI's web search.
-    #[serde(borrow)]
-    annotations: Option<Raw<'a>>,
-    /// What Groq's own tools did.
-    #[serde(borrow)]
-    executed_tools: Option<Raw<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -62,7 +52,7 @@ struct Function<'a> {
 }
 
 pub(super) fn read(response: Response) -> Result<Reply, Error> {
-    let Body { choices, citations, search_results } = wire::object(response.body, "the body")?;
+    let Body { choices } = wire::object(response.body, "the body")?;
     let choice = choices.first().ok_or_else(|| wire::malformed("it has no choices"))?;
     let Choice { finish_reason, message, error } = wire::object(choice, "the first choice")?;
     if let Some(error) = error {
@@ -72,8 +62,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
     ended_normally(&finish_reason)?;
     let message = message.ok_or_else(|| wire::malformed("the first choice has no `message`"))?;
     let mut reading = Reading::new(response, message, &FORM)?;
-    let Message { content, refusal, tool_calls, annotations, executed_tools } =
-        wire::object(message, "the message")?;
+    let Message { content, refusal, tool_calls } = wire::object(message, "the message")?;
     if let Some(refusal) = refusal.filter(|refusal| !refusal.is_empty()) {
         return Err(wire::filtered(&refusal));
     }
@@ -81,11 +70,9 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
     if finish_reason == "function_call" && tool_calls.is_empty() {
         return Err(wire::failed("a `function_call`, which a request with `tools` does not get"));
     }
-    let sources = [citations, search_results, annotations, executed_tools];
-    let external = sources.into_iter().any(wire::is_filled);
     reading.text = content.map(text).transpose()?.unwrap_or_default();
     if reading.text.trim().is_empty() && tool_calls.is_empty() {
-        return Ok(Reply { external, ..Reply::EMPTY });
+        return Ok(Reply::EMPTY);
     }
 
     for call in tool_calls {
@@ -95,11 +82,9 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         }
         let function = function.ok_or_else(|| wire::malformed("a tool call has no `function`"))?;
         let Function { name, arguments } = wire::object(function, "a tool call's function")?;
-        let id = reading.id(call, "id", id);
-        let call = reading.call(id, function, name, arguments)?;
-        reading.calls.push(call);
+        reading.calls.push(Found { holder: function, ..Found::new(call, id, name, arguments) });
     }
-    Ok(Reply { external, ..reading.finish(|message| vec![mend(message)])? })
+    reading.finish(|message| vec![mend(message)])
 }
 
 pub(super) fn ended_normally(finish_reason: &str) -> Result<(), Error> {
@@ -125,6 +110,9 @@ pub(super) fn text(content: Raw) -> Result<String, Error> {
 
 fn mend(mut message: Value) -> Value {
     echo::require(&mut message, "role", "assistant");
+    if let Some(calls) = message.get_mut("tool_calls") {
+        *calls = echo::items(calls.take()).into();
+    }
     echo::retain(&mut message, |key, value| match key {
         "annotations" => false,
         "tool_calls" => value.get(0).is_some(),

@@ -11,8 +11,6 @@ use crate::provider::common::wire::{self, Raw};
 
 #[derive(Default)]
 pub(super) struct Completion {
-    /// What is kept from beside the choices.
-    sources: Draft,
     /// The message, but for its calls. `Null` until a choice has come.
     message: Draft,
     calls: Calls,
@@ -23,11 +21,6 @@ pub(super) struct Completion {
 impl Events for Completion {
     fn push(&mut self, event: Raw) -> Result<String, Error> {
         let event = Fields::of(event, "the event")?;
-        for key in ["citations", "search_results"] {
-            if let Some(sources) = event.get(key).filter(|raw| wire::is_filled(Some(raw))) {
-                self.sources.at(key)?.update(sources);
-            }
-        }
         let Some(choice) = first(&event, "choices")? else {
             let error = event.get("message").or(event.get("detail"));
             return error.map_or(Ok(String::new()), |error| Err(wire::provider_error(error)));
@@ -38,15 +31,20 @@ impl Events for Completion {
         }
         // Some lookalikes give a reason with each call. A later one must not mend a failed turn.
         let reason: String = choice.read_or_default("finish_reason")?;
-        if !reason.is_empty() && ended_normally(&self.finish_reason).is_ok() {
+        let has_reason = !reason.is_empty();
+        if has_reason && ended_normally(&self.finish_reason).is_ok() {
             self.finish_reason = reason;
         }
         self.message.fields()?;
-        match (choice.get("delta"), choice.get("message")) {
+        let text = match (choice.get("delta"), choice.get("message")) {
             (Some(delta), _) => self.add(&Fields::of(delta, "the delta")?),
             (None, Some(_)) => Err(wire::malformed("it is a whole response, which `parse` reads")),
             (None, None) => Ok(String::new()),
+        };
+        if has_reason {
+            self.calls.confirm();
         }
+        text
     }
 
     fn done(&mut self) {
@@ -58,17 +56,18 @@ impl Events for Completion {
         !self.finish_reason.is_empty() || self.is_done && !matches!(self.message, Draft::Null)
     }
 
+    fn is_whole(&self) -> bool {
+        self.calls.are_finished(self.is_done)
+    }
+
     fn body(&self) -> String {
-        let (mut body, mut message) = (self.sources.clone(), self.message.clone());
+        let mut message = self.message.clone();
         if let Ok(calls) = message.at("tool_calls") {
             *calls = self.calls.list();
         }
         let reason = Draft::string(&self.finish_reason);
-        if let Ok(choices) = body.at("choices") {
-            let choice = Draft::object([("message", message), ("finish_reason", reason)]);
-            *choices = Draft::List(vec![choice]);
-        }
-        body.to_string()
+        let choice = Draft::object([("message", message), ("finish_reason", reason)]);
+        Draft::object([("choices", Draft::List(vec![choice]))]).to_string()
     }
 }
 

@@ -4,23 +4,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::provider::common::echo;
-use crate::provider::common::reading::{Form, Reading, hash};
+use crate::provider::common::form::Form;
+use crate::provider::common::reading::{Found, Reading, hash};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
-const FORM: Form = Form::OPENAI;
-
-/// The items that owe nothing to the provider's tools. A `custom` tool is the host's.
-const OWN_ITEMS: [&str; 8] = [
-    "message",
-    "reasoning",
-    "function_call",
-    "custom_tool_call",
-    "compaction",
-    "configuration_update",
-    "current_time_reminder",
-    "reasoning_deadline",
-];
+const FORM: Form = Form { id: Some("call_id"), takes_id: |id| id.len() <= 64, ..Form::OPENAI };
 
 #[derive(Deserialize)]
 struct Body<'a> {
@@ -73,19 +62,14 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
                 let Call { call_id, name, arguments, caller, status } =
                     wire::object(item, "a call")?;
                 completed(status)?;
-                let id = reading.id(item, "call_id", call_id.filter(|id| id.len() <= 64));
-                let call = reading.call(id, item, name, arguments)?;
-                reading.calls.push(call.with_caller(unless_direct(caller)?));
+                let call = Found::new(item, call_id, name, arguments);
+                reading.calls.push(Found { caller: unless_direct(caller)?, ..call });
             }
             "message" => reading.text += &text(item)?,
             _ => {}
         }
     }
-    let reply = reading.finish(mend)?;
-    let external = reply.messages.iter().any(|item| !wire::is_one_of(item, &OWN_ITEMS))
-        || echo::blocks(&reply.messages, "content")
-            .any(|part| !echo::list(part, "annotations").is_empty());
-    Ok(Reply { external, ..reply })
+    reading.finish(mend)
 }
 
 /// The model's code can make a call too, and its output must then name that code.

@@ -4,9 +4,10 @@ use std::iter;
 
 use serde_json::{Value, json};
 
-use crate::provider::common::attachment::{self, Attachment, IMAGES, PDF, Unfit};
+use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::literal::Literal;
 use crate::provider::common::offer::Offer;
+use crate::provider::common::room::{IMAGES, PDF, Room};
 use crate::{Outcome, ToolInfo};
 
 /// The longest text that the API takes in one piece.
@@ -25,8 +26,13 @@ pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
     Offer::for_openai(tools, strict).map(define).collect()
 }
 
-pub(super) fn result(outcome: &Outcome) -> Value {
-    let output: Value = match attachment::split(outcome, block) {
+pub(super) fn results(outcomes: &[Outcome]) -> Vec<Value> {
+    let mut room = Room::OPENAI;
+    outcomes.iter().map(|outcome| result(outcome, &mut room)).collect()
+}
+
+fn result(outcome: &Outcome, room: &mut Room) -> Value {
+    let output: Value = match attachment::split(outcome, room, block) {
         (text, blocks) if text.len() <= MAX_TEXT && blocks.is_empty() => text.into(),
         (text, blocks) => parts(&text).chain(blocks).collect(),
     };
@@ -38,17 +44,17 @@ pub(super) fn result(outcome: &Outcome) -> Value {
     result
 }
 
-fn block(attachment: &Attachment) -> Result<Value, Unfit> {
+fn block(attachment: &Attachment) -> Option<Value> {
     match attachment.mime_type {
         image if IMAGES.contains(&image) => {
-            Ok(json!({ "type": "input_image", "image_url": attachment.data_url() }))
+            Some(json!({ "type": "input_image", "image_url": attachment.data_url() }))
         }
-        PDF => Ok(json!({
+        PDF => Some(json!({
             "type": "input_file",
             "filename": format!("attachment-{}.pdf", attachment.number),
             "file_data": attachment.data_url(),
         })),
-        _ => Err(Unfit::Type),
+        _ => None,
     }
 }
 

@@ -8,7 +8,7 @@ use crate::session::approval::ApprovalRequest;
 use crate::{Media, Reason, Status};
 
 /// One call as a model made it. Nothing in it is trusted.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct ToolCall {
     pub(in crate::session) id: String,
     pub(in crate::session) name: String,
@@ -53,6 +53,14 @@ impl ToolCall {
     /// The arguments, as JSON text that has not been checked.
     pub fn arguments(&self) -> &str {
         &self.arguments
+    }
+}
+
+/// Compares what the model wrote, and not what it had read by then.
+impl PartialEq for ToolCall {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.id, &self.name, &self.arguments, &self.caller)
+            == (&other.id, &other.name, &other.arguments, &other.caller)
     }
 }
 

@@ -53,7 +53,15 @@ pub struct Sample {
 /// One turn, whole and split at random.
 pub fn sample(provider: Provider, seed: u64) -> Sample {
     let rng = &mut Rng::with_seed(seed);
-    let parts = parts(rng);
+    split(provider, parts(rng), rng)
+}
+
+/// A turn of these parts, whole and split at random.
+pub fn of_parts(provider: Provider, parts: Vec<Part>, seed: u64) -> Sample {
+    split(provider, parts, &mut Rng::with_seed(seed))
+}
+
+fn split(provider: Provider, parts: Vec<Part>, rng: &mut Rng) -> Sample {
     let whole = whole::response(provider, &parts);
     let events = events::split(provider, &whole, rng).iter().map(text).collect();
     Sample { parts, whole: text(&whole), events }
