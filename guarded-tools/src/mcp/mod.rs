@@ -33,6 +33,6 @@ pub(crate) mod client;
 mod server;
 
 #[cfg(feature = "mcp-client")]
-pub use self::client::{Call, Client, Output};
+pub use self::client::{Call, Client, Output, server_defaults};
 #[cfg(feature = "mcp")]
 pub use self::server::{Caller, HttpService, ResponseBody, Server};

@@ -4,7 +4,7 @@ use std::time::Duration;
 use guarded_tools::{ErrorKind, Reason, Status, block_on, mcp};
 use serde_json::{Value, json};
 
-use crate::fixture::{SERVER, act, builder, command, eventually, start};
+use crate::fixture::{SERVER, act, builder, command, eventually, send, start, wait};
 
 async fn ask(client: &mcp::Client, script: &str) -> Value {
     let output = client.call("act").arg("script", script.to_owned()).send().await.unwrap();
@@ -52,17 +52,76 @@ async fn a_call_that_hangs_is_cancelled_and_the_session_goes_on() {
 }
 
 #[tokio::test]
-async fn a_server_that_dies_fails_its_call_and_is_not_started_again() {
+async fn a_call_ends_at_the_clients_own_limit() {
     let (client, log) = start("").await;
-    let session = builder(&client).build();
-    let died = act(&session, "die").await;
-    assert_eq!(died.reason(), Some(Reason::ToolFailed));
-    assert!(died.error().unwrap().starts_with("the MCP server has ended (exit"), "{died:?}");
-    assert!(died.error().unwrap().ends_with("7)"), "{died:?}");
+    let call = || client.call("act").arg("script", "hang".to_owned());
+    let error = call().timeout(Duration::from_millis(300)).send().await.unwrap_err();
+    assert!(error.to_string().ends_with("none came in 300ms"), "{error}");
+    eventually("it is cancelled", || log.messages("notifications/cancelled").len() == 1).await;
 
-    let later = act(&session, "pid").await;
-    assert!(later.text().contains("Nothing was sent: the MCP server has ended"), "{later:?}");
-    assert_eq!((log.messages("initialize").len(), log.messages("tools/call").len()), (1, 1));
+    let (error, ()) = tokio::join!(call().send(), async {
+        eventually("it is sent", || log.messages("tools/call").len() == 2).await;
+        wait(300).await;
+    });
+    assert!(error.unwrap_err().to_string().ends_with("none came in 300s"));
+}
+
+#[tokio::test]
+async fn a_server_that_dies_fails_its_call_and_is_started_again_for_the_next() {
+    for script in [
+        "die",
+        #[cfg(unix)]
+        "abandon",
+    ] {
+        let (client, log) = start("").await;
+        let session = builder(&client).build();
+        let died = act(&session, script).await;
+        assert_eq!(died.reason(), Some(Reason::ToolFailed));
+        assert!(died.error().unwrap().starts_with("the MCP server has ended (exit"), "{died:?}");
+        assert!(died.error().unwrap().ends_with("7)"), "{died:?}");
+
+        assert_eq!(act(&session, "pid").await.status(), Status::Done);
+        assert_eq!((log.messages("initialize").len(), log.messages("tools/call").len()), (2, 2));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_server_that_exits_between_calls_loses_none() {
+    let (client, log) = start("").await;
+    for _ in 0..5 {
+        let pid = ask(&client, "last").await;
+        eventually("it is gone", || !std::fs::exists(format!("/proc/{pid}")).unwrap()).await;
+    }
+    assert_eq!((log.messages("initialize").len(), log.messages("tools/call").len()), (5, 5));
+}
+
+#[tokio::test]
+async fn a_server_that_always_dies_is_started_ever_more_slowly() {
+    let (client, log) = start("").await;
+    for _ in 0..8 {
+        wait(30).await;
+        assert!(send(&client, "die").await.unwrap_err().starts_with("the MCP server has ended"));
+    }
+    let error = send(&client, "pid").await.unwrap_err();
+    assert!(error.starts_with("Nothing was sent: the MCP server has ended (exit"), "{error}");
+    assert!(error.contains("it can be started again in"), "{error}");
+    assert_eq!((log.messages("initialize").len(), log.messages("tools/call").len()), (8, 8));
+
+    // An answer ends the back-off.
+    wait(30).await;
+    send(&client, "pid").await.unwrap();
+    send(&client, "die").await.unwrap_err();
+    send(&client, "pid").await.unwrap();
+}
+
+#[tokio::test]
+async fn json_logs_are_skipped_and_get_no_answer() {
+    let (client, log) = start("").await;
+    for _ in 0..2 {
+        assert_eq!(ask(&client, "logs").await, "after the logs");
+    }
+    assert!(log.all().iter().all(|message| message["method"].is_string()));
 }
 
 #[tokio::test]
@@ -132,6 +191,39 @@ async fn closing_lets_a_child_exit_and_kills_one_that_does_not() {
     assert!(!is_running(&pid));
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn closing_a_frozen_server_ends_its_calls_and_sends_sigterm_first() {
+    // The outer shell dies of SIGTERM, the inner one takes its time, and the server ignores it.
+    let inner = r#"trap 'sleep 0.2; echo {\"method\":\"term\"} >>"$LOG"' TERM
+        exec 3<&0; (trap '' TERM; exec "$0" <&3) & wait; wait"#;
+    let (server, log) = command("");
+    let mut launcher = Command::new("sh");
+    launcher.args(["-c", r#"sh -c "$0" "$1"; true"#, inner, SERVER]);
+    launcher.envs(server.get_envs().map(|(name, value)| (name, value.unwrap())));
+    let client = mcp::Client::spawn(launcher).await.unwrap();
+    let pid = ask(&client, "pid").await;
+
+    let (frozen, blocked, ()) = tokio::join!(
+        send(&client, "freeze"),
+        async {
+            eventually("it freezes", || log.messages("tools/call").len() == 2).await;
+            send(&client, &"x".repeat(1 << 20)).await
+        },
+        async {
+            eventually("it freezes", || log.messages("tools/call").len() == 2).await;
+            tokio::time::sleep(Duration::from_millis(200)).await;
+            client.close().await;
+        }
+    );
+    for ended in [frozen, blocked] {
+        assert!(ended.unwrap_err().ends_with("the MCP client was closed"));
+    }
+    assert_eq!(log.messages("term").len(), 1);
+    eventually("the server ends", || !is_running(&pid)).await;
+    assert_eq!(log.messages("initialize").len(), 1);
+}
+
 #[test]
 fn another_executor_can_drive_a_call() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
@@ -139,4 +231,5 @@ fn another_executor_can_drive_a_call() {
     let session = builder(&client).build();
     assert_eq!(block_on(act(&session, "pid")).status(), Status::Done);
     assert_eq!(block_on(act(&session, "die")).reason(), Some(Reason::ToolFailed));
+    assert_eq!(block_on(act(&session, "pid")).status(), Status::Done);
 }

@@ -36,6 +36,10 @@ async fn a_structured_result_is_given_once() {
         (json!([block("{ \"n\": 1 }")]), json!({ "n": 1 }), "{ \"n\": 1 }"),
         (json!([block("a"), block("b")]), json!({ "result": ["a", "b"] }), "a\nb"),
         (json!([block("Found one.")]), json!({ "id": 7 }), "Found one.\n{\"id\":7}"),
+        (json!([block("3")]), json!({ "result": 3 }), "3"),
+        (json!([block("3")]), json!({ "sent": 3 }), "3\n{\"sent\":3}"),
+        (json!([block("3")]), json!({ "a": 3, "b": 3 }), "3\n{\"a\":3,\"b\":3}"),
+        (json!([block("[1,2]")]), json!({ "to": [2, 1] }), "[1,2]\n{\"to\":[2,1]}"),
         (json!([image("image/png", "AQID")]), json!({ "all": [image("image/png", "AQID")] }), ""),
     ] {
         let result = json!({ "content": content, "structuredContent": structured });
@@ -70,10 +74,47 @@ async fn the_sessions_limits_hold() {
         let length = outcome(json!({ "result": result })).await.text().len();
         assert!((1000..3000).contains(&length), "{length}");
     }
-    for data in ["AQIDAQIDAQID", "not base64!"] {
-        let failed = outcome(json!({ "result": { "content": [image("image/png", data)] } })).await;
-        assert_eq!((failed.status(), failed.media().len()), (Status::Failed, 0));
+    let large = image("image/png", "AQIDAQIDAQID");
+    let failed = outcome(json!({ "result": { "content": [large] } })).await;
+    assert_eq!((failed.status(), failed.media().len()), (Status::Failed, 0));
+}
+
+#[tokio::test]
+async fn an_odd_block_leaves_the_text_beside_it() {
+    for (odd, expected) in [
+        (json!({ "type": "chart" }), r#"{"type":"chart"}"#),
+        (
+            json!({ "type": "resource_link", "uri": "a:1" }),
+            r#"{"type":"resource_link","uri":"a:1"}"#,
+        ),
+        (json!({ "type": "text", "text": 5 }), r#"{"type":"text","text":5}"#),
+        (json!({ "type": "text", "text": "b", "annotations": 1 }), "b"),
+        (json!({ "type": "resource", "resource": { "text": "b" } }), "b"),
+        (json!("bare"), "bare"),
+        (image("image/png", "not base64!"), "[Left out: image/png data that are not base64]"),
+        (
+            json!({ "type": "video", "data": "A".repeat(5000) }),
+            r#"[Left out: a block of the unknown type "video", 5026 bytes]"#,
+        ),
+    ] {
+        let result = json!({ "content": [block("Sent."), odd] });
+        assert_eq!(text(result).await, format!("Sent.\n{expected}"));
     }
+}
+
+#[tokio::test]
+async fn base64_is_read_as_encoders_write_it() {
+    for data in ["AQID\r\n+/8=\n", "AQID-_8", "data:image/png;base64,AQID+/8="] {
+        let shown = outcome(json!({ "result": { "content": [image("image/png", data)] } })).await;
+        assert_eq!(shown.media()[0].bytes(), [1, 2, 3, 0xfb, 0xff]);
+    }
+}
+
+#[tokio::test]
+async fn a_result_of_another_shape_is_kept() {
+    assert_eq!(text(json!({})).await, "");
+    assert_eq!(text(json!({ "content": "Sent." })).await, "Sent.");
+    assert_eq!(text(json!({ "toolResult": 5 })).await, r#"{"toolResult":5}"#);
 }
 
 #[tokio::test]
@@ -81,6 +122,8 @@ async fn the_servers_errors_are_visible_and_external() {
     for reply in [
         json!({ "result": { "content": [block("No such file")], "isError": true } }),
         json!({ "error": { "code": -32602, "message": "No such file" } }),
+        json!({ "error": { "code": -32602, "message": "Bad", "data": { "path": "No such file" } } }),
+        json!({ "error": "No such file" }),
     ] {
         let outcome = outcome(reply).await;
         assert_eq!(outcome.reason(), Some(Reason::ToolFailed));

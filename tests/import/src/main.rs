@@ -24,9 +24,17 @@ fn main() -> io::Result<()> {
         let (Some(method), Some(id)) = (message["method"].as_str(), message.get("id")) else {
             continue;
         };
-        if let Some(mut reply) = answer(&mode, method, &message["params"]) {
+        if let Some(raw) = message["params"]["arguments"]["script"].as_str().and_then(raw) {
+            let raw = raw.replace("ID", &id.to_string());
+            // `~` stands for a byte that is no UTF-8.
+            let bytes: Vec<_> = raw.bytes().map(|b| if b == b'~' { 0xff } else { b }).collect();
+            io::stdout().write_all(&[&bytes[..], b"\n"].concat())?;
+        } else if let Some(mut reply) = answer(&mode, method, &message["params"]) {
             (reply["jsonrpc"], reply["id"]) = (json!("2.0"), id.clone());
             println!("{reply}");
+        }
+        if message["params"]["arguments"]["script"] == "last" {
+            return Ok(());
         }
     }
     if mode == "stubborn" {
@@ -35,6 +43,17 @@ fn main() -> io::Result<()> {
         }
     }
     record(r#"{"method":"goodbye"}"#)
+}
+
+/// A reply that `serde_json` would not write, with `ID` for the request's id.
+fn raw(script: &str) -> Option<String> {
+    let zeros = |count: &str| Some(format!("[{}0]", "0,".repeat(count.parse().ok()?)));
+    let result = match script.split_once(':')? {
+        ("line", line) => return Some(line.to_owned()),
+        ("values", count) => format!(r#"{{"structuredContent":{}}}"#, zeros(count)?),
+        _ => return None,
+    };
+    Some(format!(r#"{{"result":{result},"jsonrpc":"2.0","id":ID}}"#))
 }
 
 fn answer(mode: &str, method: &str, params: &Value) -> Option<Value> {
@@ -56,6 +75,18 @@ fn answer(mode: &str, method: &str, params: &Value) -> Option<Value> {
             "ttlMs": 0,
             "cacheScope": "private",
         }),
+        ("tools/list", "blank" | "circular" | "strict") => {
+            let (name, next) = match (mode, params["cursor"].as_str()) {
+                ("strict", Some("")) => {
+                    return Some(json!({ "error": { "code": -32602, "message": "bad cursor" } }));
+                }
+                ("blank", Some("")) => ("second", None),
+                ("circular", Some("2")) => ("second", Some("")),
+                ("circular", _) => ("first", Some("2")),
+                _ => ("first", Some("")),
+            };
+            json!({ "tools": [{ "name": name, "inputSchema": {} }], "nextCursor": next })
+        }
         ("tools/list", _) => page(mode, params["cursor"].as_str().map_or(0, str::len)),
         _ if params["name"] == "act" => return act(params["arguments"]["script"].as_str()?),
         _ => text(json!([params["name"], params["arguments"]])),
@@ -76,7 +107,24 @@ fn act(script: &str) -> Option<Value> {
     let result = match script {
         "hang" => return None,
         "die" => process::exit(7),
-        "pid" => text(json!(process::id())),
+        "abandon" => {
+            // The helper has a group of its own, inherits stdout, and ends with the client's pipe.
+            let mut helper = process::Command::new("sh");
+            helper.args(["-c", "while echo; do sleep 0.1; done"]);
+            #[cfg(unix)]
+            std::os::unix::process::CommandExt::process_group(&mut helper, 0);
+            helper.stdin(process::Stdio::null()).spawn().ok()?;
+            process::exit(7)
+        }
+        "freeze" => loop {
+            thread::park();
+        },
+        "logs" => {
+            (0..20_000)
+                .for_each(|n| println!("{}", json!({ "level": "info", "id": n % 4, "msg": "x" })));
+            text(json!("after the logs"))
+        }
+        "pid" | "last" => text(json!(process::id())),
         "environment" => text(env::vars().map(|(name, _)| name).collect()),
         "flood" => text(json!("x".repeat(17 << 20))),
         "junk" => {

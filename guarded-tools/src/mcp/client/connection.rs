@@ -1,25 +1,26 @@
-//! The handshake and the wording of errors, which are the same on every transport.
+//! One run of a child, or one HTTP session: its handshake and its requests.
 
-use std::error::Error as StdError;
-use std::fmt::Display;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ClientCapabilities, ClientConfig, ClientRequest,
+    Implementation, ListToolsRequest, PaginatedRequestParams, PingRequest, ProtocolVersion,
+    ServerResult,
+};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, RunningService};
-use rmcp::service::{RoleClient, ServiceError, serve_client_with_lifecycle};
+use rmcp::service::{RoleClient, serve_client_with_lifecycle};
 use rmcp::transport::Transport;
+use serde_json::{Value, json};
+use tokio::time::timeout;
 
-use crate::{Error, ErrorKind, reveal};
+use super::failure::{Failure, causes, unavailable};
+use super::limits::{GRACE, PATIENCE};
+use super::stdio::Process;
+use super::wire::{Expected, unpack};
+use crate::Error;
 
-pub(super) type Peer = rmcp::Peer<RoleClient>;
-pub(super) type Connection = RunningService<RoleClient, ClientConfig>;
-
-/// The largest message that is read from a server.
-pub(super) const MAX_MESSAGE_BYTES: usize = 16 << 20;
-/// How long a server has for its handshake, and for its whole listing.
-pub(super) const PATIENCE: Duration = Duration::from_secs(30);
-/// How long a server has to take its leave.
-pub(super) const GRACE: Duration = Duration::from_secs(2);
+type Service = RunningService<RoleClient, ClientConfig>;
 
 /// The two ways in which the protocol's revisions begin.
 ///
@@ -30,19 +31,112 @@ pub(super) enum Opening {
     Stateless,
 }
 
-/// Why a connection did not open.
-pub(super) enum Unopened {
-    /// The server answered with a JSON-RPC error, as a stateless one does to a handshake.
-    Rejected(String),
-    /// The transport failed or was closed.
-    Broken(String),
-    Failed(String),
+/// Each call holds its connection, so one that is replaced lasts until its calls have ended.
+pub(super) struct Connection {
+    peer: rmcp::Peer<RoleClient>,
+    service: Mutex<Option<Service>>,
+    process: Option<Process>,
+    has_answered: AtomicBool,
+    /// Why the last request had no result.
+    last_failure: Mutex<Option<Failure>>,
 }
 
-pub(super) async fn open(
+impl Connection {
+    pub async fn open(
+        transport: impl Transport<RoleClient> + 'static,
+        process: Option<Process>,
+        opening: Opening,
+    ) -> Result<Self, Failure> {
+        match (handshake(transport, opening).await, process) {
+            (Ok(service), process) => Ok(Self {
+                peer: service.peer().clone(),
+                service: Mutex::new(Some(service)),
+                process,
+                has_answered: AtomicBool::new(false),
+                last_failure: Mutex::new(None),
+            }),
+            (Err(Failure::Closed), Some(process)) => {
+                Err(Failure::Unknown(format!("it {}", process.end().await)))
+            }
+            (Err(failure), _) => Err(failure),
+        }
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, params: CallToolRequestParams) -> Result<Value, Failure> {
+        let result = match self.peer.call_tool_once(params).await {
+            Ok(CallToolResponse::Complete(packed)) => unpack(packed),
+            Ok(_) => Err(Failure::Unknown("it is not a tool's result".to_owned())),
+            Err(error) => Err(error.into()),
+        };
+        let is_answered = matches!(result, Ok(_) | Err(Failure::Answered { .. }));
+        self.has_answered.fetch_or(is_answered, Ordering::Relaxed);
+        *lock(&self.last_failure) = result.as_ref().err().cloned();
+        result
+    }
+
+    pub async fn list(&self, cursor: Option<String>, shown: Expected) -> Result<Value, Failure> {
+        let params = PaginatedRequestParams::default().with_cursor(cursor);
+        let mut request = ListToolsRequest::with_param(params);
+        request.extensions.insert(shown);
+        match self.peer.send_request(ClientRequest::ListToolsRequest(request)).await? {
+            ServerResult::CallToolResult(packed) => unpack(packed),
+            page => Ok(json!(page)),
+        }
+    }
+
+    pub async fn ping(&self) -> Result<(), Failure> {
+        self.peer.send_request(ClientRequest::PingRequest(PingRequest::default())).await?;
+        Ok(())
+    }
+
+    pub fn has_ended(&self) -> bool {
+        let has_exited = |process: &Process| {
+            process.status().is_some() || matches!(self.last_failure(), Some(Failure::Closed))
+        };
+        self.peer.is_transport_closed() || self.process.as_ref().is_some_and(has_exited)
+    }
+
+    pub fn has_answered(&self) -> bool {
+        self.has_answered.load(Ordering::Relaxed)
+    }
+
+    pub fn last_failure(&self) -> Option<Failure> {
+        lock(&self.last_failure).clone()
+    }
+
+    /// Words a failure for the host. What is left of a child whose pipes have closed is killed.
+    pub async fn explain(&self, failure: &Failure) -> Error {
+        match (failure, &self.process) {
+            (Failure::Closed, Some(process)) => {
+                unavailable(format_args!("the MCP server {}", process.end().await))
+            }
+            (Failure::Unreachable(why), _) => {
+                unavailable(format_args!("the MCP server cannot be reached: {why}"))
+            }
+            (Failure::Refused { .. } | Failure::Answered { .. }, _) => {
+                unavailable(format_args!("the MCP server refused the request: {failure}"))
+            }
+            _ => unavailable(format_args!("the MCP server gave no usable reply: {failure}")),
+        }
+    }
+
+    /// Closing the service ends the HTTP session, or closes the child's stdin.
+    pub async fn close(&self) {
+        let service = lock(&self.service).take();
+        if let Some(mut service) = service {
+            let _ = service.close_with_timeout(GRACE).await;
+        }
+        if let Some(process) = &self.process {
+            process.close().await;
+        }
+    }
+}
+
+async fn handshake(
     transport: impl Transport<RoleClient> + 'static,
     opening: Opening,
-) -> Result<Connection, Unopened> {
+) -> Result<Service, Failure> {
     let identity = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
     let config = ClientConfig::new(ClientCapabilities::default(), identity)
         .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
@@ -53,50 +147,18 @@ pub(super) async fn open(
         }
     };
     let opened = serve_client_with_lifecycle(config, transport, lifecycle);
-    let Ok(opened) = tokio::time::timeout(PATIENCE, opened).await else {
+    let Ok(opened) = timeout(PATIENCE, opened).await else {
         let seconds = PATIENCE.as_secs();
-        return Err(Unopened::Failed(format!("it gave no answer in {seconds} seconds")));
+        return Err(Failure::Unknown(format!("it gave no answer in {seconds} seconds")));
     };
     opened.map_err(|error| match error {
-        ClientInitializeError::JsonRpcError(_) => Unopened::Rejected(causes(&error)),
-        ClientInitializeError::ConnectionClosed(_) => Unopened::Broken(causes(&error)),
-        ClientInitializeError::TransportError { error, .. } => {
-            Unopened::Broken(super::http::causes(&*error.error))
-        }
-        _ => Unopened::Failed(causes(&error)),
+        ClientInitializeError::JsonRpcError(error) => error.into(),
+        ClientInitializeError::ConnectionClosed(_) => Failure::Closed,
+        ClientInitializeError::TransportError { error, .. } => error.into(),
+        _ => Failure::Unknown(causes(&error)),
     })
 }
 
-impl From<Unopened> for Error {
-    fn from(unopened: Unopened) -> Self {
-        let (Unopened::Rejected(why) | Unopened::Broken(why) | Unopened::Failed(why)) = unopened;
-        unavailable(format_args!("the MCP server did not complete the handshake: {why}"))
-    }
-}
-
-pub(super) fn is_broken(error: &ServiceError) -> bool {
-    matches!(error, ServiceError::TransportClosed | ServiceError::TransportSend(_))
-}
-
-pub(super) fn describe(error: &ServiceError) -> String {
-    let cause = match error {
-        ServiceError::TransportSend(error) => super::http::causes(&*error.error),
-        ServiceError::ResponseTooLarge { .. } => {
-            format!("it is larger than {} MiB", MAX_MESSAGE_BYTES >> 20)
-        }
-        _ => causes(error),
-    };
-    format!("the MCP server gave no usable reply: {cause}")
-}
-
-/// The error's text and those of its sources.
-pub(super) fn causes(error: &(dyn StdError + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |&error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
-/// `message` can quote the server, so it is cut and cannot steer a terminal or forge a log's line.
-pub(super) fn unavailable(message: impl Display) -> Error {
-    let message: String = message.to_string().chars().take(1000).collect();
-    Error::new(ErrorKind::ServerUnavailable, reveal(&message).to_string())
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

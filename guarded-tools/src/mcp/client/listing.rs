@@ -1,51 +1,64 @@
-//! A server's tools, for `cargo guarded-tools import`. Nothing reads them at run time.
+//! A server's tools, page by page. No model sees them at run time.
 
-use rmcp::model::{ClientRequest, ListToolsRequest, PaginatedRequestParams};
-use serde_json::{Value, json};
+use std::collections::HashSet;
 
-use super::Client;
-use super::connection::{PATIENCE, unavailable};
+use serde_json::Value;
+
+use super::connection::Connection;
+use super::failure::{Failure, unavailable};
+use super::limits::PATIENCE;
+use super::wire::Expected;
 use crate::Error;
 
 /// The limit on all pages of a listing together.
 pub const MAX_LISTING_BYTES: usize = 16 << 20;
 const MAX_PAGES: usize = 1000;
 
-/// The entries of every page of `tools/list`.
-pub async fn list_tools(client: &Client) -> Result<Vec<Value>, Error> {
-    tokio::time::timeout(PATIENCE, all_pages(client)).await.map_err(|_| {
+pub(super) async fn read(connection: &Connection, shown: Expected) -> Result<Vec<Value>, Error> {
+    tokio::time::timeout(PATIENCE, all_pages(connection, shown)).await.map_err(|_| {
         let seconds = PATIENCE.as_secs();
         unavailable(format_args!("the MCP server did not list its tools in {seconds} seconds"))
     })?
 }
 
-async fn all_pages(client: &Client) -> Result<Vec<Value>, Error> {
-    let (mut tools, mut cursor, mut bytes) = (Vec::new(), None, 0);
+/// An empty cursor is a cursor. A server that means "no more" by it then refuses it, or starts over.
+async fn all_pages(connection: &Connection, shown: Expected) -> Result<Vec<Value>, Error> {
+    let (mut tools, mut cursor, mut bytes) = (Vec::new(), None::<String>, 0);
+    let (mut cursors, mut earlier) = (HashSet::new(), HashSet::new());
     for _ in 0..MAX_PAGES {
-        let mut page = page(client, cursor).await?;
-        bytes += page.to_string().len();
+        let mut page = match connection.list(cursor.clone(), shown).await {
+            Ok(page) => page,
+            Err(failure) if cursor.as_deref() == Some("") && is_bad_request(&failure) => {
+                return Ok(tools);
+            }
+            Err(failure) => return Err(connection.explain(&failure).await),
+        };
+        let Some(Value::Array(entries)) = page.get_mut("tools").map(Value::take) else {
+            return Err(unavailable("the MCP server's listing has no `tools` array"));
+        };
+        let entries = entries.into_iter().map(|entry| (entry.to_string(), entry));
+        let new: Vec<_> = entries.filter(|(text, _)| !earlier.contains(text)).collect();
+        bytes += page.to_string().len() + new.iter().map(|(text, _)| text.len()).sum::<usize>();
         if bytes > MAX_LISTING_BYTES {
             let limit = MAX_LISTING_BYTES >> 20;
             return Err(unavailable(format_args!("the listing is larger than {limit} MiB")));
         }
-        let Some(Value::Array(entries)) = page.get_mut("tools") else {
-            return Err(unavailable("the MCP server's listing has no `tools` array"));
-        };
-        tools.append(entries);
-        cursor = page["nextCursor"].as_str().filter(|next| !next.is_empty()).map(str::to_owned);
-        if cursor.is_none() {
-            return Ok(tools);
+        for (text, entry) in new {
+            earlier.insert(text);
+            tools.push(entry);
         }
+        cursor = match &page["nextCursor"] {
+            Value::String(next) if cursors.insert(next.clone()) => Some(next.clone()),
+            Value::String(_) | Value::Null => return Ok(tools),
+            _ => return Err(unavailable("the listing's `nextCursor` is not a string")),
+        };
     }
     Err(unavailable(format_args!("the listing has more than {MAX_PAGES} pages")))
 }
 
-/// As JSON, since one odd entry would make rmcp's typed listing refuse the page.
-async fn page(client: &Client, cursor: Option<String>) -> Result<Value, Error> {
-    let params = PaginatedRequestParams::default().with_cursor(cursor);
-    let request = ClientRequest::ListToolsRequest(ListToolsRequest::with_param(params));
-    match client.0.peer().await?.send_request(request).await {
-        Ok(result) => Ok(json!(result)),
-        Err(error) => Err(client.0.failed(&error).await),
-    }
+fn is_bad_request(failure: &Failure) -> bool {
+    matches!(
+        failure,
+        Failure::Answered { code: -32600 | -32602, .. } | Failure::Refused { status: 400, .. }
+    )
 }

@@ -1,22 +1,32 @@
 //! The connection through which imported tools reach another party's server.
 
 mod call;
-mod child;
 mod connection;
+mod defaults;
+mod failure;
 mod http;
+mod limits;
 mod listing;
 mod output;
+mod server;
+mod stdio;
+mod structured;
+mod wire;
 
 use std::fmt;
 use std::sync::Arc;
 
+use serde_json::Value;
 use tokio::process::Command;
 
 pub use self::call::Call;
-use self::child::Local;
-use self::http::Remote;
-pub use self::listing::{MAX_LISTING_BYTES, list_tools};
+pub use self::defaults::server_defaults;
+use self::http::Endpoint;
+pub use self::listing::MAX_LISTING_BYTES;
 pub use self::output::Output;
+use self::server::{Origin, Server};
+use self::stdio::Launcher;
+use self::wire::Expected;
 use crate::Error;
 
 /// A connection to an MCP server, for the module that `cargo guarded-tools import` writes.
@@ -40,24 +50,19 @@ use crate::Error;
 #[derive(Clone)]
 pub struct Client(Arc<Server>);
 
-enum Server {
-    Local(Box<Local>),
-    Remote(Arc<Remote>),
-}
-
 impl Client {
     /// Starts a server as a child, and speaks to it over its stdin and stdout.
     ///
     /// The child's environment has `PATH`, `HOME` and the variables that `command` names. When the
-    /// last clone is dropped the child is killed, on Unix with its whole process group.
+    /// last clone is dropped the child is killed, on Unix with its whole process group. A child that
+    /// has exited is started again for the next call.
     ///
     /// # Errors
     ///
     /// [`ServerUnavailable`](crate::ErrorKind::ServerUnavailable), if the child cannot be started,
     /// ends, or does not complete the handshake in 30 seconds.
     pub async fn spawn(command: impl Into<Command>) -> Result<Self, Error> {
-        let local = Local::start(command.into()).await?;
-        Ok(Self(Arc::new(Server::Local(Box::new(local)))))
+        Self::open(Origin::Child(Box::new(Launcher::new(command.into())))).await
     }
 
     /// Connects to a server over Streamable HTTP. Redirects are not followed.
@@ -76,8 +81,12 @@ impl Client {
         url: &str,
         headers: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Self, Error> {
-        let endpoint = http::Endpoint::new(url, headers)?;
-        Ok(Self(Arc::new(Server::Remote(Arc::new(Remote::connect(endpoint).await?)))))
+        let endpoint = Endpoint::new(url, headers)?;
+        Self::open(Origin::Http(endpoint)).await
+    }
+
+    async fn open(origin: Origin) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Server::open(origin).await?)))
     }
 
     /// Begins a call of the server's tool of this name.
@@ -85,36 +94,16 @@ impl Client {
         Call::new(&self.0, tool)
     }
 
-    /// Ends the connection for every clone. A child gets two seconds to exit before it is killed.
+    /// Ends the connection and its calls, for every clone. A child that has not exited two seconds
+    /// later gets SIGTERM, and after two more it is killed.
     pub async fn close(&self) {
-        match &*self.0 {
-            Server::Local(local) => local.close().await,
-            Server::Remote(remote) => remote.close().await,
-        }
+        self.0.close().await;
     }
 }
 
-impl Server {
-    /// The way to send a request, or why none can be sent.
-    async fn peer(&self) -> Result<connection::Peer, Error> {
-        match self {
-            Self::Local(local) => local.peer().await,
-            Self::Remote(remote) => remote.peer().await,
-        }
-    }
-
-    /// Takes note of a request that got no reply, and words its error for the host.
-    async fn failed(&self, error: &rmcp::ServiceError) -> Error {
-        let cause = connection::describe(error);
-        match self {
-            Self::Local(local) if connection::is_broken(error) => local.ended().await,
-            Self::Local(_) => connection::unavailable(cause),
-            Self::Remote(remote) => {
-                remote.doubt().await;
-                connection::unavailable(cause)
-            }
-        }
-    }
+/// The entries of every page of `tools/list`, for `cargo guarded-tools import`.
+pub async fn list_tools(client: &Client) -> Result<Vec<Value>, Error> {
+    listing::read(&*client.0.connection().await?, Expected::Nothing).await
 }
 
 /// Shows neither the command nor the URL, which can hold a token.
