@@ -9,6 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use cargo_config2::Config;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, Package};
 
+use super::targets::{self, Kind, Target};
+
 /// These follow the user's flags, and so win over them and over the profile.
 const RUSTFLAGS: &[&str] = &[
     "-Clink-arg=-Wl,--emit-relocs",
@@ -45,6 +47,9 @@ pub struct Selection {
     /// Check this integration test
     #[arg(long, value_name = "NAME")]
     test: Vec<String>,
+    /// Check this benchmark
+    #[arg(long, value_name = "NAME")]
+    bench: Vec<String>,
     /// Space or comma separated list of features to activate
     #[arg(short = 'F', long)]
     features: Vec<String>,
@@ -70,7 +75,8 @@ pub struct Cargo<'a> {
     program: PathBuf,
     rustflags: String,
     folder: PathBuf,
-    pub selects_a_library: bool,
+    workspace: PathBuf,
+    pub targets: Vec<Target>,
 }
 
 /// What one run of cargo has made.
@@ -79,23 +85,39 @@ pub struct Built {
     pub binaries: Vec<PathBuf>,
     /// The libraries of the workspace and of other path dependencies.
     pub libraries: Vec<PathBuf>,
+    /// Their libraries for C, which hold their dependencies too, each with its sources' folder.
+    pub bundles: Vec<(PathBuf, PathBuf)>,
     pub local_crates: HashSet<String>,
+    /// The root files of the targets that are among the binaries and libraries.
+    pub sources: HashSet<PathBuf>,
 }
 
 impl Selection {
-    pub fn names_a_target(&self) -> bool {
+    fn names_a_target(&self) -> bool {
         self.examples
-            || [&self.bin, &self.example, &self.test].iter().any(|names| !names.is_empty())
+            || [&self.bin, &self.example, &self.test, &self.bench]
+                .iter()
+                .any(|names| !names.is_empty())
     }
 
-    fn has_a_library(&self, metadata: &Metadata) -> bool {
-        let is_selected = |package: &&Package| match &self.package[..] {
+    fn selects(&self, package: &Package, metadata: &Metadata) -> bool {
+        match &self.package[..] {
             _ if self.workspace => true,
             [] => metadata.workspace_default_members.contains(&package.id),
-            specs => specs.iter().any(|spec| spec.split('@').next() == Some(&package.name)),
-        };
-        let mut targets = metadata.packages.iter().filter(is_selected).flat_map(|it| &it.targets);
-        targets.any(|it| it.is_lib() || it.is_rlib() || it.is_cdylib() || it.is_staticlib())
+            specs => specs.iter().any(|spec| targets::is_named_by(package, spec)),
+        }
+    }
+
+    /// The targets that the command is about. Those that were named are built, or cargo fails.
+    fn targets(&self, metadata: &Metadata) -> Vec<Target> {
+        let packages = metadata.packages.iter().filter(|package| self.selects(package, metadata));
+        let mut targets: Vec<_> = packages.flat_map(targets::of).collect();
+        if self.names_a_target() {
+            let is_wanted = |target: &Target| self.examples || self.example.contains(&target.name);
+            targets.retain(|target| target.kind == Kind::Example && is_wanted(target));
+            targets.iter_mut().for_each(|target| target.is_expected = true);
+        }
+        targets
     }
 
     fn arguments(&self) -> Vec<String> {
@@ -104,6 +126,7 @@ impl Selection {
             ("bin", &self.bin),
             ("example", &self.example),
             ("test", &self.test),
+            ("bench", &self.bench),
             ("features", &self.features),
             ("target", self.target.as_slice()),
         ];
@@ -141,7 +164,8 @@ impl<'a> Cargo<'a> {
         let metadata = metadata.no_deps().exec()?;
         Ok(Self {
             selection,
-            selects_a_library: selection.has_a_library(&metadata),
+            targets: selection.targets(&metadata),
+            workspace: metadata.workspace_root.into(),
             program: config.cargo().into(),
             rustflags: rustflags.encode()?,
             folder: metadata.target_directory.join("guarded-tools").into(),
@@ -177,7 +201,7 @@ impl<'a> Cargo<'a> {
         let mut built = Built::default();
         for message in messages? {
             if let Message::CompilerArtifact(artifact) = message {
-                built.add(artifact);
+                built.add(artifact, &self.workspace);
             }
         }
         built.binaries.sort();
@@ -186,13 +210,24 @@ impl<'a> Cargo<'a> {
 }
 
 impl Built {
-    fn add(&mut self, artifact: Artifact) {
+    fn add(&mut self, artifact: Artifact, workspace: &Path) {
         let name = artifact.target.name.replace('-', "_");
+        let rlib = artifact.filenames.iter().find(|file| file.extension() == Some("rlib"));
+        if rlib.is_some() || artifact.executable.is_some() {
+            self.sources.insert(artifact.target.src_path.clone().into());
+        }
         if artifact.package_id.repr.starts_with("path+") && name != "guarded_tools" {
-            let files = artifact.filenames.into_iter();
-            self.libraries
-                .extend(files.filter(|file| file.extension() == Some("rlib")).map(Into::into));
+            self.libraries.extend(rlib.map(Into::into));
             self.local_crates.insert(name);
+            let is_bundle = artifact.target.is_cdylib() || artifact.target.is_staticlib();
+            if let (true, None, Some(file)) =
+                (is_bundle, rlib.or(artifact.executable.as_ref()), artifact.filenames.first())
+            {
+                // A tool's label names its file from the workspace's root.
+                let folder = artifact.target.src_path.as_std_path().with_file_name("");
+                let folder = folder.strip_prefix(workspace).unwrap_or(&folder);
+                self.bundles.push((file.into(), folder.into()));
+            }
         }
         self.binaries.extend(artifact.executable.map(Into::into));
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::rules::{self, Kind, Kinds};
 use super::survey::{Chain, Reached, Survey};
+use super::targets::Target;
 use super::tools::{Label, Toolset};
 
 #[derive(Serialize)]
@@ -13,7 +14,7 @@ pub struct Finding<'a> {
     pub reason: &'static str,
     pub level: Level,
     pub message: String,
-    /// Absent if the finding is about a toolset.
+    /// Absent if the finding is about a toolset or a target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +42,7 @@ pub fn of(survey: &Survey) -> Vec<Finding<'_>> {
     }
     findings.extend(unused_by_toolsets(survey));
     findings.extend(survey.unlinked().map(unlinked));
+    findings.extend(survey.unread.iter().filter(|target| target.is_expected).map(unchecked));
     findings
 }
 
@@ -107,6 +109,20 @@ fn unlinked(label: &Label) -> Finding<'_> {
     let problem = "is linked into no target that was built, so it was not checked".to_owned();
     let help = "name a target that uses its crate, with `--bin`, `--example` or `--test`";
     warning("unlinked-tool", label, problem, help)
+}
+
+fn unchecked(target: &Target) -> Finding<'_> {
+    Finding {
+        reason: "unchecked-target",
+        level: Level::Warning,
+        message: format!("{target} was not checked"),
+        tool: None,
+        kind: None,
+        file: target.source.to_str().unwrap_or_default(),
+        line: 1,
+        chain: None,
+        help: target.help(),
+    }
 }
 
 fn warning<'a>(reason: &'static str, label: &'a Label, problem: String, help: &str) -> Finding<'a> {

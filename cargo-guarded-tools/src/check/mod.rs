@@ -15,6 +15,7 @@ mod program;
 mod report;
 mod rules;
 mod survey;
+mod targets;
 mod tools;
 mod walk;
 
@@ -25,6 +26,7 @@ use anyhow::{Context, Result, ensure};
 use self::cargo::{Cargo, Selection};
 use self::findings::Level;
 use self::survey::Survey;
+use self::targets::{Kind, Target};
 use crate::Verdict;
 
 #[derive(clap::Args)]
@@ -56,12 +58,14 @@ pub fn run(options: &Options) -> Result<Verdict> {
 
 fn survey(selection: &Selection) -> Result<Survey> {
     let cargo = Cargo::new(selection)?;
-    let mut survey = Survey::default();
+    let mut survey = Survey { unread: cargo.targets.clone(), ..Survey::default() };
     let built = cargo.build()?;
     survey.add(&built)?;
-    // Only a linked binary can be read, and every library has one in its unit tests.
+    // Only a linked binary can be read, and every library has one in its unit tests. A library
+    // that is built for C alone is in no other.
+    let has_library = |targets: &[Target]| targets.iter().any(|target| target.kind == Kind::Lib);
     let needs_a_binary = built.binaries.is_empty() || survey.unlinked().next().is_some();
-    if needs_a_binary && !selection.names_a_target() && cargo.selects_a_library {
+    if has_library(&survey.unread) || needs_a_binary && has_library(&cargo.targets) {
         survey.add(&cargo.build_unit_tests()?)?;
     }
     ensure_tools(&survey)?;
@@ -77,6 +81,9 @@ fn ensure_tools(survey: &Survey) -> Result<()> {
     } else {
         format!("it does not link {}", unlinked.join(", "))
     };
-    ensure!(!survey.tools.is_empty(), "the target has no tools; {advice}");
+    let skipped = survey.unread.iter().filter(|target| target.is_expected);
+    let skipped: String =
+        skipped.map(|it| format!("\n{it} was not checked; {}", it.help())).collect();
+    ensure!(!survey.tools.is_empty(), "the target has no tools; {advice}{skipped}");
     Ok(())
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::findings::{Finding, Level};
 use super::rules::{self, Kinds};
 use super::survey::Survey;
+use super::targets::Target;
 use super::tools::Entry;
 
 pub fn human(out: &mut impl Write, survey: &Survey, findings: &[Finding]) -> io::Result<()> {
@@ -17,6 +18,10 @@ pub fn human(out: &mut impl Write, survey: &Survey, findings: &[Finding]) -> io:
     let [tools, errors, warnings] = counts(survey, findings)
         .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
     writeln!(out, "Checked {tools}: {errors}, {warnings}.")?;
+    let unasked: Vec<_> = unasked(survey).map(Target::to_string).collect();
+    if !unasked.is_empty() {
+        writeln!(out, "Not checked, since no option names them: {}.", unasked.join(", "))?;
+    }
     write_table(out, survey)
 }
 
@@ -30,6 +35,11 @@ pub fn json(out: &mut impl Write, survey: &Survey, findings: &[Finding]) -> io::
         let (tool, file, line) = (&label.name, &label.file, label.line);
         let checked = json!({"reason": "checked-tool", "tool": tool, "file": file, "line": line, "reaches": reaches});
         writeln!(out, "{checked}")?;
+    }
+    for target in unasked(survey) {
+        let mut skipped = json!(target);
+        skipped["reason"] = json!("skipped-target");
+        writeln!(out, "{skipped}")?;
     }
     for (capability, methods) in &survey.capabilities {
         let name = capability.as_str();
@@ -45,6 +55,10 @@ pub fn json(out: &mut impl Write, survey: &Survey, findings: &[Finding]) -> io::
         "{}",
         json!({"reason": "check-finished", "tools": tools, "errors": errors, "warnings": warnings})
     )
+}
+
+fn unasked(survey: &Survey) -> impl Iterator<Item = &Target> {
+    survey.unread.iter().filter(|target| !target.is_expected)
 }
 
 fn counts(survey: &Survey, findings: &[Finding]) -> [(usize, &'static str); 3] {

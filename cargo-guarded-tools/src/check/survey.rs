@@ -13,6 +13,7 @@ use super::graph::{Id, Trail};
 use super::name::Method;
 use super::program::Program;
 use super::rules::{Kind, Kinds};
+use super::targets::Target;
 use super::tools::{self, Entry, Label, Tool};
 use super::{chain, elf, walk};
 
@@ -23,7 +24,9 @@ pub struct Survey {
     /// What each method reaches, by its name.
     pub capabilities: BTreeMap<Capability, BTreeMap<String, Kinds>>,
     /// The tools of the user's libraries, linked or not.
-    in_libraries: BTreeSet<Label>,
+    pub in_libraries: BTreeSet<Label>,
+    /// The selected packages' targets that no build has given a binary or a library for.
+    pub unread: Vec<Target>,
 }
 
 #[derive(Default)]
@@ -48,9 +51,15 @@ impl Survey {
             let bytes = fs::read(path).with_context(|| cannot_read(path))?;
             self.in_libraries.extend(tools::labels_in(&bytes));
         }
+        for (path, sources) in &built.bundles {
+            let bytes = fs::read(path).with_context(|| cannot_read(path))?;
+            let is_own = |label: &Label| Path::new(&label.file).starts_with(sources);
+            self.in_libraries.extend(tools::labels_in(&bytes).filter(is_own));
+        }
         for path in &built.binaries {
             self.add_binary(path, built).with_context(|| cannot_read(path))?;
         }
+        self.unread.retain(|target| !built.sources.contains(&target.source));
         Ok(())
     }
 

@@ -1,27 +1,25 @@
 //! `--check`: how a server's listing differs from the saved one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use anyhow::Result;
+use serde_json::Value;
 
 use super::listing::{Listing, quoted};
 
 /// One line for each tool that came or went, and three for each value that changed.
-pub fn between(saved: &Listing, current: &Listing, only: &[String]) -> Vec<String> {
-    let [saved, current] = [saved, current].map(|listing| {
-        let tools = listing.among(only).map(|tool| (tool.name.clone(), json!(tool)));
-        tools.collect::<BTreeMap<_, _>>()
-    });
+pub fn between(saved: &Listing, current: &Listing, only: &[String]) -> Result<Vec<String>> {
+    let (saved, current) = (saved.by_name(only)?, current.by_name(only)?);
     let mut lines = Vec::new();
     for name in saved.keys().chain(current.keys()).collect::<BTreeSet<_>>() {
         let tool = quoted(name);
-        match (saved.get(name), current.get(name)) {
+        match (saved.get(name).copied(), current.get(name).copied()) {
             (None, _) => lines.push(format!("added: tool {tool}")),
             (_, None) => lines.push(format!("removed: tool {tool}")),
             (was, now) => compare(&tool, &mut Vec::new(), was, now, &mut lines),
         }
     }
-    lines
+    Ok(lines)
 }
 
 fn compare<'a>(

@@ -65,6 +65,8 @@ impl<'a> Converter<'a> {
         }
         // The default stays the server's to apply, so that what the model left out is not sent.
         let shown = default.as_ref().filter(|default| !default.is_null() && !is_required);
+        // `mcp::server_defaults` reads this line.
+        form.has_default = shown.is_some();
         form.text.extend(shown.map(|default| format!("Default: {default}.")));
         let null_is_absent = default == Some(Value::Null);
         let form = match (is_required, is_nullable) {

@@ -141,6 +141,7 @@ fn method(tool: &Tool, system: &str, items: &mut Items) -> String {
     keys.push(Key::Text("permissions", format!("{}:{system}", tool.verb.as_str())));
     keys.push(Key::Code(format!("irreversible = {}", tool.verb == Verb::Execute)));
     keys.push(Key::Code("external_data = true".to_owned()));
+    keys.extend(tool.has_default().then(|| Key::Code("preview = mcp::server_defaults".to_owned())));
     keys.extend((!at_least_one.is_empty()).then_some(Key::List("at_least_one", at_least_one)));
     let attribute = unchecked(parameters.unchecked, 4) + &attribute("tool", &keys, 4);
     let listed = literal::string(&tool.listed);

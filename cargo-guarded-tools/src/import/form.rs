@@ -13,6 +13,8 @@ pub struct Form {
     pub destination: bool,
     /// What the schema asks beyond this form, where `open` cannot say it.
     pub unchecked: Option<Inexact>,
+    /// Whether the description ends in a default that the server applies.
+    pub has_default: bool,
     /// The lines of the description.
     pub text: Vec<String>,
 }
@@ -97,7 +99,16 @@ pub enum Inexact {
 impl Form {
     pub fn of(ty: Type) -> Self {
         let (rules, text) = (Vec::new(), Vec::new());
-        Self { ty, rules, check: None, open: None, destination: false, unchecked: None, text }
+        Self {
+            ty,
+            rules,
+            check: None,
+            open: None,
+            destination: false,
+            unchecked: None,
+            has_default: false,
+            text,
+        }
     }
 
     pub fn open(ty: Type, open: Open) -> Self {

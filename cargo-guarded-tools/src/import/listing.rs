@@ -1,6 +1,6 @@
 //! The tools that a server lists, and the file that keeps them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
@@ -14,7 +14,15 @@ use serde_json::{Value, json};
 const MAX_TOOLS: usize = 2000;
 
 pub struct Listing {
-    pub tools: Vec<Listed>,
+    entries: Vec<Entry>,
+}
+
+/// An entry that is not valid stops only a command that needs it.
+struct Entry {
+    name: Option<String>,
+    /// What is saved and compared.
+    kept: Value,
+    tool: Result<Listed, String>,
 }
 
 /// What is kept of a tool. Icons and metadata neither shape the module nor count as a change.
@@ -31,6 +39,15 @@ pub struct Listed {
     output_schema: Option<Value>,
     #[serde(default)]
     pub annotations: Option<Hints>,
+    /// Kept only if it requires a task, since no other value bears on a call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    execution: Option<Value>,
+}
+
+impl Listed {
+    fn needs_a_task(&self) -> bool {
+        self.execution.as_ref().is_some_and(|execution| execution["taskSupport"] == "required")
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -49,18 +66,7 @@ pub struct Hints {
 impl Listing {
     pub fn new(entries: Vec<Value>) -> Result<Self> {
         ensure!(entries.len() <= MAX_TOOLS, "the listing has more than {MAX_TOOLS} tools");
-        let mut tools = Vec::new();
-        let mut names = BTreeSet::new();
-        for (index, entry) in entries.iter().enumerate() {
-            let mut tool = match Listed::deserialize(entry) {
-                Ok(tool) => tool,
-                Err(error) => bail!("tool {} is not valid: {}", index + 1, quoted(error)),
-            };
-            ensure!(names.insert(tool.name.clone()), "two tools are named {}", quoted(&tool.name));
-            tool.annotations.get_or_insert_default();
-            tools.push(tool);
-        }
-        Ok(Self { tools })
+        Ok(Self { entries: entries.into_iter().enumerate().map(Entry::new).collect() })
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -69,26 +75,83 @@ impl Listing {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let text = format!("{:#}\n", json!({ "tools": self.tools }));
+        let tools: Vec<_> = self.entries.iter().map(|entry| &entry.kept).collect();
+        let text = format!("{:#}\n", json!({ "tools": tools }));
         let limit = MAX_LISTING_BYTES >> 20;
         ensure!(text.len() <= MAX_LISTING_BYTES, "the saved listing would be over {limit} MiB");
         fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// The tools that `only` names, or all if it names none, in the server's order.
+    /// The tools that `only` names, or all that can be called if it names none, in the server's order.
     pub fn select(&self, only: &[String]) -> Result<Vec<&Listed>> {
-        ensure!(!self.tools.is_empty(), "the server lists no tools");
-        let is_listed = |name: &str| self.tools.iter().any(|tool| tool.name == name.trim());
-        if let Some(unknown) = only.iter().find(|name| !is_listed(name)) {
-            let names: Vec<_> = self.tools.iter().map(|tool| quoted(&tool.name)).collect();
-            bail!("the listing has no tool {}; it has {}", quoted(unknown), names.join(", "));
+        ensure!(!self.entries.is_empty(), "the server lists no tools");
+        self.ensure_lists(only)?;
+        let mut tools = Vec::new();
+        for entry in self.among(only)? {
+            let tool = match &entry.tool {
+                Ok(tool) => tool,
+                Err(why) => bail!("{why}; leave it out with --only"),
+            };
+            if tool.needs_a_task() {
+                let why = format!(
+                    "{} runs only as a task, which the client cannot start",
+                    quoted(&tool.name)
+                );
+                ensure!(only.is_empty(), "{why}");
+                eprintln!("warning: {why}, so it is left out");
+            } else {
+                tools.push(tool);
+            }
         }
-        Ok(self.among(only).collect())
+        ensure!(!tools.is_empty(), "the server lists no tool that can be called");
+        Ok(tools)
     }
 
-    pub fn among<'a>(&'a self, only: &[String]) -> impl Iterator<Item = &'a Listed> {
-        let is_named = |tool: &Listed| only.iter().any(|name| tool.name == name.trim());
-        self.tools.iter().filter(move |tool| only.is_empty() || is_named(tool))
+    pub fn ensure_lists(&self, only: &[String]) -> Result<()> {
+        let names = || self.entries.iter().filter_map(|entry| entry.name.as_deref());
+        if let Some(unknown) = only.iter().find(|named| !names().any(|name| name == named.trim())) {
+            let names: Vec<_> = names().map(quoted).collect();
+            bail!("the listing has no tool {}; it has {}", quoted(unknown), names.join(", "));
+        }
+        Ok(())
+    }
+
+    /// What is kept of each tool, by its name. An entry without a name stands for itself.
+    pub fn by_name(&self, only: &[String]) -> Result<BTreeMap<String, &Value>> {
+        let name = |entry: &Entry| entry.name.clone().unwrap_or_else(|| entry.kept.to_string());
+        Ok(self.among(only)?.into_iter().map(|entry| (name(entry), &entry.kept)).collect())
+    }
+
+    fn among(&self, only: &[String]) -> Result<Vec<&Entry>> {
+        let is_named =
+            |entry: &Entry| only.iter().any(|name| entry.name.as_deref() == Some(name.trim()));
+        let entries: Vec<_> =
+            self.entries.iter().filter(|entry| only.is_empty() || is_named(entry)).collect();
+        let mut names = BTreeSet::new();
+        for name in entries.iter().filter_map(|entry| entry.name.as_ref()) {
+            ensure!(names.insert(name), "two tools are named {}", quoted(name));
+        }
+        Ok(entries)
+    }
+}
+
+impl Entry {
+    fn new((index, entry): (usize, Value)) -> Self {
+        let name = entry["name"].as_str().map(str::to_owned);
+        match Listed::deserialize(&entry) {
+            Ok(mut tool) => {
+                tool.annotations.get_or_insert_default();
+                if !tool.needs_a_task() {
+                    tool.execution = None;
+                }
+                Self { name, kept: json!(tool), tool: Ok(tool) }
+            }
+            Err(error) => {
+                let tool = name.as_ref().map_or_else(|| (index + 1).to_string(), quoted);
+                let why = format!("tool {tool} is not valid: {}", quoted(error));
+                Self { name, kept: entry, tool: Err(why) }
+            }
+        }
     }
 }
 
@@ -104,8 +167,14 @@ fn entries(mut saved: Value) -> Result<Vec<Value>> {
         bail!("it is an error reply: {}", quoted(error));
     }
     let mut result = saved.get_mut("result").map(Value::take).unwrap_or(saved);
-    let has_more = result["nextCursor"].as_str().is_some_and(|cursor| !cursor.is_empty());
-    ensure!(!has_more, "it has a `nextCursor`, so it is only one page; ask the server itself");
+    match &result["nextCursor"] {
+        Value::Null => {}
+        // Some servers mean "no more" by it, and others have a second page behind it.
+        cursor if cursor == "" => {
+            eprintln!("warning: the listing has an empty `nextCursor`, so it may be only one page");
+        }
+        _ => bail!("it has a `nextCursor`, so it is only one page; ask the server itself"),
+    }
     match result.get_mut("tools").map(Value::take).unwrap_or(result) {
         Value::Array(entries) => Ok(entries),
         _ => bail!("expected the result of `tools/list`, its JSON-RPC reply or an array of tools"),

@@ -76,10 +76,8 @@ fn import(options: &Options, name: &str) -> Result<Verdict> {
 
 fn check(options: &Options, saved: &Listing) -> Result<Verdict> {
     // A misspelled name must not pass for a tool that has not changed.
-    if !options.only.is_empty() {
-        saved.select(&options.only)?;
-    }
-    let changes = changes::between(saved, &options.source.fetch()?, &options.only);
+    saved.ensure_lists(&options.only)?;
+    let changes = changes::between(saved, &options.source.fetch()?, &options.only)?;
     let mut stdout = stdout().lock();
     for change in &changes {
         writeln!(stdout, "{}", reveal(change))?;

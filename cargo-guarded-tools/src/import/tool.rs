@@ -82,6 +82,10 @@ impl Tool {
         fields.any(|field| field.form.any(&|form| form.open == Some(Open::FreeForm)))
     }
 
+    pub fn has_default(&self) -> bool {
+        self.parameters.fields.iter().any(|field| field.form.any(&|form| form.has_default))
+    }
+
     /// Whether a rule has a number such as 3.14, which clippy takes for a slip.
     pub fn has_long_fraction(&self) -> bool {
         let is_long = |number: &str| number.split_once('.').is_some_and(|(_, rest)| rest.len() > 1);

@@ -56,6 +56,58 @@ fn a_library_is_read_from_its_unit_tests_and_nothing_is_run() {
 }
 
 #[test]
+fn a_library_for_c_is_read_beside_the_workspaces_binaries() {
+    let main = "
+        #[guarded_tools::tool(permissions = \"none\", irreversible = false, external_data = false)]
+        fn honest() {}
+        fn main() {}";
+    let library = format!("{TOOL} #[cfg(not(test))] {}", TOOL.replace("tidy", "hidden"));
+    let member = format!(
+        "[package]\nname = 'plugin'\nedition = '2024'\n[lib]\ncrate-type = ['cdylib']\n\
+         [dependencies]\nguarded-tools.path = {:?}",
+        root().join("guarded-tools")
+    );
+    let files =
+        [("src/main.rs", main), ("plugin/Cargo.toml", &member), ("plugin/src/lib.rs", &library)];
+    let project = Project::new("host", "", &files);
+    let manifest = project.0.join("Cargo.toml");
+    let members = fs::read_to_string(&manifest)
+        .unwrap()
+        .replace("[workspace]", "[workspace]\nmembers = ['plugin']");
+    fs::write(manifest, members).unwrap();
+    for selection in [&["--workspace"][..], &["-p", "host", "-p", "plug*"]] {
+        let output = project.check(selection).ended_with(1);
+        output.says("error: tool `tidy` reaches files");
+        output.says("warning: tool `hidden` is linked into no target");
+        output.says("Checked 2 tools: 1 error, 1 warning.");
+    }
+}
+
+#[test]
+fn a_target_that_is_not_built_is_named() {
+    let honest = format!(
+        "{} fn main() {{}}",
+        TOOL.replace("std::fs::remove_file(path).is_ok()", "path.is_empty()")
+    );
+    let escapes = format!("{TOOL} fn main() {{}}");
+    let manifest = "[features]\nadmin = []\n[[bin]]\nname = 'admin'\nrequired-features = ['admin']\n\
+                    [[example]]\nname = 'demo'\nrequired-features = ['admin']";
+    let files =
+        [("src/main.rs", &*honest), ("src/bin/admin.rs", &escapes), ("examples/demo.rs", &escapes)];
+    let project = Project::new("gated", manifest, &files);
+    let output = project.check(&["--workspace"]).ended_with(0);
+    output.says("warning: bin `admin` of `gated` was not checked");
+    output.says("pass `--features admin`");
+    output.says("Not checked, since no option names them: example `demo` of `gated`.");
+    let output = project.check(&["--message-format", "json"]).ended_with(0);
+    assert_eq!(output.messages("unchecked-target").len(), 1);
+    assert_eq!(output.messages("skipped-target")[0]["target"], "demo");
+
+    project.check(&["--examples"]).could_not_run("example `demo` of `gated` was not checked");
+    project.check(&["--features", "admin"]).ended_with(1).says("1 error, 0 warnings.");
+}
+
+#[test]
 fn a_target_that_links_no_tool_names_them() {
     let project = Project::new("unlinked", "", &[("src/lib.rs", TOOL), ("tests/it.rs", "")]);
     project.check(&["--test", "it"]).could_not_run("has no tools; it does not link `tidy`");

@@ -72,6 +72,42 @@ fn only_picks_tools() {
 }
 
 #[test]
+fn an_entry_that_is_not_valid_stops_only_its_own_import() {
+    let listing = json!([{ "name": "bare" }, 5, shop()[0], shop()[1], shop()[1]]);
+    let (dir, files) = (TempDir::new().unwrap(), [("a", listing.to_string())]);
+    let run = run_in(&dir, &files, "--name Shop --file a --only look --save saved");
+    assert_eq!((run.status, run.out), (0, import(shop(), "--only look").out));
+    assert_eq!(run_in(&dir, &[], "--check saved --file a --only look,bare").status, 0);
+    for only in ["--only bare", "--only add"] {
+        let run = import(&listing, only);
+        assert_eq!((run.status, run.out.as_str()), (2, ""));
+    }
+}
+
+#[test]
+fn a_tool_that_needs_a_task_is_named_and_not_imported() {
+    let mut listing = shop();
+    listing[0]["execution"] = json!({ "taskSupport": "required" });
+    listing[1]["execution"] = json!({ "taskSupport": "optional" });
+    let all = import(&listing, "");
+    assert_eq!((all.status, all.out), (0, import(shop(), "--only add,pay,odd").out));
+    let named = import(&listing, "--only look,add");
+    assert_eq!((named.status, named.out.as_str()), (2, ""));
+    assert!([all.err, named.err].iter().all(|err| err.contains("`look` runs only as a task")));
+
+    let dir = TempDir::new().unwrap();
+    let files = [("old", shop().to_string()), ("new", listing.to_string())];
+    assert_eq!(run_in(&dir, &files, "--check old --file new --only look").status, 1);
+    assert_eq!(run_in(&dir, &files, "--check old --file new --only add").status, 0);
+}
+
+#[test]
+fn a_saved_page_with_an_empty_cursor_is_a_warning() {
+    let run = import(json!({ "tools": shop(), "nextCursor": "" }), "");
+    assert!(run.status == 0 && run.err.contains("may be only one page"), "{}", run.err);
+}
+
+#[test]
 fn what_cannot_be_imported_prints_no_module_and_says_why() {
     let many: Value = (0..2001).map(|n| tool(&format!("t{n}"), json!({}))).collect();
     for (listing, options, expected) in [
@@ -81,7 +117,8 @@ fn what_cannot_be_imported_prints_no_module_and_says_why() {
         ("[]".to_owned(), "", "lists no tools"),
         ("{}".to_owned(), "", "expected the result of `tools/list`"),
         (r#"{"error":{"message":"no"}}"#.to_owned(), "", "error reply"),
-        (r#"[{"name":"a"}]"#.to_owned(), "", "tool 1 is not valid: `missing field `inputSchema`"),
+        (r#"[{"name":"a"}]"#.to_owned(), "", "tool `a` is not valid: `missing field `inputSchema`"),
+        ("[5]".to_owned(), "", "tool 1 is not valid"),
         (json!({ "tools": shop(), "nextCursor": "2" }).to_string(), "", "only one page"),
         (json!([shop()[0], shop()[0]]).to_string(), "", "two tools are named `look`"),
         (many.to_string(), "", "more than 2000 tools"),

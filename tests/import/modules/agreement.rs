@@ -19,7 +19,7 @@ macro_rules! listings {
     )*};
 }
 
-listings!(everything: 13, fetch: 1, filesystem: 14, git: 12, github: 117, memory: 9, playwright: 25, time: 2);
+listings!(everything: 12, fetch: 1, filesystem: 14, git: 12, github: 117, memory: 9, playwright: 25, time: 2);
 listings!(awkward: 32, hostile: 7);
 
 async fn echo() -> mcp::Client {
@@ -28,7 +28,10 @@ async fn echo() -> mcp::Client {
 
 fn listing(name: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(format!("{}/{name}.json", env!("IMPORTED"))).unwrap();
-    serde_json::from_str::<Value>(&text).unwrap()["tools"].as_array().unwrap().clone()
+    let mut tools =
+        serde_json::from_str::<Value>(&text).unwrap()["tools"].as_array().unwrap().clone();
+    tools.retain(|tool| tool["execution"]["taskSupport"] != "required");
+    tools
 }
 
 /// Gives the number of tools.
@@ -125,4 +128,12 @@ async fn hostile_text_arrives_as_it_was_written() {
         assert_eq!(choices(&tool.input_schema()), choices(&listed["inputSchema"]));
     }
     assert_eq!(Provider::Mcp.definitions(&tools).as_array().unwrap().len(), 7);
+}
+
+#[tokio::test]
+async fn a_question_shows_the_servers_defaults() {
+    let session = Session::new(imported::filesystem::agent(echo().await));
+    let outcome = session.call("edit_file", r#"{"path":"a","edits":[]}"#).await;
+    let question = outcome.approval().unwrap().to_string();
+    assert!(question.contains("adds its defaults: `dryRun` = false."), "{question}");
 }
