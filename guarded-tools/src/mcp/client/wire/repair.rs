@@ -24,6 +24,12 @@ pub fn repair(bytes: &[u8]) -> String {
                 let _ = write!(mended, "\"{name}\"");
                 name.len()
             }
+            _ if in_string && next != '"' => {
+                let plain = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '));
+                let plain = plain.unwrap_or(rest.len());
+                mended.push_str(&rest[..plain]);
+                plain
+            }
             _ => {
                 in_string ^= next == '"';
                 mended.push(next);
