@@ -50,7 +50,8 @@ impl Files {
         description = "List a directory, sorted by name, 500 entries at a time.",
         permissions = "read:files",
         irreversible = false,
-        external_data = true
+        external_data = true,
+        preview = mcp::server_defaults
     )]
     pub async fn list_directory(
         &self,
@@ -72,7 +73,8 @@ impl Files {
             brackets says so.",
         permissions = "read:files",
         irreversible = false,
-        external_data = true
+        external_data = true,
+        preview = mcp::server_defaults
     )]
     pub async fn read_file(
         &self,
