@@ -110,6 +110,6 @@ pub use session::{
 pub use store::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use store::SqliteStore;
-pub use store::{MemoryStore, SessionRecord, Store, StoreError, test_store};
+pub use store::{MemoryStore, SessionRecord, Store, StoreError, test_store, wipe_and_test_purge};
 pub use text::reveal;
 pub use threat_model::ThreatModel;

@@ -3,7 +3,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::{SessionRecord, Store, StoreError};
+use super::contract::{SessionRecord, Store, StoreError};
 use crate::sys::{clock, lock};
 
 /// A [`Store`] that lasts as long as the process. Clones share their sessions.

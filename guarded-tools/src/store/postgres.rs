@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use sqlx::PgPool;
 
-use super::{SessionRecord, Store, StoreError};
+use super::contract::{SessionRecord, Store, StoreError};
 
 const EXISTS: &str = "SELECT to_regclass('guarded_tools_sessions') IS NOT NULL";
 // `IF NOT EXISTS` alone fails when two replicas run it at once. The lock's key spells "guarded".

@@ -3,9 +3,11 @@ use std::time::Duration;
 
 use sqlx::SqlitePool;
 
-use super::{SessionRecord, Store, StoreError};
+use super::contract::{SessionRecord, Store, StoreError};
 
 const CREATE: &str = include_str!("../../sql/sqlite-1.sql");
+/// Empty for a database in memory, and for a temporary one.
+const FILE: &str = "SELECT file FROM pragma_database_list WHERE name = 'main'";
 const LOAD: &str = "SELECT version, record FROM guarded_tools_sessions WHERE id = $1";
 const INSERT: &str = "INSERT INTO guarded_tools_sessions (id, version, record, saved_at)
     VALUES ($1, $2, $3, unixepoch('subsec')) ON CONFLICT (id) DO NOTHING";
@@ -42,8 +44,15 @@ impl SqliteStore {
     ///
     /// # Errors
     ///
-    /// If the database cannot be reached, or the table cannot be created.
+    /// If the database cannot be reached, or the table cannot be created. Also if the database is
+    /// in memory or temporary, since it would vanish when the pool closes its connections.
     pub async fn new(pool: SqlitePool) -> Result<Self, sqlx::Error> {
+        let file: Vec<u8> = sqlx::query_scalar(FILE).fetch_one(&pool).await?;
+        if file.is_empty() {
+            let why = "this SQLite database is in memory or temporary, and would lose its sessions \
+                       when the pool closes its connections; use a file, or `MemoryStore`";
+            return Err(sqlx::Error::Configuration(why.into()));
+        }
         sqlx::query(CREATE).execute(&pool).await?;
         Ok(Self { pool: Arc::new(pool) })
     }

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{MAX_ID_BYTES, SessionRecord, Store, StoreError};
-use crate::sys::{Timer, join_into};
+use super::contract::{MAX_ID_BYTES, SessionRecord, Store, StoreError};
+use crate::sys::{Timer, join_into, random};
 
 type Checked = Result<(), StoreError>;
 
@@ -12,13 +12,12 @@ const ROUNDS: i64 = 20;
 /// As large as a session's versions get.
 const LARGE: i64 = (1 << 53) - 1;
 
-/// Tests an implementation of [`Store`]. **It deletes every session in the store**, so give it an
-/// empty one of its own. It takes a few seconds.
+/// Tests an implementation of [`Store`], under random ids of its own. It touches no other session.
 ///
 /// It checks that ids and records come back exactly, that one of several racing saves wins, and
-/// that `delete` and `purge` remove what they should and no more. The racers are futures of one
-/// task, so they cannot expose a race in a store that blocks and never awaits. Whether a save
-/// survives a crash is not checked.
+/// that `delete` removes what it should and no more. The racers are futures of one task, so they
+/// cannot expose a race in a store that blocks and never awaits. Whether a save survives a crash is
+/// not checked. `purge` reaches every session, so [`wipe_and_test_purge`] tests it.
 ///
 /// ```
 /// use guarded_tools::{MemoryStore, block_on, test_store};
@@ -30,17 +29,28 @@ const LARGE: i64 = (1 << 53) - 1;
 ///
 /// The first rule that the store breaks, or the first error that it returns.
 pub async fn test_store(store: &impl Store) -> Result<(), StoreError> {
+    // A number, so that a column that takes `07` for `7` is caught too.
+    let own = &(random() % 10_u128.pow(18)).to_string();
+    compares_versions(store, own).await?;
+    keeps_text(store, own).await?;
+    keeps_ids_apart(store, own).await?;
+    lets_one_racer_win(store, own).await?;
+    deletes(store, own).await
+}
+
+/// **Deletes every session in the store**, and then tests that its [`purge`](Store::purge) removes
+/// what it should and no more. It takes a few seconds.
+///
+/// # Errors
+///
+/// The first rule that the store breaks, or the first error that it returns.
+pub async fn wipe_and_test_purge(store: &impl Store) -> Result<(), StoreError> {
     store.purge(Duration::ZERO).await?;
-    compares_versions(store).await?;
-    keeps_text(store).await?;
-    keeps_ids_apart(store).await?;
-    lets_one_racer_win(store).await?;
-    deletes(store).await?;
     purges(store).await
 }
 
-async fn compares_versions(store: &impl Store) -> Checked {
-    let (id, first, second) = ("versions", record(LARGE - 1), record(LARGE));
+async fn compares_versions(store: &impl Store, id: &str) -> Checked {
+    let (first, second) = (record(LARGE - 1), record(LARGE));
     require(store.load(id).await?.is_none(), "an unknown id loads as `None`")?;
     let saved = store.save(id, &first, Some(0)).await?;
     let rule = "a save that expects a version does not create a record";
@@ -61,19 +71,21 @@ async fn compares_versions(store: &impl Store) -> Checked {
     clear(store, id).await
 }
 
-async fn keeps_text(store: &impl Store) -> Checked {
+async fn keeps_text(store: &impl Store, id: &str) -> Checked {
     let awkward = r#"{"z": 1.0, "a": "it's \"Zoë\" \\ \u0000 %_ $1 ? 東京 🦀"}"#.to_owned();
     for text in [awkward, format!(r#"{{"long":"{}"}}"#, "x".repeat(8 << 20))] {
-        insert(store, "text", &SessionRecord::new(0, text)).await?;
-        clear(store, "text").await?;
+        insert(store, id, &SessionRecord::new(0, text)).await?;
+        clear(store, id).await?;
     }
     Ok(())
 }
 
-async fn keeps_ids_apart(store: &impl Store) -> Checked {
-    let long = ["a", "b"].map(|last| "x".repeat(MAX_ID_BYTES - 1) + last);
-    let short = ["ab", "AB", "ab ", "äb", "a%", "a_", "a*", "a/b", "a'b", "7", "07", "🦀", "🐘"];
-    let ids: Vec<_> = short.into_iter().chain(long.iter().map(String::as_str)).collect();
+async fn keeps_ids_apart(store: &impl Store, own: &str) -> Checked {
+    let long = ["a", "b"].map(|last| "x".repeat(MAX_ID_BYTES - own.len() - 1) + last);
+    let short = ["ab", "AB", "ab ", "äb", "a%", "a_", "a*", "a/b", "a'b", "🦀", "🐘"];
+    let endings = short.into_iter().chain(long.iter().map(String::as_str));
+    let numbers = [own.to_owned(), format!("0{own}")];
+    let ids: Vec<_> = endings.map(|ending| format!("{own}{ending}")).chain(numbers).collect();
     for (version, id) in (0..).zip(&ids) {
         require(store.load(id).await?.is_none(), "ids are compared byte by byte")?;
         insert(store, id, &record(version)).await?;
@@ -85,34 +97,35 @@ async fn keeps_ids_apart(store: &impl Store) -> Checked {
     Ok(())
 }
 
-async fn lets_one_racer_win(store: &impl Store) -> Checked {
+async fn lets_one_racer_win(store: &impl Store, id: &str) -> Checked {
     for _ in 0..ROUNDS {
         for (version, expected) in [(1, None), (2, Some(1))] {
             let entry = |racer| SessionRecord::new(version, format!(r#"{{"racer":{racer}}}"#));
             let entries: Vec<_> = (0..RACERS).map(entry).collect();
-            let saves = entries.iter().map(|entry| store.save("race", entry, expected));
+            let saves = entries.iter().map(|entry| store.save(id, entry, expected));
             let (mut results, mut winners) = (Vec::new(), Vec::new());
             join_into(saves.collect(), &mut results).await;
             for (entry, saved) in entries.iter().zip(results.into_iter().flatten()) {
                 winners.extend(saved?.then_some(entry));
             }
             require(winners.len() == 1, "exactly one of several racing saves succeeds")?;
-            require(holds(store, "race", winners[0]).await?, "the save that wins a race is kept")?;
+            require(holds(store, id, winners[0]).await?, "the save that wins a race is kept")?;
         }
-        clear(store, "race").await?;
+        clear(store, id).await?;
     }
     Ok(())
 }
 
-async fn deletes(store: &impl Store) -> Checked {
-    insert(store, "deleted", &record(1)).await?;
-    insert(store, "deleted-not", &record(1)).await?;
-    clear(store, "deleted").await?;
-    require(!store.delete("deleted").await?, "deleting an unknown id returns false")?;
-    let saved = store.save("deleted", &record(2), Some(1)).await?;
+async fn deletes(store: &impl Store, id: &str) -> Checked {
+    let other = &format!("{id}-not");
+    insert(store, id, &record(1)).await?;
+    insert(store, other, &record(1)).await?;
+    clear(store, id).await?;
+    require(!store.delete(id).await?, "deleting an unknown id returns false")?;
+    let saved = store.save(id, &record(2), Some(1)).await?;
     require(!saved, "a save does not bring a deleted record back")?;
-    require(holds(store, "deleted-not", &record(1)).await?, "a delete leaves other records")?;
-    clear(store, "deleted-not").await
+    require(holds(store, other, &record(1)).await?, "a delete leaves other records")?;
+    clear(store, other).await
 }
 
 /// The times leave room for a store that counts whole seconds.

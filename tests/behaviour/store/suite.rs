@@ -5,7 +5,8 @@ use std::task::Poll;
 use std::thread;
 use std::time::Duration;
 
-use guarded_tools::{MemoryStore, SessionRecord, Store, StoreError, block_on, test_store};
+use guarded_tools::{MemoryStore, SessionRecord, Store, StoreError, block_on};
+use guarded_tools::{test_store, wipe_and_test_purge};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
@@ -96,6 +97,23 @@ fn the_memory_store_passes_and_is_left_empty() {
     }
     block_on(sendable(test_store(&store))).unwrap();
     assert_eq!(block_on(store.purge(Duration::ZERO)).unwrap(), 0);
+    block_on(sendable(wipe_and_test_purge(&store))).unwrap();
+    assert_eq!(block_on(store.purge(Duration::ZERO)).unwrap(), 0);
+}
+
+#[test]
+fn the_sessions_of_a_store_outlive_its_test() {
+    let store = Faulty(MemoryStore::new(), Fault::PurgesAll);
+    let (ids, record) = (["chat-7", "7", "text", "race", "ab"], SessionRecord::new(1, "{}"));
+    block_on(async {
+        for id in ids {
+            assert!(store.save(id, &record, None).await.unwrap());
+        }
+        test_store(&store).await.unwrap();
+        for id in ids {
+            assert_eq!(store.load(id).await.unwrap().as_ref(), Some(&record), "{id}");
+        }
+    });
 }
 
 #[test]
@@ -117,8 +135,10 @@ fn each_fault_is_named() {
     thread::scope(|scope| {
         for (fault, rule) in cases {
             scope.spawn(move || {
-                let error =
-                    block_on(test_store(&Faulty(MemoryStore::new(), fault))).expect_err(rule);
+                let store = Faulty(MemoryStore::new(), fault);
+                let tested = block_on(test_store(&store));
+                let tested = tested.and_then(|()| block_on(wipe_and_test_purge(&store)));
+                let error = tested.expect_err(rule);
                 assert!(error.to_string().contains(rule), "{error}, not {rule}");
             });
         }

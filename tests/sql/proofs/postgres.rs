@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use guarded_tools::{PostgresStore, SessionRecord, Store, test_store};
+use guarded_tools::{PostgresStore, SessionRecord, Store, test_store, wipe_and_test_purge};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool};
 
 use crate::database::{Database, block_on};
@@ -89,6 +89,7 @@ fn keeps_the_contract_at_any_isolation_level() {
         block_on(async {
             let store = database.store_with("default_transaction_isolation", level).await.unwrap();
             test_store(&store).await.unwrap_or_else(|error| panic!("{level}: {error}"));
+            wipe_and_test_purge(&store).await.unwrap_or_else(|error| panic!("{level}: {error}"));
         });
     }
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use guarded_tools::{SessionRecord, SqliteStore, Store, test_store};
+use guarded_tools::{SessionRecord, SqliteStore, Store, test_store, wipe_and_test_purge};
 use sqlx::{Connection, SqliteConnection, SqlitePool};
 use tempfile::TempDir;
 
@@ -75,7 +75,18 @@ fn replicas_that_start_at_once_create_the_file() {
 #[tokio::test]
 async fn keeps_the_contract_in_the_default_journal_mode() {
     let database = Sqlite::new();
-    test_store(&database.store().await).await.unwrap();
+    let store = database.store().await;
+    test_store(&store).await.unwrap();
+    wipe_and_test_purge(&store).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_database_without_a_file_is_refused() {
+    for url in ["sqlite::memory:", "sqlite:name?mode=memory", "sqlite:/name?vfs=memdb", "sqlite:"] {
+        let pool = sqlx::SqlitePool::connect(url).await.unwrap();
+        let error = SqliteStore::new(pool).await.expect_err(url);
+        assert!(error.to_string().contains("use a file, or `MemoryStore`"), "{url}: {error}");
+    }
 }
 
 #[test]
