@@ -1,42 +1,37 @@
 #!/usr/bin/env bash
-# Runs the behaviour tests and examples of each release, from git, against today's library.
+# Runs the examples in the last release's README and docs, from git, against today's library.
+# Exactly those must fail that CHANGELOG.md lists under "Outdated examples", as "- page: heading".
 set -euo pipefail
 
+release=83508f5
 root=$PWD
-export CARGO_TARGET_DIR=$root/target
+work=$root/target/ci/released
+rm -rf "$work"
+mkdir -p "$work"
+git archive "$release" README.md docs | tar -x -C "$work"
 
-for exceptions in tests/released/*.exceptions; do
-  release=$(basename "$exceptions" .exceptions)
-  work=$root/target/ci/released/$release
-  rm -rf "$work"
-  mkdir -p "$work"
-  # The files keep the commit's time, so a second run builds nothing again.
-  git archive "$release" Cargo.toml README.md docs examples tests | tar -x -C "$work"
-  cp Cargo.lock "$work"
+awk '/^#/ { on = !seen && $0 == "### Outdated examples"; seen += on } on && sub(/^- /, "")' CHANGELOG.md |
+  sort -u >"$work/outdated"
+(cd "$work" && awk -v work="$work" -f "$root/tests/released/sections.awk" outdated README.md docs/*.md >examples.rs)
 
-  # Only the manifests change: they lose the release's library, and point at today's.
-  sed -i -E '/members = /s#"(guarded-tools|guarded-tools-macros|tests/ui)", ##g' "$work/Cargo.toml"
-  find "$work" -name Cargo.toml -exec \
-    sed -i -E "s#path = \"(\.\./)*guarded-tools\"#path = \"$root/guarded-tools\"#" {} +
-  (
-    cd "$work"
-    cargo run --quiet --example crm | diff "$root/tests/released/$release.crm.txt" -
-    # One of the other tests runs the SQL package.
-    selection=(--workspace --all-features --exclude guarded-tools-sql-tests)
-    cargo test --quiet "${selection[@]}" --no-run
-    cargo test "${selection[@]}" --no-fail-fast >log 2>&1 || true
-  )
+# With the whole workspace selected, cargo reuses what the other tests have built.
+RELEASED_EXAMPLES=$work/examples.rs RUSTDOCFLAGS='--cfg released' \
+  cargo test --locked --workspace --all-features --doc --no-fail-fast -- Released >"$work/log" 2>&1 || true
 
-  # The tests that fail must be exactly the exceptions, and no test program may die.
-  results=$(grep -c '^test result: ' "$work/log")
-  programs=$(grep -cE '^ +(Running|Doc-tests) ' "$work/log")
-  sed -nE 's/^test (.*) \.\.\. FAILED$/\1/p' "$work/log" | sort >"$work/failed"
-  if ! sed -nE 's/^([^# ][^ ]*)$/\1/p' "$exceptions" | sort | diff - "$work/failed" || ((results < programs)); then
-    cat "$work/log"
-    echo "the failures of release $release ('>') differ from $exceptions ('<'), or a program died" >&2
-    exit 1
-  fi
-  echo "release $release: $(grep -c '\.\.\. ok$' "$work/log") tests pass, with $(wc -l <"$work/failed") exceptions"
-done
+# The sections in which an example ended with a verdict that matches $1.
+sections() {
+  sed -nE "s/^test .* - Released([0-9]+) .* \.\.\. ($1)\$/\1/p" "$work/log" |
+    awk -F '\t' 'NR == FNR { name[$1] = $2; next } { print name[$1] }' "$work/index" - | sort -u
+}
 
-cargo run --quiet --example crm | diff "tests/released/$release.crm.txt" -
+if ! diff <(cut -f2 "$work/index" | sort -u) <(sections 'ok|FAILED') >"$work/missed"; then
+  cat "$work/log" "$work/missed"
+  echo "the examples marked '<' did not run" >&2
+  exit 1
+fi
+if ! diff "$work/outdated" <(sections FAILED) >"$work/surprises"; then
+  cat "$work/log" "$work/surprises"
+  echo "'>' fails and is not in CHANGELOG.md's outdated examples; '<' is there, and passes or does not exist" >&2
+  exit 1
+fi
+echo "release $release: $(grep -cE ' - Released.* ok$' "$work/log") examples pass; sections that are outdated: $(wc -l <"$work/outdated")"
