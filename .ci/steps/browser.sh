@@ -24,7 +24,7 @@ export PATH=$node/bin:$PATH
 
 # Node looks for packages beside a script, so the scripts run from a copy.
 mkdir -p "$tools/checks"
-cp -r tests/browser/. "$tools/checks"
+cp -R tests/browser/. "$tools/checks"
 cd "$tools/checks"
 npm ci --ignore-scripts --no-audit --no-fund --prefer-offline
 

@@ -18,7 +18,7 @@ export PATH=$node/bin:$tools/python/bin:$PATH
 
 # Node looks for packages beside a script, so the scripts run from a copy.
 mkdir -p "$tools/checks"
-cp -r tests/mcp/. "$tools/checks"
+cp -R tests/mcp/. "$tools/checks"
 cd "$tools/checks"
 pip install -q --disable-pip-version-check -r requirements.txt
 npm ci --ignore-scripts --no-audit --no-fund --prefer-offline
