@@ -111,20 +111,20 @@ impl<S: Store> Store for Arc<S> {
     }
 }
 
-type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 'a>>;
+type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 'a>>;
 
 /// What a session needs of a [`Store`], in a form that keeps the store's type out of `Session<A>`.
 pub(crate) trait DynStore: Send + Sync {
     fn identity(&self) -> Option<usize>;
 
-    fn fetch<'a>(&'a self, id: &'a str) -> Reply<'a, Option<SessionRecord>>;
+    fn fetch<'a>(&'a self, id: &'a str) -> StoreFuture<'a, Option<SessionRecord>>;
 
     fn swap<'a>(
         &'a self,
         id: &'a str,
         record: &'a SessionRecord,
         expected: Option<i64>,
-    ) -> Reply<'a, bool>;
+    ) -> StoreFuture<'a, bool>;
 }
 
 impl<S: Store> DynStore for S {
@@ -132,7 +132,7 @@ impl<S: Store> DynStore for S {
         self.__identity()
     }
 
-    fn fetch<'a>(&'a self, id: &'a str) -> Reply<'a, Option<SessionRecord>> {
+    fn fetch<'a>(&'a self, id: &'a str) -> StoreFuture<'a, Option<SessionRecord>> {
         Box::pin(self.load(id))
     }
 
@@ -141,7 +141,7 @@ impl<S: Store> DynStore for S {
         id: &'a str,
         record: &'a SessionRecord,
         expected: Option<i64>,
-    ) -> Reply<'a, bool> {
+    ) -> StoreFuture<'a, bool> {
         Box::pin(self.save(id, record, expected))
     }
 }
