@@ -136,6 +136,8 @@ fn a_file_that_is_empty_cut_short_or_something_else_is_left_out() {
             assert_eq!(found.map(|text| sent.matches(text).count()), [3, 1, 0], "{sent}");
         }
     }
+    let goes_on = Media::new("image/gif", [file("image/gif", 3), vec![7; 100]].concat());
+    assert!(sent(Anthropic, &turn(vec![vec![goes_on]])).contains("not a complete file"));
     let no_pixels = turn(vec![vec![medium("image/png", 0)]]);
     assert!(sent(Anthropic, &no_pixels).contains("not a complete file"));
 }

@@ -133,7 +133,8 @@ fn is_intact(mime_type: &str, bytes: &[u8]) -> bool {
     match mime_type {
         "image/png" => has_size() && has(bytes, b"IEND"),
         "image/jpeg" => has_size() && has(bytes, b"\xff\xd9"),
-        "image/gif" => has_size() && has(bytes, b"\0;"),
+        // These two bytes also occur among the pixels.
+        "image/gif" => has_size() && has(&bytes[bytes.len().saturating_sub(32)..], b"\0;"),
         "image/webp" => {
             let length =
                 bytes.get(4..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
