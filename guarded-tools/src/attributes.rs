@@ -12,7 +12,7 @@
 /// | `tools(a, crm::b, field.c)` | its tools, as paths or as the methods of a field; required |
 /// | `irreversible = true` | it may have irreversible tools |
 /// | `external_data = true` | its tools and the host may bring in external data |
-/// | `accept_risk(tool = "why")` | this reversible tool needs no approval after external data |
+/// | `accept_risk(tool = "why")` | this reversible tool needs no approval, which it otherwise does after external data, and always if it has `execute` |
 /// | `accept_risk(tool = "why" if path)` | the same, for the calls that pass this `fn(&Input) -> bool`; a panic is `false` |
 /// | `allow_permits(tool = "why")` | a human may approve calls of this irreversible tool in advance |
 /// | `name = "…"` | its name in stored sessions, events and threat models; by default the struct's |
@@ -137,7 +137,7 @@ pub use guarded_tools_macros::input;
 ///
 /// The function returns `T` or `Result<T, E>`, where `T` is `Serialize`, [`Media`](crate::Media) or
 /// `Vec<Media>`. An error's text is for the host only, unless it is or wraps
-/// [`ToolError::visible`](crate::ToolError::visible).
+/// [`ToolError::visible`](crate::ToolError::visible). So is the text of an `Err` within `T`.
 ///
 /// ```
 /// use guarded_tools::tool;

@@ -23,7 +23,8 @@ pub use crate::declare::mark::Mark;
 pub use crate::declare::returns::{Caught, Hook, Output, Returned, Sentence, Verdict};
 pub use crate::declare::{
     Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Probe,
-    Produced, Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, child, method, waiver,
+    Produced, Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, child, is_way_out, method,
+    waiver,
 };
 pub use crate::declare::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::input::{

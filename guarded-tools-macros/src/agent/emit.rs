@@ -126,9 +126,9 @@ impl Agent<'_> {
 
     /// The flag that makes a sink of each tool that delegates to this agent.
     fn destinations(&self) -> TokenStream {
-        let inputs = self
-            .tools()
-            .map(|(_, Listed { cfg, .. }, tool)| glue!(#(#cfg)* <#tool as __gt::Declared>::INPUT));
+        let tools = self.tools().map(
+            |(_, Listed { cfg, .. }, tool)| glue!(#(#cfg)* <#tool as __gt::Declared>::IS_WAY_OUT),
+        );
         let held = self
             .capabilities()
             .map(|Held { cfg, ty, .. }| glue!(#(#cfg)* <__gt::Probe<#ty, __D>>::HAS_DESTINATION));
@@ -139,7 +139,7 @@ impl Agent<'_> {
 
             impl<__D: __gt::child::Depth> __gt::child::Flag for __Destinations<__D> {
                 const IS_SET: __gt::bool =
-                    __gt::child::has_destination(&[#(#inputs),*], &[#(#held),*]);
+                    __gt::child::has_way_out(&[#(#tools,)* #(#held,)*]);
             }
         }
     }

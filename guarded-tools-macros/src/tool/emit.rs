@@ -89,6 +89,7 @@ fn declared(
         glue::require(at, &is_pinned, &errors.worded(problem))
     });
     let toolset = glue::option(home.toolset.map(Toolset::decl));
+    let shape = glue!(<#input as __gt::Arg>::SHAPE);
     let notes = glue::option(declaration.notes.as_ref());
     let data_scope = glue::option(declaration.data_scope.as_ref());
     let timeout =
@@ -105,7 +106,7 @@ fn declared(
         impl __gt::Declared for #marker {
             const CLAIM: &'static __gt::check::Claim =
                 &__gt::check::Claim { name: #name, authority: #authority };
-            const INPUT: &'static __gt::Shape = <#input as __gt::Arg>::SHAPE;
+            const IS_WAY_OUT: __gt::bool = __gt::is_way_out(#shape, #ambient, #toolset);
             const DECL: &'static __gt::ToolDecl = &__gt::ToolDecl {
                 name: Self::CLAIM.name,
                 description: #description,
@@ -114,7 +115,7 @@ fn declared(
                 data_scope: #data_scope,
                 timeout: #timeout,
                 capabilities: &[#(#capabilities),*],
-                input: Self::INPUT,
+                input: #shape,
                 has_authorize: #has_authorize,
                 has_preview: #has_preview,
                 ambient: #ambient,

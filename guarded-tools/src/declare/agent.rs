@@ -23,7 +23,7 @@ pub trait Agent: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const MODULE: &'static str = "";
 
-    /// Whether it, or a child within `D` levels, has a tool with a `destination`.
+    /// Whether it, or a child within `D` levels, has a tool whose arguments can leave the program.
     #[doc(hidden)]
     type Destinations<D: Depth>: Flag;
 

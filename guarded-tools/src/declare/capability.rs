@@ -10,7 +10,7 @@ use super::depth::{Bottom, Depth, Flag};
 pub trait Capability: Send + Sync + 'static {
     const DECL: &'static CapabilityDecl;
 
-    /// Whether it can start an agent that has a `destination`, within `D` levels.
+    /// Whether it can start an agent that has a way out, within `D` levels.
     type Destinations<D: Depth>: Flag;
 }
 

@@ -7,14 +7,13 @@ use super::depth::Levels;
 pub use super::depth::{Depth, Flag, Unset};
 pub use super::info::Child;
 pub(crate) use super::info::ChildTool;
-use crate::input::Shape;
 
 impl Child {
     pub(crate) const fn of<A: Agent>() -> Self {
         Self {
             grant: A::GRANT,
             type_id: TypeId::of::<A>,
-            has_destination: <A::Destinations<Levels> as Flag>::IS_SET,
+            has_way_out: <A::Destinations<Levels> as Flag>::IS_SET,
             held: || A::HELD,
             tools: tools::<A>,
         }
@@ -60,14 +59,9 @@ fn tools<A: Agent>() -> Vec<ChildTool> {
     tools.collect()
 }
 
-/// For an agent whose tools have these `inputs`, and whose capabilities have the flags `held`.
-pub const fn has_destination(inputs: &[&Shape], held: &[bool]) -> bool {
-    const_for!(input in inputs => {
-        if input.has_destination() {
-            return true;
-        }
-    });
-    const_for!(flag in held => {
+/// Takes a flag for each of an agent's tools, and one for each of its capabilities.
+pub const fn has_way_out(flags: &[bool]) -> bool {
+    const_for!(flag in flags => {
         if *flag {
             return true;
         }

@@ -1,7 +1,7 @@
 //! Levels of sub-agents, as types.
 //!
 //! An agent can delegate to itself, and a constant cannot depend on itself. So whether a sub-agent
-//! has a `destination` is worked out level by level.
+//! has a way out is worked out level by level.
 
 use std::marker::PhantomData;
 
@@ -18,7 +18,7 @@ impl Flag for Unset {
 
 /// How many more levels of sub-agents can run a tool.
 pub trait Depth {
-    /// Whether `A` has a destination, if it is one level down.
+    /// Whether `A` has a way out, if it is one level down.
     type Destinations<A: Leveled>: Flag;
 }
 

@@ -56,9 +56,9 @@ pub struct Child {
     pub(crate) grant: &'static Grant,
     /// Tells one agent from another.
     pub(crate) type_id: fn() -> TypeId,
-    /// Whether a tool of the child, or of a child of its own, has a `destination`. Its other sinks
+    /// Whether a tool of the child, or of a child of its own, is a way out. Its other sinks
     /// show in its grant.
-    pub(crate) has_destination: bool,
+    pub(crate) has_way_out: bool,
     pub(crate) held: fn() -> &'static [&'static CapabilityDecl],
     pub(crate) tools: fn() -> Vec<ChildTool>,
 }
@@ -98,13 +98,38 @@ impl ToolDecl {
         });
         const_for!(capability in self.capabilities => {
             if let Some(child) = capability.child
-                && child.has_destination
+                && child.has_way_out
             {
                 return true;
             }
         });
-        self.authority.irreversible || self.input.has_destination()
+        self.authority.irreversible || is_way_out(self.input, self.ambient, self.toolset)
     }
+
+    pub(crate) const fn executes(&self) -> bool {
+        const_for!(permission in self.authority.permissions => {
+            if matches!(permission.verb(), Verb::Execute) {
+                return true;
+            }
+        });
+        false
+    }
+}
+
+/// Whether a tool's arguments can leave this program, whatever its permissions say.
+///
+/// It takes the parts of a [`ToolDecl`], since the whole depends on this if the tool can start its
+/// own agent.
+pub const fn is_way_out(input: &Shape, ambient: &[Ambient], toolset: Option<&ToolsetDecl>) -> bool {
+    if matches!(input, Shape::Object(parameters) if parameters.fields.is_empty()) {
+        return false;
+    }
+    const_for!(kind in ambient => {
+        if matches!(kind, Ambient::Network | Ambient::Process) {
+            return true;
+        }
+    });
+    matches!(toolset, Some(toolset) if toolset.imported) || input.has_destination()
 }
 
 /// A tool's name, description, declaration and input schema.

@@ -9,6 +9,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
+use super::redact::without_errors;
 use super::{Failure, Run};
 use crate::Media;
 
@@ -18,12 +19,14 @@ pub struct Produced {
     /// Empty if the tool returned only media.
     pub text: String,
     pub media: Vec<Media>,
+    /// For the host: the errors that were taken out of `text`.
+    pub errors: Option<Box<str>>,
 }
 
 impl From<String> for Produced {
     #[inline]
     fn from(text: String) -> Self {
-        Self { text, media: Vec::new() }
+        Self { text, media: Vec::new(), errors: None }
     }
 }
 
@@ -63,7 +66,7 @@ impl Output<Media> {
 
 impl Output<Vec<Media>> {
     pub fn __produced(self) -> Result<Produced, Failure> {
-        Ok(Produced { text: String::new(), media: self.0 })
+        Ok(Produced { text: String::new(), media: self.0, errors: None })
     }
 }
 
@@ -110,7 +113,7 @@ impl<T> AsJson<T> for Output<T> {
     where
         T: Sendable,
     {
-        self.0.json().and_then(unquoted).map(Produced::from).map_err(|error| {
+        self.0.json().and_then(from_json).map_err(|error| {
             Failure::hidden(format_args!("the tool ran, but its output is not JSON: {error}"))
         })
     }
@@ -136,8 +139,12 @@ impl<T: Serialize> Sendable for T {
 
 /// A string is sent as it is, whichever type it came in.
 #[inline]
-fn unquoted(json: String) -> serde_json::Result<String> {
-    if json.starts_with('"') { serde_json::from_str(&json) } else { Ok(json) }
+fn from_json(json: String) -> serde_json::Result<Produced> {
+    if json.starts_with('"') {
+        return serde_json::from_str::<String>(&json).map(Produced::from);
+    }
+    let (text, errors) = without_errors(json)?;
+    Ok(Produced { text, media: Vec::new(), errors })
 }
 
 /// An error: one with sources, or anything that displays.

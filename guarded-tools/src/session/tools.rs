@@ -53,7 +53,8 @@ impl<'a> Tool<'a> {
 
     #[inline]
     pub fn risk(&self, waived: bool) -> Risk {
-        Risk { irreversible: self.info.irreversible(), sink: self.is_sink, waived }
+        let executes = self.is_sink && self.info.decl.executes();
+        Risk { irreversible: self.info.irreversible(), executes, sink: self.is_sink, waived }
     }
 
     /// The input, straight from arguments that leave no doubt.

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::facts::Names;
 use crate::input::{Field, Object, Rules, Shape, TAG};
+
+pub type Names = BTreeSet<String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Argument {

@@ -7,9 +7,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::facts::{Names, ToolFacts};
+use super::facts::{AgentFacts, Names, ToolFacts};
 use super::words::few;
-use super::{Document, FIRST_REVISION};
 use crate::Verb;
 use crate::declare::Ambient;
 use crate::session::rules::{Risk, why_ask};
@@ -37,7 +36,7 @@ pub enum ChainKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Guard {
-    /// A way out that is no sink.
+    /// No sink. Only a file of revision 2 has such a tool at the end of a chain.
     Unguarded,
     Waived,
     WaivedOnCondition,
@@ -56,16 +55,16 @@ pub enum Exit {
     OtherServer,
 }
 
-/// The chains that a file of this `revision` holds.
-pub(super) fn of(model: &Document, revision: u64) -> Vec<Chain> {
-    if !model.agent.reads_external_data {
+/// `tools` includes those of sub-agents.
+pub fn of(agent: &AgentFacts, tools: &[ToolFacts]) -> Vec<Chain> {
+    if !agent.reads_external_data {
         return Vec::new();
     }
     let names = |test: fn(&ToolFacts) -> bool| -> Names {
-        model.names_of(test).into_iter().cloned().collect()
+        tools.iter().filter(|tool| test(tool)).map(|tool| tool.name.clone()).collect()
     };
     let chain = |kind, readers, is_end: &dyn Fn(&ToolFacts) -> bool| {
-        let ends = model.all_tools().filter(|tool| is_end(tool));
+        let ends = tools.iter().filter(|tool| is_end(tool));
         Chain {
             kind,
             from_host: true,
@@ -75,13 +74,10 @@ pub(super) fn of(model: &Document, revision: u64) -> Vec<Chain> {
         }
     };
     let mut chains = vec![chain(ChainKind::Injection, Names::new(), &|tool| tool.sink)];
-    let has_exit = |tool: &ToolFacts| exits(tool).any(|exit| exit.since() <= revision);
     let readers = names(is_reader);
     // A program needs no reader: it can read for itself.
-    let runs_programs =
-        Exit::Program.since() <= revision && model.all_tools().any(ToolFacts::runs_programs);
-    if !readers.is_empty() || runs_programs {
-        chains.push(chain(ChainKind::Leak, readers, &has_exit));
+    if !readers.is_empty() || tools.iter().any(ToolFacts::runs_programs) {
+        chains.push(chain(ChainKind::Leak, readers, &is_way_out));
     }
     chains.retain(|chain| !chain.sinks.is_empty());
     chains
@@ -101,7 +97,9 @@ pub fn exits(tool: &ToolFacts) -> impl Iterator<Item = Exit> + use<> {
         (Exit::Network, tool.reaches(Ambient::Network)),
         (Exit::OtherServer, tool.loosenings.imported),
     ];
-    exits.into_iter().filter_map(|(exit, has)| has.then_some(exit))
+    // A tool that only reads and takes no arguments carries nothing out.
+    let carries = tool.sink || !tool.arguments.is_empty();
+    exits.into_iter().filter_map(move |(exit, has)| (has && carries).then_some(exit))
 }
 
 pub fn is_way_out(tool: &ToolFacts) -> bool {
@@ -109,14 +107,6 @@ pub fn is_way_out(tool: &ToolFacts) -> bool {
 }
 
 impl Exit {
-    /// The first revision whose files count it.
-    fn since(self) -> u64 {
-        match self {
-            Self::Message | Self::Destination => FIRST_REVISION,
-            Self::Program | Self::Network | Self::OtherServer => 2,
-        }
-    }
-
     /// Completes "data leaves".
     pub fn words(self, tool: &ToolFacts) -> String {
         match self {
@@ -133,16 +123,17 @@ impl Guard {
     /// Puts each kind of call to the session's own rule.
     pub fn of(tool: &ToolFacts) -> Self {
         let asks = |waived, exposed| {
-            let risk = Risk { irreversible: tool.irreversible, sink: tool.sink, waived };
+            let (irreversible, executes) = (tool.irreversible, tool.can(Verb::Execute));
+            let risk = Risk { irreversible, executes, sink: tool.sink, waived };
             why_ask(risk, exposed).is_some()
         };
         // A waiver with a condition covers some calls and not others.
         let covers_some = tool.accepted_risk.is_some();
         let covers_all = covers_some && tool.loosenings.waiver_condition.is_none();
         if asks(covers_some, false) {
-            match tool.loosenings.allow_permits {
-                Some(_) => Self::ApprovalOrPermit,
-                None => Self::ApprovalAlways,
+            match tool.irreversible && tool.loosenings.allow_permits.is_none() {
+                true => Self::ApprovalAlways,
+                false => Self::ApprovalOrPermit,
             }
         } else if asks(covers_some, true) {
             Self::ApprovalAfterExternalData

@@ -7,11 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+pub use super::arguments::Names;
 use super::arguments::{self, Argument};
 use crate::declare::Ambient;
 use crate::{DataScope, Verb};
-
-pub type Names = BTreeSet<String>;
 
 /// In `systems_accessed`, for a permission that names no system.
 pub const EVERY_SYSTEM: &str = "*";
@@ -125,6 +124,11 @@ impl ToolFacts {
 
     pub fn runs_programs(&self) -> bool {
         self.can(Verb::Execute) || self.reaches(Ambient::Process)
+    }
+
+    /// Whether every call asks, unless a waiver or a permit covers it.
+    pub fn is_reversible_execute(&self) -> bool {
+        self.can(Verb::Execute) && !self.irreversible
     }
 
     /// The arguments that are marked `destination`, without their parts.

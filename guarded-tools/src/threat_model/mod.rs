@@ -6,32 +6,19 @@
 mod arguments;
 mod chains;
 mod check;
+mod document;
 mod facts;
 mod findings;
 mod markdown;
 mod read;
 mod words;
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use self::chains::Chain;
-use self::facts::{AgentFacts, SubAgent, ToolFacts};
-use self::findings::Finding;
+use self::document::Document;
 #[cfg(feature = "mcp-client")]
 pub use self::findings::guess::looks_like_destination;
 use crate::Agent;
-
-/// How both kinds of file say what they are.
-const FORMAT: &str = "guarded-tools threat model";
-/// It rises when a key goes or changes its meaning, so that a program that reads the JSON breaks.
-const VERSION: u64 = 1;
-/// It rises when keys are added, or when the same declarations give other chains or findings.
-const REVISION: u64 = 2;
-/// The revision of a file that names none.
-const FIRST_REVISION: u64 = 1;
 
 /// What an agent can do, how external data could steer it, and where it has more privilege than
 /// it needs.
@@ -57,24 +44,6 @@ const FIRST_REVISION: u64 = 1;
 #[derive(Clone, Debug)]
 pub struct ThreatModel(Document);
 
-/// The JSON file. It never passes through `Value`, whose key order and numbers depend on features.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Document {
-    #[serde(skip_deserializing)]
-    format: &'static str,
-    version: u64,
-    #[serde(default = "first_revision")]
-    revision: u64,
-    agent: AgentFacts,
-    tools: Vec<ToolFacts>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    sub_agents: Vec<SubAgent>,
-    chains: Vec<Chain>,
-    findings: Vec<Finding>,
-    /// The rules that were applied. A rule from a later release does not fail an older file.
-    rules: BTreeSet<String>,
-}
-
 impl ThreatModel {
     /// The threat model of agent `A`.
     pub fn of<A: Agent>() -> Self {
@@ -91,13 +60,13 @@ impl ThreatModel {
     ///
     /// The same declarations always give the same text.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(&self.0).expect("plain data serializes") + "\n"
+        self.0.to_json()
     }
 
     /// Checks, in a test, that the committed `.json` or `.md` file at `path` is up to date.
     ///
-    /// With `GUARDED_TOOLS=overwrite` in the environment it writes the file instead. Under
-    /// `cargo test`, a relative path starts at the package's folder.
+    /// With `GUARDED_TOOLS=overwrite` in the environment it writes the file instead, unless `CI`
+    /// is set. Under `cargo test`, a relative path starts at the package's folder.
     ///
     /// ```no_run
     /// # use guarded_tools::{ThreatModel, agent, tool};
@@ -110,60 +79,19 @@ impl ThreatModel {
     ///
     /// # Panics
     ///
-    /// If the declarations have changed: for JSON the message says how, widenings first, and for
-    /// Markdown it shows a diff. Line ends, the layout of JSON and the wording of another release
-    /// of this library are no difference.
+    /// If the declarations have changed, or this release draws other conclusions from them: for
+    /// JSON the message says how, widenings first, and for Markdown it shows a diff. Line ends and
+    /// the layout of JSON are no difference.
     ///
     /// Also if the file is missing or damaged, unless it is to be overwritten. A file in a newer
-    /// format, or one that is no threat model, always panics and is never overwritten.
+    /// format, or one that is no threat model, always panics and is never overwritten. So does
+    /// `GUARDED_TOOLS=overwrite` where `CI` is set.
     #[track_caller]
     pub fn assert_matches(&self, path: impl AsRef<Path>) {
-        if let Err(message) = check::file(self, path.as_ref()) {
+        if let Err(message) = check::file(&self.0, path.as_ref()) {
             panic!("{message}");
         }
     }
-}
-
-impl Document {
-    fn new(agent: AgentFacts, mut tools: Vec<ToolFacts>, mut sub_agents: Vec<SubAgent>) -> Self {
-        sub_agents.sort_by(|a, b| a.agent.name.cmp(&b.agent.name));
-        for tools in sub_agents.iter_mut().map(|child| &mut child.tools).chain([&mut tools]) {
-            tools.sort_by(|a, b| a.name.cmp(&b.name));
-        }
-        let mut model = Self {
-            format: FORMAT,
-            version: VERSION,
-            revision: REVISION,
-            agent,
-            tools,
-            sub_agents,
-            chains: Vec::new(),
-            findings: Vec::new(),
-            rules: findings::rules(),
-        };
-        model.chains = chains::of(&model, REVISION);
-        model.findings = findings::of(&model);
-        model
-    }
-
-    /// The agent's tools and then those of its sub-agents, each with the agent that lists it.
-    fn listed_tools(&self) -> impl Iterator<Item = (&AgentFacts, &ToolFacts)> {
-        let children = self.sub_agents.iter().map(|child| (&child.agent, &child.tools));
-        let agents = [(&self.agent, &self.tools)].into_iter().chain(children);
-        agents.flat_map(|(agent, tools)| tools.iter().map(move |tool| (agent, tool)))
-    }
-
-    fn all_tools(&self) -> impl Iterator<Item = &ToolFacts> {
-        self.listed_tools().map(|(_, tool)| tool)
-    }
-
-    fn names_of(&self, test: impl Fn(&ToolFacts) -> bool) -> Vec<&String> {
-        self.all_tools().filter(|tool| test(tool)).map(|tool| &tool.name).collect()
-    }
-}
-
-fn first_revision() -> u64 {
-    FIRST_REVISION
 }
 
 #[cfg(test)]

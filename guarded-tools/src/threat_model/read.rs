@@ -3,10 +3,11 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 
+use super::arguments;
+use super::document::Document;
 use super::facts::{
     AgentFacts, CapabilityFacts, EVERY_SYSTEM, Loosenings, Names, SubAgent, ToolFacts,
 };
-use super::{Document, arguments};
 use crate::Agent;
 use crate::declare::child::{Child, ChildTool};
 use crate::declare::{Authority, CapabilityDecl};

@@ -1,7 +1,9 @@
 //! What a user's crate cannot easily set up: a thousand tools, and another release's report.
 
+use super::ThreatModel;
+use super::document::Document;
+use super::facts::ToolFacts;
 use super::markdown::seal;
-use super::{Document, ThreatModel};
 
 const TOOL: &str = r#"{
     "name": "", "description": "Does it all.", "notes": null, "systems_accessed": [],
@@ -18,7 +20,7 @@ fn crowd(size: usize) -> ThreatModel {
         "irreversible": false, "reads_external_data": true, "autonomous": false
     }"#;
     let tools = (0..size).map(|i| {
-        let mut tool: super::ToolFacts = serde_json::from_str(TOOL).unwrap();
+        let mut tool: ToolFacts = serde_json::from_str(TOOL).unwrap();
         tool.name = format!("tool_{i:04}");
         tool.permissions = [format!("read:db:{i:04}"), "write:db".to_owned()].into();
         tool.reads_external_data = i % 2 == 0;

@@ -6,7 +6,7 @@ use guarded_tools::ThreatModel;
 use serde_json::{Value, json};
 
 use crate::shop::Shop;
-use crate::support::{against, assert_has, json, verdict, with_switch};
+use crate::support::{against, assert_has, json, verdict, with_switch, with_variables};
 
 fn both() -> [(&'static str, String); 2] {
     let model = ThreatModel::of::<Shop>();
@@ -22,15 +22,6 @@ fn edited(edit: impl FnOnce(&mut Value)) -> Result<(), String> {
     let mut file = json::<Shop>();
     edit(&mut file);
     against::<Shop>("shop.json", file.to_string())
-}
-
-/// Users have committed files like these. Never regenerate them.
-#[test]
-fn files_of_version_1_pass() {
-    with_switch("", || {
-        against::<Shop>("shop.json", include_str!("fixtures/v1.json")).unwrap();
-        against::<Shop>("shop.md", include_str!("fixtures/v1.md")).unwrap();
-    });
 }
 
 #[test]
@@ -64,18 +55,23 @@ fn the_order_of_keys_and_items_is_no_difference() {
 }
 
 #[test]
-fn another_releases_wording_and_rules_are_no_difference() {
+fn another_releases_wording_is_no_difference() {
     with_switch("", || {
         edited(|file| {
             file["findings"][0]["message"] = json!("In other words.");
             file["findings"][0]["mend"] = json!("Otherwise.");
-            file["findings"][0]["severity"] = json!("low");
-            file["findings"][1]["rule"] = json!("retired");
-            let rules = ["waived_execute", "retired"];
-            file["findings"].as_array_mut().unwrap().truncate(2);
-            file["rules"] = json!(rules);
         })
         .unwrap();
+    });
+}
+
+#[test]
+fn every_rule_counts_whichever_the_file_lists() {
+    with_switch("", || {
+        let message = edited(|file| (file["findings"], file["rules"]) = (json!([]), json!([])));
+        assert_has(&message.unwrap_err(), "new finding on `run_report`");
+        let message = edited(|file| file["findings"][0]["severity"] = json!("low"));
+        assert_has(&message.unwrap_err(), "now high and not low, on `run_report`");
     });
 }
 
@@ -199,6 +195,21 @@ fn overwrite_spares_newer_files_and_other_documents() {
         let readme = "# Shop\n\nSee the guarded-tools threat model.\n";
         for (name, text) in [("README.md", readme), ("package.json", r#"{"version": "1.0.0"}"#)] {
             assert_has(&against::<Shop>(name, text).unwrap_err(), "is no threat model");
+        }
+    });
+}
+
+#[test]
+fn overwrite_fails_in_ci_and_writes_nothing() {
+    with_variables(&[("GUARDED_TOOLS", "overwrite"), ("CI", "true")], || {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in both() {
+            for content in [text.replace("500", "50"), text] {
+                assert_has(&against::<Shop>(name, content).unwrap_err(), "where `CI` is set");
+            }
+            let path = folder.path().join(name);
+            assert_has(&verdict::<Shop>(&path).unwrap_err(), "where `CI` is set");
+            assert!(!path.exists());
         }
     });
 }

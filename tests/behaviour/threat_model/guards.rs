@@ -20,10 +20,10 @@ fn asks(tool: &str, arguments: &str, exposed: bool) -> bool {
 fn each_guard_is_what_a_session_does() {
     let chains = &json::<Studio>()["chains"];
     for (tool, arguments, guard, expected) in [
-        ("define", r#"{"word": "kern"}"#, "unguarded", [false, false]),
+        ("define", r#"{"word": "kern"}"#, "approval_after_external_data", [false, true]),
         ("tag", "{}", "waived", [false, false]),
         ("run_command", r#"{"command": "git status"}"#, "waived_on_condition", [false, false]),
-        ("run_command", r#"{"command": "git push"}"#, "waived_on_condition", [false, true]),
+        ("run_command", r#"{"command": "git push"}"#, "waived_on_condition", [true, true]),
         ("research", r#"{"question": "Why?"}"#, "approval_after_external_data", [false, true]),
         ("refund", r#"{"cents": 1}"#, "approval_or_permit", [true, true]),
         ("close_account", "{}", "approval_always", [true, true]),
@@ -32,6 +32,18 @@ fn each_guard_is_what_a_session_does() {
         assert_eq!(named, Some(guard), "{tool}");
         assert_eq!([false, true].map(|exposed| asks(tool, arguments, exposed)), expected, "{tool}");
     }
+}
+
+#[test]
+fn a_command_asks_in_an_agent_without_external_data_too() {
+    #[tool(permissions = "execute", irreversible = false, external_data = false)]
+    fn build() {}
+    #[agent(permissions = "execute", tools(build))]
+    struct Builder;
+
+    let guard = "For `build`, which executes: A human approves every call that fits no permit.";
+    assert_has(&report::<Builder>(), guard);
+    assert_eq!(block_on(Session::new(Builder).call("build", "{}")).status(), Status::Pending);
 }
 
 #[test]
@@ -79,7 +91,7 @@ fn a_sub_agents_tools_have_findings_too() {
 fn the_report_says_what_rests_on_an_authors_word() {
     let report = report::<Studio>();
     for part in [
-        "**No approval if `is_read_only` holds.**",
+        "**No approval if `is_read_only` holds.** In any session, a human approves any other call.",
         "**open** (users name their tags)",
         "its own code, with **ambient** `network`",
         "the toolset `Billing`",

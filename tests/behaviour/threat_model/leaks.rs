@@ -6,7 +6,7 @@ use guarded_tools::{agent, tool};
 use serde_json::json;
 
 use crate::studio::{Tracker, define};
-use crate::support::{answer, assert_has, found, json, report};
+use crate::support::{answer, assert_has, json, report};
 use crate::workbench::{read_file, run_command, write_file};
 
 const LEAK: &str = "Through which could data leak?";
@@ -21,7 +21,7 @@ fn a_command_is_a_way_out() {
     assert_eq!(answer::<Coder>(UNASKED), "none");
     let leak = &json::<Coder>()["chains"][1];
     assert_eq!(leak["readers"], json!(["read_file"]));
-    assert_eq!(leak["sinks"], json!({ "run_command": "approval_after_external_data" }));
+    assert_eq!(leak["sinks"], json!({ "run_command": "approval_or_permit" }));
     assert_has(&report::<Coder>(), "| `run_command` | by a program that it runs |");
 }
 
@@ -35,14 +35,27 @@ fn a_command_needs_no_reader() {
 }
 
 #[test]
-fn ambient_network_is_a_way_out_that_never_asks() {
+fn ambient_network_is_a_way_out_and_a_sink() {
     #[agent(permissions = "read", external_data = true, tools(read_file, define))]
     struct Reader;
 
     assert_eq!(answer::<Reader>(LEAK), "`define`");
-    assert_eq!(answer::<Reader>(UNASKED), "`define`");
-    assert_eq!(json::<Reader>()["chains"][0]["sinks"], json!({ "define": "unguarded" }));
-    assert_eq!(found::<Reader>("unguarded_way_out"), ["medium define"]);
+    assert_eq!(answer::<Reader>(UNASKED), "none");
+    for chain in json::<Reader>()["chains"].as_array().unwrap() {
+        assert_eq!(chain["sinks"], json!({ "define": "approval_after_external_data" }));
+    }
+    assert_has(&report::<Reader>(), "pass its arguments on, over the network");
+}
+
+#[test]
+fn a_reader_with_no_arguments_carries_nothing_out() {
+    #[tool(permissions = "read", irreversible = false, external_data = true, ambient = "network")]
+    fn weather() {}
+    #[agent(permissions = "read", external_data = true, tools(read_file, weather))]
+    struct Reader;
+
+    assert_eq!(answer::<Reader>(LEAK), "none");
+    assert_eq!(json::<Reader>()["chains"], json!([]));
 }
 
 #[test]
@@ -71,7 +84,8 @@ fn an_imported_tool_hands_its_arguments_to_its_server() {
         tracker: Tracker,
     }
 
-    assert_eq!(answer::<Triage>(UNASKED), "`search_issues`");
+    assert_eq!(answer::<Triage>(LEAK), "`search_issues`");
+    assert_eq!(answer::<Triage>(UNASKED), "none");
     assert_has(&report::<Triage>(), "| `search_issues` | to another party's MCP server |");
 }
 

@@ -1,71 +1,68 @@
 //! Files of each revision of the format. Users have committed files like these, so never
 //! regenerate them.
 
-use guarded_tools::{ThreatModel, agent};
-use serde_json::{Value, json};
+use guarded_tools::ThreatModel;
+use serde_json::Value;
 
+use crate::shop::Shop;
 use crate::studio::Studio;
 use crate::support::{against, assert_has, json, under, with_switch};
-use crate::workbench::{Workbench, read_file, run_command, update_contact, write_file};
+use crate::workbench::Workbench;
 
 const FIRST_JSON: &str = include_str!("fixtures/v1-workbench.json");
 const FIRST_REPORT: &str = include_str!("fixtures/v1-workbench.md");
 
-#[agent(
-    name = "Workbench",
-    permissions = "read:files, write:files, execute:shell, write:crm",
-    external_data = true,
-    tools(read_file, write_file, run_command, update_contact),
-    accept_risk(write_file = "git can undo it", run_command = "a sandbox")
-)]
-struct Wider;
-
 #[test]
-fn a_first_revision_passes_though_its_chains_and_findings_were_corrected() {
-    let (first, now) = (FIRST_JSON.parse::<Value>().unwrap(), json::<Workbench>());
-    assert_ne!(first["chains"], now["chains"]);
-    assert_eq!(first["findings"][0]["subject"], "phone");
-    assert_eq!(now["findings"][0]["rule"], "waived_write_then_execute");
+fn a_first_revision_fails_with_the_leak_that_it_missed() {
     with_switch("", || {
-        against::<Workbench>("model.json", FIRST_JSON).unwrap();
-        against::<Workbench>("model.md", FIRST_REPORT).unwrap();
-    });
-}
+        let message = against::<Workbench>("model.json", FIRST_JSON).unwrap_err();
+        let wider = under("Wider:", &message);
+        assert_has(&wider, "the `leak` path is new, and ends at `run_command`");
+        assert_has(&wider, "new finding on `write_file`: Approval is waived");
+        assert_has(&under("Narrower:", &message), "mended finding on `update_contact`");
 
-#[test]
-fn a_first_revision_catches_a_widening_and_names_nothing_else() {
-    with_switch("", || {
-        let message = against::<Wider>("model.json", FIRST_JSON).unwrap_err();
-        assert_eq!(
-            under("Wider:", &message),
-            "  - `run_command`: approval waived, because \"a sandbox\"\n  \
-             - new finding on `run_command`: Approval is waived, so external data can choose what \
-             this tool executes."
-        );
-        assert!(!message.contains("Changed:") && !message.contains("Narrower:"), "{message}");
-
-        let diff = against::<Wider>("model.md", FIRST_REPORT).unwrap_err();
+        let diff = against::<Workbench>("model.md", FIRST_REPORT).unwrap_err();
         assert_has(&diff, "An earlier release wrote the file");
-        assert_has(&diff, "Risk accepted: a sandbox");
+        assert_has(&diff, "+ | Through which could data leak? | `run_command` |");
     });
 }
 
 #[test]
-fn a_first_revision_cannot_be_edited_unnoticed() {
+fn a_first_revision_passes_if_its_conclusions_still_hold() {
     with_switch("", || {
-        let mut file: Value = FIRST_JSON.parse().unwrap();
-        file["chains"][0]["sinks"]["write_file"] = json!("approval_always");
-        assert_has(&against::<Workbench>("model.json", file.to_string()).unwrap_err(), "`chains`");
-        let report = FIRST_REPORT.replace("**No approval.**", "Safe.");
-        assert_has(&against::<Workbench>("model.md", report).unwrap_err(), "Safe.");
+        against::<Shop>("model.json", include_str!("fixtures/v1.json")).unwrap();
+        // A report can be compared only as text, and this one has an earlier layout.
+        let diff = against::<Shop>("model.md", include_str!("fixtures/v1.md")).unwrap_err();
+        assert_has(&diff, "An earlier release wrote the file");
     });
 }
 
 #[test]
-fn files_of_revision_2_pass() {
+fn revision_2_fails_with_the_readers_that_are_now_sinks() {
     with_switch("", || {
-        against::<Studio>("model.json", include_str!("fixtures/v1-revision-2.json")).unwrap();
-        against::<Studio>("model.md", include_str!("fixtures/v1-revision-2.md")).unwrap();
+        let file = include_str!("fixtures/v1-revision-2.json");
+        let message = against::<Studio>("model.json", file).unwrap_err();
+        assert_has(&under("Wider:", &message), "new sink `define`");
+        assert_has(&under("Wider:", &message), "new sink `search_issues`");
+        assert_has(&under("Narrower:", &message), "mended finding on `define`: It is no sink");
+
+        let diff = against::<Studio>("model.md", include_str!("fixtures/v1-revision-2.md"));
+        assert_has(
+            &diff.unwrap_err(),
+            "+ | Which of those run without approval? | `Researcher.fetch`;",
+        );
+    });
+}
+
+#[test]
+fn an_earlier_revision_passes_if_it_says_what_this_one_does() {
+    with_switch("", || {
+        let model = ThreatModel::of::<Shop>();
+        let file = model.to_json().replace("\"revision\": 3", "\"revision\": 2");
+        let report = model.to_markdown().replace("revision 3", "revision 2");
+        assert!(file != model.to_json() && report != model.to_markdown());
+        against::<Shop>("model.json", file).unwrap();
+        against::<Shop>("model.md", report).unwrap();
     });
 }
 
@@ -105,8 +102,8 @@ fn a_newer_revision_fails_and_is_not_overwritten() {
     with_switch("overwrite", || {
         let model = ThreatModel::of::<Studio>();
         for (name, text) in [
-            ("model.json", model.to_json().replace("\"revision\": 2", "\"revision\": 99")),
-            ("model.md", model.to_markdown().replace("revision 2", "revision 99")),
+            ("model.json", model.to_json().replace("\"revision\": 3", "\"revision\": 99")),
+            ("model.md", model.to_markdown().replace("revision 3", "revision 99")),
         ] {
             assert_has(&against::<Studio>(name, text).unwrap_err(), "revision 99, which is newer");
         }

@@ -10,13 +10,21 @@ pub fn json<A: Agent>() -> Value {
     serde_json::from_str(&ThreatModel::of::<A>().to_json()).unwrap()
 }
 
-/// Runs `test` with `GUARDED_TOOLS` set to `value`: here if it is, else in a process of its own.
+/// Runs `test` with `GUARDED_TOOLS` set to `value`, and as if outside CI where that matters.
 pub fn with_switch(value: &str, test: impl FnOnce()) {
-    if env::var("GUARDED_TOOLS").unwrap_or_default() == value {
+    match value {
+        "overwrite" => with_variables(&[("GUARDED_TOOLS", value), ("CI", "")], test),
+        _ => with_variables(&[("GUARDED_TOOLS", value)], test),
+    }
+}
+
+/// Runs `test` here if the environment has these values, else in a process of its own.
+pub fn with_variables(variables: &[(&str, &str)], test: impl FnOnce()) {
+    if variables.iter().all(|(name, value)| env::var(name).unwrap_or_default() == *value) {
         return test();
     }
     let mut child = Command::new(env::current_exe().unwrap());
-    child.args(["--exact", thread::current().name().unwrap()]).env("GUARDED_TOOLS", value);
+    child.args(["--exact", thread::current().name().unwrap()]).envs(variables.iter().copied());
     let output = String::from_utf8(child.output().unwrap().stdout).unwrap();
     assert!(output.contains("ok. 1 passed"), "{output}");
 }

@@ -5,4 +5,5 @@ mod delegates;
 mod hooks;
 mod returns;
 mod reveal;
+mod sinks;
 mod toolsets;

@@ -142,3 +142,43 @@ fn media_come_alone_or_in_a_list_and_through_a_result() {
     assert_eq!(returning!(io::Result<Media>, Ok(chart())).media(), [chart()]);
     assert_eq!(returning!(io::Result<Vec<Media>>, Ok(vec![chart(); 2])).media().len(), 2);
 }
+
+#[test]
+fn an_error_at_any_depth_of_the_output_goes_to_the_host_alone() {
+    #[derive(serde::Serialize)]
+    struct Item {
+        id: u8,
+        #[serde(flatten)]
+        result: Result<u8, String>,
+    }
+    fn failed() -> Result<u8, String> {
+        Err("secret".to_owned())
+    }
+
+    let err = json!({ "Err": "This part failed. Its error is not shown." });
+    type Nested = BTreeMap<u8, (Option<Result<u8, String>>,)>;
+    for (outcome, expected) in [
+        (returning!(Vec<Result<u8, String>>, vec![Ok(1), failed()]), json!([{ "Ok": 1 }, err])),
+        (returning!(Nested, [(7, (Some(failed()),))].into()), json!({ "7": [err] })),
+        (returning!(Box<Result<u8, String>>, Box::new(failed())), err.clone()),
+        (returning!(Value, json!({ "sent": [failed()] })), json!({ "sent": [err] })),
+        (returning!(Item, Item { id: 1, result: failed() }), json!({ "id": 1, "Err": err["Err"] })),
+    ] {
+        assert_eq!(outcome.status(), Status::Done);
+        assert_eq!(outcome.text().parse::<Value>().unwrap(), expected);
+        assert_eq!(outcome.error(), Some(r#""secret""#));
+    }
+
+    let outcome = returning!(Value, json!([{ "Err": { "Err": ["a}"] } }, { "Err": "b" }, 3]));
+    assert_eq!(outcome.text().parse::<Value>().unwrap(), json!([err, err, 3]));
+    assert_eq!(outcome.error(), Some("{\"Err\":[\"a}\"]}\n\"b\""));
+}
+
+#[test]
+fn what_only_looks_like_an_error_is_sent_as_it_is() {
+    fn data() -> Value {
+        json!([{ "Err": 3, "lastErr": "a", "\"Err": "b" }, "{\"Err\": \"c\"}", "Err", { "Err": null }])
+    }
+    let outcome = returning!(Value, data());
+    assert_eq!((outcome.text(), outcome.error()), (&*data().to_string(), None));
+}

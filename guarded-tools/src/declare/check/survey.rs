@@ -1,6 +1,6 @@
 //! The rules for the entries of `tools(…)` and the fields of one agent.
 
-use super::{Claim, NOT_A_TOOL, granted, held};
+use super::rules::{Claim, NOT_A_TOOL, granted, held};
 use crate::declare::{CallInfo, Capability, ToolDecl};
 use crate::declare::{CapabilityDecl, Grant, Message};
 use crate::text::same;
@@ -170,7 +170,17 @@ const fn needs_no_human(
              or remove `autonomous`",
         ]));
     }
-    if !agent.authority.external_data || entry.waived || !tool.is_sink() {
+    if entry.waived {
+        return None;
+    }
+    if tool.executes() {
+        return Some(but.and(&["tool `", tool.name]).and(&[
+            "` has `execute`, so each call needs a human; write `accept_risk(",
+            entry.written,
+            " = \"why this is safe\")`, or take the tool out of `tools(…)`",
+        ]));
+    }
+    if !agent.authority.external_data || !tool.is_sink() {
         return None;
     }
     let from = match source {

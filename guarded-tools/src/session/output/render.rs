@@ -40,7 +40,7 @@ impl Renderer {
     }
 
     #[inline]
-    fn output(&self, Produced { mut text, media }: Produced) -> CallResult {
+    fn output(&self, Produced { mut text, media, errors }: Produced) -> CallResult {
         let (bytes, limit) =
             (media.iter().map(|m| m.bytes().len()).sum::<usize>(), self.max_media_bytes);
         if bytes > limit {
@@ -52,7 +52,7 @@ impl Renderer {
             return CallResult::saying(Reason::ToolFailed, Some(&message)).because(message);
         }
         media.iter().for_each(|medium| describe(medium, &mut text));
-        CallResult::done(self.for_model(text), media)
+        CallResult { error: errors, ..CallResult::done(self.for_model(text), media) }
     }
 
     /// `reason` says whether it was the body or one of the hooks that failed.

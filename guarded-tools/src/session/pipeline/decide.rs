@@ -73,7 +73,7 @@ impl<'a> Call<'a> {
 #[inline]
 fn is_waived(input: &mut Valid, exposed: bool) -> Stage<bool> {
     Ok(match input.tool.waiver {
-        Waiver::Conditional if exposed => {
+        Waiver::Conditional if why_ask(input.tool.risk(false), exposed).is_some() => {
             // This settles the computed defaults, so that the condition sees what will run.
             input.arguments()?;
             catch(|| input.typed.meets_waiver()).unwrap_or(false)

@@ -15,12 +15,15 @@ pub enum Why {
     ExternalData,
     /// The model wants to replace its plan, and has seen external data.
     NewPlan,
+    /// The tool has `execute`. The model may have seen external data as well.
+    Execute,
 }
 
 /// All that the rule needs to know about a call.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Risk {
     pub irreversible: bool,
+    pub executes: bool,
     pub sink: bool,
     /// Whether the agent's `accept_risk` covers the call.
     pub waived: bool,
@@ -31,7 +34,11 @@ pub(crate) struct Risk {
 pub(crate) fn why_ask(risk: Risk, exposed: bool) -> Option<Why> {
     if risk.irreversible {
         Some(Why::Irreversible)
-    } else if risk.sink && exposed && !risk.waived {
+    } else if risk.waived {
+        None
+    } else if risk.executes {
+        Some(Why::Execute)
+    } else if risk.sink && exposed {
         Some(Why::ExternalData)
     } else {
         None
@@ -44,6 +51,7 @@ impl fmt::Display for Why {
             Self::Irreversible => "it cannot be undone",
             Self::ExternalData => "external data may have steered this call",
             Self::NewPlan => "it replaces the plan, and external data may have steered it",
+            Self::Execute => "it runs a program or a query",
         })
     }
 }

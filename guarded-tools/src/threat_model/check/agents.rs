@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::changes::Changes;
 use super::changes::Effect::{Narrows, Other, Widens};
-use crate::threat_model::Document;
+use crate::threat_model::document::Document;
 use crate::threat_model::facts::{AgentFacts, CapabilityFacts};
 use crate::threat_model::words::code;
 

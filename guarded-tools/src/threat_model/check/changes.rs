@@ -3,14 +3,12 @@
 //! `agents`, `tools` and `inputs` take the facts apart without `..`, so that a new one cannot be
 //! left out of the comparison.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use self::Effect::{Narrows, Other, Widens};
 use crate::text::Revealed;
 use crate::threat_model::facts::{Names, Scope, allows};
-use crate::threat_model::findings::Finding;
 use crate::threat_model::words::code;
-use crate::threat_model::{Document, REVISION, chains};
 
 /// What a change does to the agent's privilege, in the order of the message.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,43 +20,6 @@ pub enum Effect {
 
 #[derive(Default)]
 pub struct Changes(BTreeMap<Effect, Vec<String>>);
-
-/// `None` if the two differ at most in wording and order.
-pub fn between(old: &Document, new: &Document) -> Option<String> {
-    let mut changes = Changes::default();
-    changes.tools(old, new);
-    changes.agents(old, new);
-    let is_unchanged = changes.0.is_empty();
-    // Chains follow from the declarations, so they are news only if those are the same.
-    if is_unchanged && !has_its_chains(old) {
-        changes.add(Other, "the file's `chains` do not follow from its tools".to_owned());
-    }
-    if old.revision == REVISION {
-        changes.findings(old, new);
-    } else if is_unchanged {
-        // A rule may have found more then than it does now, but never less.
-        changes.new_findings(old, new);
-    } else {
-        let reread = Document::new(old.agent.clone(), old.tools.clone(), old.sub_agents.clone());
-        changes.findings(&reread, new);
-    }
-
-    let sections = changes.0.into_iter().map(|(effect, lines)| {
-        let title = match effect {
-            Widens => "Wider",
-            Other => "Changed",
-            Narrows => "Narrower",
-        };
-        let lines = lines.iter().map(|line| format!("  - {}\n", Revealed(line)));
-        format!("{title}:\n{}", lines.collect::<String>())
-    });
-    Some(sections.collect::<String>()).filter(|text| !text.is_empty())
-}
-
-fn has_its_chains(file: &Document) -> bool {
-    let expected = chains::of(file, file.revision);
-    file.chains.len() == expected.len() && expected.iter().all(|chain| file.chains.contains(chain))
-}
 
 impl Effect {
     pub fn reversed(self) -> Self {
@@ -127,27 +88,17 @@ impl Changes {
         }
     }
 
-    fn findings(&mut self, old: &Document, new: &Document) {
-        self.new_findings(old, new);
-        for finding in findings_only_in(old, new) {
-            self.add(Narrows, format!("mended finding {finding}"));
-        }
+    /// `None` if nothing has changed.
+    pub fn into_text(self) -> Option<String> {
+        let sections = self.0.into_iter().map(|(effect, lines)| {
+            let title = match effect {
+                Widens => "Wider",
+                Other => "Changed",
+                Narrows => "Narrower",
+            };
+            let lines = lines.iter().map(|line| format!("  - {}\n", Revealed(line)));
+            format!("{title}:\n{}", lines.collect::<String>())
+        });
+        Some(sections.collect::<String>()).filter(|text| !text.is_empty())
     }
-
-    fn new_findings(&mut self, old: &Document, new: &Document) {
-        for finding in findings_only_in(new, old) {
-            self.add(Widens, format!("new finding {finding}"));
-        }
-    }
-}
-
-/// Only under the rules that both releases applied.
-fn findings_only_in(one: &Document, other: &Document) -> Vec<String> {
-    let known: BTreeSet<_> = other.findings.iter().map(Finding::id).collect();
-    let comparable = one.findings.iter().filter(|finding| other.rules.contains(&finding.rule));
-    let words = |finding: &Finding| {
-        let place = finding.tool.as_ref().map_or("the agent".to_owned(), code);
-        format!("on {place}: {}", finding.message)
-    };
-    comparable.filter(|finding| !known.contains(&finding.id())).map(words).collect()
 }

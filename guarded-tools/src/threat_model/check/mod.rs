@@ -2,6 +2,7 @@
 
 mod agents;
 mod changes;
+mod conclusions;
 mod diff;
 mod inputs;
 mod tools;
@@ -12,9 +13,10 @@ use std::{env, fs};
 
 use serde::Deserialize;
 
-use super::markdown::seal;
+use self::changes::Changes;
+use super::document::{Document, FORMAT, REVISION, VERSION, first_revision};
+use super::markdown::{render, seal};
 use super::words::code;
-use super::{Document, FORMAT, REVISION, ThreatModel, VERSION, first_revision};
 
 const SWITCH: &str = "GUARDED_TOOLS";
 const RERUN: &str = "run this test with `GUARDED_TOOLS=overwrite`";
@@ -29,14 +31,12 @@ enum Fault {
 
 type Compare = fn(&Document, &str) -> Result<(), Fault>;
 
-pub fn file(model: &ThreatModel, path: &Path) -> Result<(), String> {
+pub fn file(model: &Document, path: &Path) -> Result<(), String> {
     let shown = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let shown = shown.display();
-    let (render, compare): (fn(&ThreatModel) -> String, Compare) = match path.extension() {
-        Some(extension) if extension.eq_ignore_ascii_case("json") => (ThreatModel::to_json, json),
-        Some(extension) if extension.eq_ignore_ascii_case("md") => {
-            (ThreatModel::to_markdown, markdown)
-        }
+    let (render, compare): (fn(&Document) -> String, Compare) = match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("json") => (Document::to_json, json),
+        Some(extension) if extension.eq_ignore_ascii_case("md") => (render, markdown),
         _ => {
             return Err(format!(
                 "a threat model is a `.json` or `.md` file, and {shown} is neither"
@@ -63,7 +63,7 @@ pub fn file(model: &ThreatModel, path: &Path) -> Result<(), String> {
     let is_ours = text.contains(&format!("\"{FORMAT}\""))
         || text.contains(&format!("<!-- {FORMAT}"))
         || text.trim().is_empty();
-    match compare(&model.0, text.trim_start_matches('\u{feff}')) {
+    match compare(model, text.trim_start_matches('\u{feff}')) {
         Err(Fault::Newer(version)) => Err(format!(
             "the threat model {shown} has version {version}, which is newer than this release of \
              guarded-tools can read (version {VERSION}, revision {REVISION}); upgrade guarded-tools"
@@ -79,7 +79,7 @@ pub fn file(model: &ThreatModel, path: &Path) -> Result<(), String> {
         Err(Fault::Differs(how)) => Err(format!(
             "the threat model of {} no longer matches {shown}\n\n{how}\n\
              If this is intended, {RERUN} and commit the file.",
-            code(&model.0.agent.name),
+            code(&model.agent.name),
         )),
         Ok(()) => Ok(()),
     }
@@ -88,7 +88,13 @@ pub fn file(model: &ThreatModel, path: &Path) -> Result<(), String> {
 fn wants_overwrite() -> Result<bool, String> {
     match env::var_os(SWITCH).filter(|value| !value.is_empty()) {
         None => Ok(false),
-        Some(value) if value == "overwrite" => Ok(true),
+        Some(value) if value == "overwrite" => match env::var_os("CI") {
+            Some(ci) if !ci.is_empty() => Err(format!(
+                "`{SWITCH}=overwrite` would pass any change, so it is refused where `CI` is set; \
+                 overwrite the file on your own machine, and commit it"
+            )),
+            _ => Ok(true),
+        },
         Some(value) => {
             Err(format!("`{SWITCH}` is `{}`; set it to `overwrite`, or unset it", value.display()))
         }
@@ -109,21 +115,28 @@ fn json(model: &Document, text: &str) -> Result<(), Fault> {
     let head: Head = serde_json::from_str(text).map_err(damaged)?;
     readable(head.version, head.revision)?;
     let committed = serde_json::from_str(text).map_err(damaged)?;
-    changes::between(&committed, model).map_or(Ok(()), |how| Err(Fault::Differs(how)))
+    let mut changes = Changes::default();
+    changes.tools(&committed, model);
+    changes.agents(&committed, model);
+    changes.chains(&committed);
+    changes.findings(&committed, model);
+    changes.into_text().map_or(Ok(()), |how| Err(Fault::Differs(how)))
 }
 
 fn markdown(model: &Document, text: &str) -> Result<(), Fault> {
     let unsealed = || Fault::Damaged(format!("its first line is not the `{FORMAT}` comment"));
     let committed = seal::open(text).ok_or_else(unsealed)?;
     readable(committed.version, committed.revision)?;
-    if committed.describes(model) {
+    let current = render(model);
+    let has_same_text = current.lines().skip(1).eq(committed.body.trim_end().lines());
+    // Only within a revision do the same declarations lead to the same conclusions.
+    if committed.describes(model) && (committed.revision == REVISION || has_same_text) {
         return Ok(());
     }
-    let current = super::markdown::render(model);
-    let note = if committed.revision < REVISION {
-        "An earlier release wrote the file, so some of these lines differ only in layout.\n"
-    } else if current.lines().skip(1).eq(text.lines().skip(1)) {
+    let note = if has_same_text {
         "A declaration has changed that the report does not show. A `.json` file would name it.\n"
+    } else if committed.revision < REVISION {
+        "An earlier release wrote the file, under other rules.\n"
     } else {
         ""
     };

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::changes::Changes;
 use super::changes::Effect::{Narrows, Other, Widens};
 use super::inputs;
-use crate::threat_model::Document;
 use crate::threat_model::chains::exits;
+use crate::threat_model::document::Document;
 use crate::threat_model::facts::{Loosenings, ToolFacts};
 use crate::threat_model::words::{code, codes, duration, few};
 

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Report;
-use super::Severity::{Low, Medium};
+use super::finding::Report;
+use super::finding::Severity::{Low, Medium};
 use crate::Verb;
 use crate::threat_model::facts::{AgentFacts, ToolFacts, after, covering};
 use crate::threat_model::words::{code, few};

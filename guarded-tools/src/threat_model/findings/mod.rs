@@ -1,39 +1,17 @@
 //! Excess privilege.
 //!
-//! Committed files hold each finding's rule, tool and subject. So a rule that is to find more in the
-//! same declarations gets a new id, and one that is to find less needs a new revision of the format.
-//! Severity and wording may change.
+//! Committed files hold each finding's rule, tool, subject and severity. A change to any of those for
+//! the same declarations needs a new revision of the format. Wording may change.
 
 mod agent;
+mod finding;
 pub(super) mod guess;
 mod tool;
 mod unasked;
 
-use serde::{Deserialize, Serialize};
-
-use super::Document;
+use self::finding::Report;
+pub use self::finding::{Finding, Severity};
 use super::facts::{AgentFacts, Names, ToolFacts};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Finding {
-    pub rule: String,
-    pub severity: Severity,
-    /// `None` for a finding about the agent.
-    pub tool: Option<String>,
-    /// The permission, capability or argument at fault.
-    pub subject: Option<String>,
-    /// Markdown, like `mend`.
-    pub message: String,
-    pub mend: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Severity {
-    High,
-    Medium,
-    Low,
-}
 
 type Test = fn(&AgentFacts, &[ToolFacts], &mut Report);
 
@@ -83,11 +61,6 @@ const RULES: &[Rule] = &[
         "A sink can reach any user's data, and has no `authorize` check.",
     ),
     of_tools(
-        "unguarded_way_out",
-        unasked::unguarded_way_out,
-        "Arguments can leave this program through a tool that never asks.",
-    ),
-    of_tools(
         "open_argument",
         tool::open_argument,
         "An `open` argument takes keys that nobody declared, and can hide a destination.",
@@ -117,14 +90,13 @@ const RULES: &[Rule] = &[
     of_tools("unbounded_argument", tool::unbounded_argument, "An argument can be of any length."),
 ];
 
-/// Worst first.
-pub(super) fn of(model: &Document) -> Vec<Finding> {
-    let all_tools: Vec<_> = model.all_tools().cloned().collect();
+/// Worst first. `all_tools` has the agent's `own_tools` and those of its sub-agents.
+pub fn of(agent: &AgentFacts, own_tools: &[ToolFacts], all_tools: &[ToolFacts]) -> Vec<Finding> {
     let mut report = Report { rule: "", findings: Vec::new() };
     for rule in RULES {
         report.rule = rule.id;
-        let tools = if rule.sees_sub_agents { &all_tools } else { &model.tools };
-        (rule.test)(&model.agent, tools, &mut report);
+        let tools = if rule.sees_sub_agents { all_tools } else { own_tools };
+        (rule.test)(agent, tools, &mut report);
     }
     report.findings.sort_by_key(|finding| finding.severity);
     report.findings
@@ -162,49 +134,6 @@ impl Group<'_> {
                 &first.message
             }
             _ => self.gist,
-        }
-    }
-}
-
-struct Report {
-    rule: &'static str,
-    findings: Vec<Finding>,
-}
-
-impl Report {
-    fn add(
-        &mut self,
-        severity: Severity,
-        (tool, subject): (Option<&ToolFacts>, Option<&str>),
-        message: impl Into<String>,
-        mend: impl Into<String>,
-    ) {
-        self.findings.push(Finding {
-            rule: self.rule.to_owned(),
-            severity,
-            tool: tool.map(|tool| tool.name.clone()),
-            subject: subject.map(str::to_owned),
-            message: message.into(),
-            mend: mend.into(),
-        });
-    }
-}
-
-impl Finding {
-    /// What stays the same from one release to the next.
-    pub fn id(&self) -> (&str, Option<&str>, Option<&str>) {
-        (&self.rule, self.tool.as_deref(), self.subject.as_deref())
-    }
-}
-
-impl Severity {
-    pub const ALL: [Self; 3] = [Self::High, Self::Medium, Self::Low];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::High => "high",
-            Self::Medium => "medium",
-            Self::Low => "low",
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Severity::{High, Low, Medium};
-use super::{Report, guess};
+use super::finding::Report;
+use super::finding::Severity::{High, Low, Medium};
+use super::guess;
 use crate::Verb;
 use crate::threat_model::arguments::Kind;
-use crate::threat_model::chains::is_way_out;
 use crate::threat_model::facts::{AgentFacts, Scope, ToolFacts, after, allows, covering};
 use crate::threat_model::words::{code, codes};
 
@@ -24,7 +24,7 @@ pub fn sink_without_authorize(_: &AgentFacts, tools: &[ToolFacts], report: &mut 
 
 pub fn open_argument(_: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
     for tool in tools {
-        let severity = if tool.sink || is_way_out(tool) { Medium } else { Low };
+        let severity = if tool.sink { Medium } else { Low };
         for argument in tool.arguments.iter().filter(|argument| argument.open.is_some()) {
             report.add(
                 severity,

@@ -3,13 +3,13 @@
 //! The threat model cannot read a condition or an `authorize`. One that may limit the harm lowers
 //! the severity, and the finding sends the reviewer to it.
 
-use super::Report;
-use super::Severity::{self, High, Medium};
+use super::finding::Report;
+use super::finding::Severity::{self, High, Medium};
 use super::guess::{self, Action};
 use super::tool::acts;
 use crate::Verb;
 use crate::declare::Ambient;
-use crate::threat_model::chains::{Guard, is_way_out};
+use crate::threat_model::chains::Guard;
 use crate::threat_model::facts::{AgentFacts, EVERY_SYSTEM, ToolFacts};
 use crate::threat_model::words::{code, few};
 
@@ -90,22 +90,6 @@ pub fn unmarked_destination(_: &AgentFacts, tools: &[ToolFacts], report: &mut Re
                 );
             }
         }
-    }
-}
-
-/// A tool that only reads is no sink, though it may hand its arguments to someone else.
-pub fn unguarded_way_out(agent: &AgentFacts, tools: &[ToolFacts], report: &mut Report) {
-    let ways_out = tools.iter().filter(|tool| agent.reads_external_data && is_way_out(tool));
-    for tool in
-        ways_out.filter(|tool| Guard::of(tool) == Guard::Unguarded && !tool.arguments.is_empty())
-    {
-        report.add(
-            Medium,
-            (Some(tool), None),
-            "It is no sink, so it never asks, but its arguments can leave this program.",
-            "Check who receives them. If that party must not see the data, mark an argument \
-             `destination`.",
-        );
     }
 }
 

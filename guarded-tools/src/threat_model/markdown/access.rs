@@ -1,9 +1,8 @@
 //! The second step: what each tool, capability and sub-agent may reach.
 
-use super::Blocks;
 use super::cells::{self, yes};
-use super::escape::table;
-use crate::threat_model::Document;
+use super::escape::{Blocks, table};
+use crate::threat_model::document::Document;
 use crate::threat_model::facts::{AgentFacts, ToolFacts};
 use crate::threat_model::words::{code, several};
 

@@ -1,8 +1,9 @@
 //! One tool's facts, in words that need no Rust.
 
 use super::escape::text;
+use crate::Verb;
 use crate::threat_model::chains::{Exit, Guard, exits};
-use crate::threat_model::facts::{AgentFacts, EVERY_SYSTEM, Names, Scope, ToolFacts};
+use crate::threat_model::facts::{AgentFacts, EVERY_SYSTEM, Names, Scope, ToolFacts, after};
 use crate::threat_model::words::{code, codes, duration};
 
 pub fn purpose(tool: &ToolFacts) -> String {
@@ -75,10 +76,16 @@ pub fn means(agent: &AgentFacts, tool: &ToolFacts) -> String {
 /// Why a tool is a sink.
 pub fn effect(tool: &ToolFacts) -> String {
     let (destinations, children) = (tool.destinations(), &tool.loosenings.delegates_to);
+    let passes_on = exits(tool)
+        .filter(|_| tool.permissions.iter().all(|held| after(Verb::Read, held).is_some()));
+    let passes_on =
+        passes_on.filter(|exit| *exit != Exit::Destination).map(|exit| exit.words(tool));
+    let passes_on = passes_on.reduce(|all, way| format!("{all}, {way}"));
     let effects = [
         (!tool.permissions.is_empty()).then(|| access(&tool.permissions)),
         (!destinations.is_empty()).then(|| format!("choose {}", codes(destinations))),
         (!children.is_empty()).then(|| format!("set a task for {}", codes(children))),
+        passes_on.map(|ways| format!("pass its arguments on, {ways}")),
     ];
     let effects: Vec<_> = effects.into_iter().flatten().collect();
     if effects.is_empty() { "an irreversible action".to_owned() } else { effects.join("; ") }
@@ -96,6 +103,9 @@ pub fn guard(agent: &AgentFacts, tool: &ToolFacts) -> String {
     let reason = |reason: &Option<String>| text(reason.as_deref().unwrap_or_default());
     match Guard::of(tool) {
         Guard::ApprovalAlways => "A human approves every call.".to_owned(),
+        Guard::ApprovalOrPermit if !tool.irreversible => {
+            "A human approves every call that fits no permit.".to_owned()
+        }
         Guard::ApprovalOrPermit => format!(
             "A human approves every call, **unless it fits a permit**. Reason: {}",
             reason(&tool.loosenings.allow_permits)
@@ -107,8 +117,13 @@ pub fn guard(agent: &AgentFacts, tool: &ToolFacts) -> String {
             "A human approves, once external data was seen.".to_owned()
         }
         Guard::WaivedOnCondition => format!(
-            "**No approval if {} holds.** Once external data was seen, {}. Risk accepted: {}",
+            "**No approval if {} holds.** {}, {}. Risk accepted: {}",
             codes(&tool.loosenings.waiver_condition),
+            if tool.is_reversible_execute() {
+                "In any session"
+            } else {
+                "Once external data was seen"
+            },
             if agent.autonomous {
                 "any other call is refused"
             } else {

@@ -10,8 +10,7 @@ use crate::threat_model::facts::Names;
 /// The tables under the diagram have every name.
 const NAMES_IN_A_BOX: usize = 10;
 
-const GUARDS: [(Guard, &str, &str); 6] = [
-    (Guard::Unguarded, "unguarded", "==>|no approval|"),
+const GUARDS: [(Guard, &str, &str); 5] = [
     (Guard::Waived, "waived", "==>|no approval|"),
     (Guard::WaivedOnCondition, "conditional", "==>|no approval if<br>a condition holds|"),
     (Guard::ApprovalAfterExternalData, "guarded", "-->|approval after<br>external data|"),
@@ -42,8 +41,7 @@ pub fn render(sources: &Names, chains: &[Chain], leak: Option<&Chain>) -> String
         if names.is_empty() {
             continue;
         }
-        let title = if guard == Guard::Unguarded { "Tool" } else { "Sink" };
-        lines.push(format!("model {arrow} {id}{}", node(title, names)));
+        lines.push(format!("model {arrow} {id}{}", node("Sink", names)));
         if guard <= Guard::Waived {
             lines.push(format!("style {id} stroke:#d1242f,stroke-width:3px"));
         }

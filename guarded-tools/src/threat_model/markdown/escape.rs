@@ -3,6 +3,9 @@
 use crate::text::Revealed;
 use crate::threat_model::words::code;
 
+/// Paragraphs, tables and headings, to be joined by blank lines.
+pub type Blocks = Vec<String>;
+
 /// Prose on one line. It must not start a line, where `-` or `1.` would open a list.
 pub fn text(prose: &str) -> String {
     prose.split_whitespace().map(word).collect::<Vec<_>>().join(" ")

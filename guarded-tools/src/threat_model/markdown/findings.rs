@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Blocks;
-use super::escape::table;
-use crate::threat_model::Document;
+use super::escape::{Blocks, table};
+use crate::threat_model::document::Document;
 use crate::threat_model::findings::{self, Group, Severity};
 use crate::threat_model::words::{code, codes, several};
 

@@ -1,9 +1,9 @@
 //! The first step: each tool with its arguments.
 
-use super::escape::{table, text};
-use super::{Blocks, cells};
-use crate::threat_model::Document;
+use super::cells;
+use super::escape::{Blocks, table, text};
 use crate::threat_model::arguments::{Argument, COMPUTED, Kind, outermost};
+use crate::threat_model::document::Document;
 use crate::threat_model::facts::{Names, ToolFacts};
 use crate::threat_model::words::{code, codes, count, few};
 

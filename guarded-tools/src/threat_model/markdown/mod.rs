@@ -11,14 +11,11 @@ pub mod seal;
 mod summary;
 
 use self::cells::yes;
-use self::escape::{table, text};
-use super::Document;
-use super::chains::{Chain, ChainKind};
+use self::escape::{Blocks, table, text};
+use super::document::Document;
 use super::facts::ToolFacts;
 use super::words::code;
 
-/// Paragraphs, tables and headings, to be joined by blank lines.
-type Blocks = Vec<String>;
 type Section = fn(&Document) -> Blocks;
 
 pub(super) fn render(model: &Document) -> String {
@@ -71,8 +68,4 @@ fn irreversible(model: &Document) -> Blocks {
             .to_owned(),
         permitted.join("\n"),
     ]
-}
-
-fn chain(model: &Document, kind: ChainKind) -> Option<&Chain> {
-    model.chains.iter().find(|chain| chain.kind == kind)
 }

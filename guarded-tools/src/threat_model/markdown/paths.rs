@@ -1,10 +1,10 @@
 //! The fourth step: the paths from external data to harm, and the guard on each.
 
-use super::escape::table;
-use super::{Blocks, cells, chain, diagram};
+use super::escape::{Blocks, table};
+use super::{cells, diagram};
 use crate::Verb;
-use crate::threat_model::Document;
 use crate::threat_model::chains::{Chain, ChainKind, Guard, is_way_out};
+use crate::threat_model::document::Document;
 use crate::threat_model::facts::ToolFacts;
 use crate::threat_model::words::{code, codes, few};
 
@@ -15,7 +15,7 @@ pub(super) fn section(model: &Document) -> Blocks {
     let Some(Chain { sources, .. }) = model.chains.first() else {
         return without_paths(model);
     };
-    let leak = chain(model, ChainKind::Leak);
+    let leak = model.chain(ChainKind::Leak);
     let named = ["the host application".to_owned()].into_iter().chain(sources.iter().map(code));
     let mut blocks = vec![
         "A *source* brings external data into the conversation. A *sink* changes something, or takes \
@@ -25,12 +25,12 @@ pub(super) fn section(model: &Document) -> Blocks {
         diagram::render(sources, &model.chains, leak),
         format!("**Sources:** {}.", named.collect::<Vec<_>>().join(", ")),
     ];
-    match chain(model, ChainKind::Injection) {
+    match model.chain(ChainKind::Injection) {
         None => blocks.push("**Sinks:** none.".to_owned()),
         Some(injection) => {
             let rows = ends(model, injection, cells::effect);
             blocks.push(table(["Sink", "An injection could", "Guard"], rows));
-            blocks.extend(permits(injection));
+            blocks.extend(permits(model));
         }
     }
     blocks.push("### Leak paths".to_owned());
@@ -44,18 +44,21 @@ fn without_paths(model: &Document) -> Blocks {
         true => NO_SINK,
         false => "None: the agent is not granted external data.",
     };
-    // These still count in a session that is built with `assume_external_data`.
-    let waived = model.listed_tools().filter(|(_, tool)| tool.accepted_risk.is_some());
-    let waivers = waived.map(|(agent, tool)| {
+    let guards = model.listed_tools().filter_map(|(agent, tool)| {
         let (name, guard) = (code(&tool.name), cells::guard(agent, tool));
-        format!("If a session is told to assume some, for {name}: {guard}")
+        if tool.is_reversible_execute() {
+            return Some(format!("For {name}, which executes: {guard}"));
+        }
+        // A waiver still counts in a session that is built with `assume_external_data`.
+        tool.accepted_risk.as_ref()?;
+        Some(format!("If a session is told to assume some, for {name}: {guard}"))
     });
-    [why.to_owned()].into_iter().chain(waivers).collect()
+    [why.to_owned()].into_iter().chain(guards).collect()
 }
 
-fn permits(injection: &Chain) -> Option<String> {
-    let takes_permits = [Guard::WaivedOnCondition, Guard::ApprovalAfterExternalData];
-    injection.sinks.values().any(|guard| takes_permits.contains(guard)).then(|| {
+fn permits(model: &Document) -> Option<String> {
+    let can_ask = |tool: &ToolFacts| Guard::of(tool) > Guard::Waived;
+    model.all_tools().any(|tool| !tool.irreversible && can_ask(tool)).then(|| {
         "A sink that can be undone also runs with no question if the call fits a *permit*: a human's \
          yes, given in advance and bounded. Permits are given at run time, so the audit shows them \
          and this report does not."

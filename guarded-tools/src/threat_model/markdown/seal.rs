@@ -1,15 +1,15 @@
 //! The report's first line: a comment with the format's version and revision, and a checksum.
 //!
 //! The checksum covers the declarations and the text together. By it, a release that words the
-//! report differently still knows an older one to be current and unedited.
+//! report differently still knows one of the same revision to be current and unedited.
 
-use crate::threat_model::{Document, FIRST_REVISION, FORMAT, REVISION, VERSION};
+use crate::threat_model::document::{Document, FIRST_REVISION, FORMAT, REVISION, VERSION};
 
 pub struct Sealed<'a> {
     pub version: u64,
     pub revision: u64,
     rest_of_line: &'a str,
-    body: &'a str,
+    pub body: &'a str,
 }
 
 pub(in crate::threat_model) fn apply(model: &Document, body: &str) -> String {

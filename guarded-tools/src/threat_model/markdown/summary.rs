@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::escape::table;
-use super::{Blocks, cells, chain};
-use crate::threat_model::Document;
+use super::cells;
+use super::escape::{Blocks, table};
 use crate::threat_model::chains::{Chain, ChainKind, Guard, is_way_out};
+use crate::threat_model::document::Document;
 use crate::threat_model::facts::{Names, ToolFacts};
 use crate::threat_model::findings::{self, Group, Severity};
 use crate::threat_model::words::{codes, count, few, several};
@@ -73,10 +73,10 @@ fn answers(model: &Document) -> impl Iterator<Item = (&'static str, String)> {
         None => "the host application".to_owned(),
         Some(names) => format!("the host application, {names}"),
     };
-    let injection = chain(model, ChainKind::Injection);
+    let injection = model.chain(ChainKind::Injection);
     let steerable = injection.map_or(0, |chain| chain.sinks.len());
     let human = if agent.autonomous { "no, it is autonomous" } else { "yes" };
-    let leak = chain(model, ChainKind::Leak);
+    let leak = model.chain(ChainKind::Leak);
     let answers = [
         ("Which systems does it reach?", Some(cells::systems(tools))),
         ("Which tools cannot be undone?", Some(or_none(those(|tool| tool.irreversible)))),

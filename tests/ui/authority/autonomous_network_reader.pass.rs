@@ -1,0 +1,15 @@
+use guarded_tools::{agent, tool};
+
+#[tool(permissions = "read:web", irreversible = false, external_data = true, ambient = "network")]
+fn search(_query: String) {}
+
+#[agent(
+    permissions = "read:web",
+    external_data = true,
+    autonomous = true,
+    accept_risk(search = "the agent is told no secret"),
+    tools(search)
+)]
+struct Nightly;
+
+fn main() {}
