@@ -89,7 +89,6 @@ fn declared(
         glue::require(at, &is_pinned, &errors.worded(problem))
     });
     let toolset = glue::option(home.toolset.map(Toolset::decl));
-    let shape = glue!(<#input as __gt::Arg>::SHAPE);
     let notes = glue::option(declaration.notes.as_ref());
     let data_scope = glue::option(declaration.data_scope.as_ref());
     let timeout =
@@ -106,7 +105,8 @@ fn declared(
         impl __gt::Declared for #marker {
             const CLAIM: &'static __gt::check::Claim =
                 &__gt::check::Claim { name: #name, authority: #authority };
-            const IS_WAY_OUT: __gt::bool = __gt::is_way_out(#shape, #ambient, #toolset);
+            const INPUT: &'static __gt::Shape = <#input as __gt::Arg>::SHAPE;
+            const IS_WAY_OUT: __gt::bool = __gt::is_way_out(Self::INPUT, #ambient, #toolset);
             const DECL: &'static __gt::ToolDecl = &__gt::ToolDecl {
                 name: Self::CLAIM.name,
                 description: #description,
@@ -115,7 +115,7 @@ fn declared(
                 data_scope: #data_scope,
                 timeout: #timeout,
                 capabilities: &[#(#capabilities),*],
-                input: #shape,
+                input: Self::INPUT,
                 has_authorize: #has_authorize,
                 has_preview: #has_preview,
                 ambient: #ambient,

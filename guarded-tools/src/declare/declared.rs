@@ -1,6 +1,7 @@
 //! A tool's constants, which need none of its context types.
 
 use super::{ToolDecl, check, is_way_out};
+use crate::input::Shape;
 
 /// Implemented by `#[tool]`, on a struct that shares the function's name.
 #[diagnostic::on_unimplemented(
@@ -14,5 +15,7 @@ pub trait Declared: 'static {
     const CLAIM: &'static check::Claim = &check::Claim::of(Self::DECL);
 
     /// Apart from `DECL`, which depends on this if the tool can start its own agent.
-    const IS_WAY_OUT: bool = is_way_out(Self::DECL.input, Self::DECL.ambient, Self::DECL.toolset);
+    const INPUT: &'static Shape = Self::DECL.input;
+
+    const IS_WAY_OUT: bool = is_way_out(Self::INPUT, Self::DECL.ambient, Self::DECL.toolset);
 }

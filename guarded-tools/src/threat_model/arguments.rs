@@ -40,6 +40,9 @@ pub struct Argument {
     /// Also set on the parts of a marked argument.
     #[serde(default, skip_serializing_if = "is_default")]
     pub destination: bool,
+    /// An "always" covers any value. It stands on the argument that declares it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub free: bool,
     /// Why a map or any value is taken. It stands on the argument that declares it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub open: Option<String>,
@@ -139,6 +142,7 @@ impl Walk {
             default: default(field.rules),
             check: field.rules.check.is_some(),
             destination: destination || field.rules.destination,
+            free: field.rules.free,
             open: field.rules.open.map(str::to_owned),
             ..Argument::default()
         };
@@ -156,6 +160,7 @@ impl Walk {
             Shape::Newtype(inner) => {
                 argument.check |= inner.rules.check.is_some();
                 argument.destination |= inner.rules.destination;
+                argument.free |= inner.rules.free;
                 argument.converted |= inner.rules.convert.is_some();
                 argument.open = argument.open.or(inner.rules.open.map(str::to_owned));
                 return self.value(argument, inner.shape, inner.rules, true);

@@ -199,3 +199,21 @@ fn an_agent_that_delegates_to_itself_is_listed_once() {
     assert!(!model.to_json().contains("sub_agents"));
     assert_has(&model.to_markdown(), "| `Splitter` | `split` | read (any system) | none | no |");
 }
+
+#[test]
+fn a_free_argument() {
+    #[tool(name = "note", permissions = "none", irreversible = false, external_data = false)]
+    fn pinned(text: String) {}
+    #[tool(name = "note", permissions = "none", irreversible = false, external_data = false)]
+    fn freed(#[arg(free)] text: String) {}
+    #[agent(name = "A", permissions = "none", tools(pinned))]
+    struct Pinned;
+    #[agent(name = "A", permissions = "none", tools(freed))]
+    struct Freed;
+
+    with_switch("", || {
+        let wider = "`note`, argument `text`: now `free`, so an \"always\" covers any value";
+        assert_widens::<Pinned, Freed>(wider, "`note`, argument `text`: no longer `free`");
+    });
+    assert_has(&ThreatModel::of::<Freed>().to_markdown(), "`text`: text, **free**");
+}

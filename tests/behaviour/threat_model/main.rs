@@ -7,6 +7,7 @@ mod guards;
 mod leaks;
 mod length;
 mod loosenings;
+mod notebook;
 mod report;
 mod revisions;
 mod shop;

@@ -4,6 +4,7 @@
 use guarded_tools::ThreatModel;
 use serde_json::Value;
 
+use crate::notebook::Notebook;
 use crate::shop::Shop;
 use crate::studio::Studio;
 use crate::support::{against, assert_has, json, under, with_switch};
@@ -51,6 +52,14 @@ fn revision_2_fails_with_the_readers_that_are_now_sinks() {
             &diff.unwrap_err(),
             "+ | Which of those run without approval? | `Researcher.fetch`;",
         );
+    });
+}
+
+#[test]
+fn files_of_revision_3_pass() {
+    with_switch("", || {
+        against::<Notebook>("model.json", include_str!("fixtures/v1-revision-3.json")).unwrap();
+        against::<Notebook>("model.md", include_str!("fixtures/v1-revision-3.md")).unwrap();
     });
 }
 

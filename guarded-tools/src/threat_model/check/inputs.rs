@@ -25,8 +25,8 @@ pub fn compare(changes: &mut Changes, tool: &str, old: &[Argument], new: &[Argum
     }
 }
 
-/// Apart from [`compare`], since a new argument or a new tool can be `open` too.
-pub fn opened(changes: &mut Changes, tool: &str, old: &[Argument], new: &[Argument]) {
+/// Apart from [`compare`], since a new argument or a new tool can be `open` or `free` too.
+pub fn loosened(changes: &mut Changes, tool: &str, old: &[Argument], new: &[Argument]) {
     let were_open = old.iter().filter(|argument| argument.open.is_some());
     let were_open: BTreeSet<_> = were_open.map(|argument| &argument.name).collect();
     for argument in new.iter().filter(|argument| !were_open.contains(&argument.name)) {
@@ -34,6 +34,12 @@ pub fn opened(changes: &mut Changes, tool: &str, old: &[Argument], new: &[Argume
             let name = code(&argument.name);
             changes.add(Widens, format!("{tool}, argument {name}: now `open`, because \"{why}\""));
         }
+    }
+    let were_free = old.iter().filter(|argument| argument.free);
+    let were_free: BTreeSet<_> = were_free.map(|argument| &argument.name).collect();
+    for argument in new.iter().filter(|new| new.free && !were_free.contains(&new.name)) {
+        let of = format!("{tool}, argument {}", code(&argument.name));
+        changes.add(Widens, format!("{of}: now `free`, so an \"always\" covers any value"));
     }
 }
 
@@ -51,6 +57,7 @@ fn argument(changes: &mut Changes, of: &str, old: &Argument, new: &Argument) {
         trim,
         check,
         destination,
+        free,
         open,
         one_of,
         format,
@@ -67,6 +74,9 @@ fn argument(changes: &mut Changes, of: &str, old: &Argument, new: &Argument) {
         (true, false) => changes.add(Widens, format!("{of}: now optional")),
         (false, true) => changes.add(Narrows, format!("{of}: now required")),
         _ => {}
+    }
+    if old.free && !free {
+        changes.add(Narrows, format!("{of}: no longer `free`"));
     }
     match (&old.open, open) {
         (Some(_), None) => changes.add(Narrows, format!("{of}: no longer `open`")),

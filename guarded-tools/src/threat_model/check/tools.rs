@@ -167,7 +167,7 @@ impl Changes {
             _ => {}
         }
         self.set(of, "sub-agent", &old.delegates_to, delegates_to);
-        inputs::opened(self, of, before.map_or(&[], |tool| &tool.arguments), &new.arguments);
+        inputs::loosened(self, of, before.map_or(&[], |tool| &tool.arguments), &new.arguments);
     }
 }
 

@@ -73,19 +73,21 @@ pub fn means(agent: &AgentFacts, tool: &ToolFacts) -> String {
     if all.is_empty() { "nothing".to_owned() } else { all.join(", ") }
 }
 
+/// How the arguments of a tool that only reads get out, other than through a destination.
+pub fn passed_on(tool: &ToolFacts) -> Option<String> {
+    let only_reads = tool.permissions.iter().all(|held| after(Verb::Read, held).is_some());
+    let ways = exits(tool).filter(|exit| only_reads && *exit != Exit::Destination);
+    ways.map(|exit| exit.words(tool)).reduce(|all, way| format!("{all}, {way}"))
+}
+
 /// Why a tool is a sink.
 pub fn effect(tool: &ToolFacts) -> String {
     let (destinations, children) = (tool.destinations(), &tool.loosenings.delegates_to);
-    let passes_on = exits(tool)
-        .filter(|_| tool.permissions.iter().all(|held| after(Verb::Read, held).is_some()));
-    let passes_on =
-        passes_on.filter(|exit| *exit != Exit::Destination).map(|exit| exit.words(tool));
-    let passes_on = passes_on.reduce(|all, way| format!("{all}, {way}"));
     let effects = [
         (!tool.permissions.is_empty()).then(|| access(&tool.permissions)),
         (!destinations.is_empty()).then(|| format!("choose {}", codes(destinations))),
         (!children.is_empty()).then(|| format!("set a task for {}", codes(children))),
-        passes_on.map(|ways| format!("pass its arguments on, {ways}")),
+        passed_on(tool).map(|ways| format!("pass its arguments on, {ways}")),
     ];
     let effects: Vec<_> = effects.into_iter().flatten().collect();
     if effects.is_empty() { "an irreversible action".to_owned() } else { effects.join("; ") }

@@ -114,6 +114,7 @@ fn argument(argument: &Argument) -> String {
         (argument.converted, "with a custom conversion"),
         (!argument.required && argument.default.is_none(), "optional"),
         (argument.destination, "**destination**"),
+        (argument.free, "**free** (an \"always\" covers any value)"),
     ];
     parts.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, words)| words.to_owned()));
     parts.extend(argument.default.iter().map(|value| match value.as_str() {

@@ -17,11 +17,16 @@ pub(super) fn section(model: &Document) -> Blocks {
     };
     let leak = model.chain(ChainKind::Leak);
     let named = ["the host application".to_owned()].into_iter().chain(sources.iter().map(code));
+    let readers = match model.all_tools().any(|tool| cells::passed_on(tool).is_some()) {
+        true => " A reader whose arguments leave this program is a sink too.",
+        false => "",
+    };
     let mut blocks = vec![
-        "A *source* brings external data into the conversation. A *sink* changes something, or takes \
-         a *destination*: an argument that chooses a recipient or what is fetched. Every source can \
-         steer every sink."
-            .to_owned(),
+        format!(
+            "A *source* brings external data into the conversation. A *sink* changes something, or \
+             takes a *destination*: an argument that chooses a recipient or what is fetched.\
+             {readers} Every source can steer every sink."
+        ),
         diagram::render(sources, &model.chains, leak),
         format!("**Sources:** {}.", named.collect::<Vec<_>>().join(", ")),
     ];
