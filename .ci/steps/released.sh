@@ -15,8 +15,8 @@ awk '/^#/ { on = !seen && $0 == "### Outdated examples"; seen += on } on && sub(
 (cd "$work" && awk -v work="$work" -f "$root/tests/released/sections.awk" outdated README.md docs/*.md >examples.rs)
 
 # With the whole workspace selected, cargo reuses what the other tests have built.
-RELEASED_EXAMPLES=$work/examples.rs RUSTDOCFLAGS='--cfg released' \
-  cargo test --locked --workspace --all-features --doc --no-fail-fast -- Released >"$work/log" 2>&1 || true
+RELEASED_EXAMPLES=$work/examples.rs RUSTDOC=$root/tests/released/rustdoc.sh RUSTDOCFLAGS='--cfg released' \
+  cargo test --locked --workspace --all-features --doc >"$work/log" 2>&1 || true
 
 # The sections in which an example ended with a verdict that matches $1.
 sections() {
