@@ -25,7 +25,13 @@ use self::imported::Files;
     permissions = "read:files, execute:files",
     irreversible = true,
     external_data = true,
-    tools(files.list_directory, files.read_file, files.read_image, files.search, files.write_file)
+    tools(files.list_directory, files.read_file, files.read_image, files.search, files.write_file),
+    accept_risk(
+        list_directory = "the path goes only to this program's own child",
+        read_file = "the path goes only to this program's own child",
+        read_image = "the path goes only to this program's own child",
+        search = "the query goes only to this program's own child"
+    )
 )]
 struct Gateway {
     files: Files,

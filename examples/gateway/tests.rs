@@ -30,6 +30,8 @@ async fn a_read_runs_a_write_waits_and_nothing_deletes() {
 
     let read = session.call("read_file", r#"{"path":"note.txt"}"#).await;
     assert!(read.text().contains("old text"), "{read:?}");
+    let again = session.call("read_file", r#"{"path":"note.txt"}"#).await;
+    assert_eq!(again.status(), Status::Done);
     let delete = session.call("delete_file", r#"{"path":"note.txt"}"#).await;
     assert_eq!(delete.reason(), Some(Reason::UnknownTool));
 

@@ -61,9 +61,15 @@ async fn filesystem() {
     approve(&session, &exposed).await;
     assert!(late.is_dir());
 
+    // A reader's arguments go to the server, so it too asks in a session that has read something.
+    let again = call(&session, "read_text_file", json!({ "path": note })).await;
+    assert_eq!(again.approval().unwrap().why(), Why::ExternalData);
+
+    let session = Session::new(agent());
     let shown = call(&session, "read_media_file", json!({ "path": image })).await;
     assert_eq!(shown.media()[0].bytes(), fs::read(&image).unwrap());
     assert!(!shown.text().contains("iVBOR"), "{shown:?}");
+    let session = Session::new(agent());
     let missing = call(&session, "read_text_file", json!({ "path": dir.join("none") })).await;
     assert!(missing.status() == Status::Failed && missing.text().contains("ENOENT"), "{missing:?}");
 
