@@ -89,9 +89,7 @@ async fn answer<S: Store + Clone>(
         (Choice::Dismiss, _) => return Err(Failure::NoSuchRequest),
     };
 
-    let (session, id) = (desk.open(order).await?, approval.clone());
-    // In a task of its own, because axum drops a handler whose client hangs up.
-    match tokio::spawn(async move { session.resolve(&id, decision.by("operator")).await }).await? {
+    match desk.open(order).await?.resolve(&approval, decision.by("operator")).await {
         // A real backend hands `turn` to the model here, unless it is a replay.
         Ok(turn) => show_result(turn.is_replay()),
         // The session has refused the edit, perhaps because another decision has just paid.
@@ -147,8 +145,8 @@ async fn call<S: Store + Clone>(
     arguments: String,
 ) -> Result<Json<Value>, Failure> {
     let session = desk.open(order).await?;
-    // Until the user speaks again, a declined call stays declined and steps count toward a limit.
-    session.user_message("Look at this ticket again.").await?;
+    // Each call is a fresh look at the ticket, so earlier declines and steps do not count.
+    session.reset_limits().await?;
     let outcome = session.call(&tool, &arguments).await;
     Ok(Json(json!({ "status": outcome.status(), "text": outcome.text() })))
 }

@@ -93,16 +93,14 @@ fn run(options: Options, crm: &Crm, input: impl BufRead, output: impl Write) -> 
 impl<In: BufRead, Out: Write> Chat<In, Out> {
     /// Gives the user's next message, if they wrote one in place of a decision.
     async fn answer(&mut self, message: &str) -> Result<Option<String>> {
-        // A call that still waits must never run now, and the history needs its result.
-        for turn in self.session.interrupt().await? {
+        for turn in self.session.user_message(message).await? {
             self.record(&turn)?;
         }
-        self.session.user_message(message).await?;
         self.api.add_user_message(&mut self.history, message);
         for round in 0..MAX_REQUESTS {
             let reply = self.request(round == 0)?;
+            let mut turn = self.session.answer(&reply).await?;
             self.history.extend_from_slice(reply.messages());
-            let mut turn = self.session.answer(&reply).await;
             if reply.calls().is_empty() && !reply.is_paused() {
                 return Ok(None);
             }

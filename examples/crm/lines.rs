@@ -34,7 +34,7 @@ pub fn run(
         let report = match parse(line) {
             Ok((name, arguments)) => {
                 // Each line is a new request, so earlier ones use up no steps and shut no tool.
-                block_on(session.user_message(""))?;
+                block_on(session.reset_limits())?;
                 let outcome = block_on(session.call(&name, &arguments));
                 let (status, reason, text) = (outcome.status(), outcome.reason(), outcome.text());
                 json!({ "line": number, "status": status, "reason": reason, "text": text })

@@ -56,6 +56,7 @@
 //! |---|---|
 //! | `preserve_order` (default) | schemas in declaration order, through serde_json's feature of that name |
 //! | `tracing` | a span for each call |
+//! | `tokio` | sync tools run on tokio's blocking threads, and unfinished sinks on its runtime; the features below turn it on |
 //! | `sqlite`, `postgres` | a [`Store`] on your own sqlx pool |
 //! | `mcp` | an agent as an MCP server |
 //! | `mcp-client` | the client for tools that `cargo guarded-tools import` takes from an MCP server |
@@ -71,10 +72,8 @@ extern crate self as guarded_tools;
 mod const_for;
 
 mod attributes;
-mod block_on;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod declare;
-mod delegate;
 mod digest;
 mod error;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
@@ -95,21 +94,21 @@ mod threat_model;
 pub mod __private;
 
 pub use attributes::{agent, capability, input, tool, toolset};
-pub use block_on::block_on;
 pub use declare::{Agent, CallInfo, DataScope, Permission, ToolError, ToolInfo, Verb};
-pub use delegate::Delegate;
 pub use error::{Error, ErrorKind};
 pub use media::Media;
-pub use provider::{Provider, Reply, ReplyStream};
+pub use provider::{Provider, ReplyStream};
 pub use reason::{Reason, Status};
 pub use session::{
-    AnySession, ApprovalRequest, Decision, Destination, EXTERNAL_DATA_NOTICE, Event, EventKind,
-    Outcome, PLANNING_NOTICE, Permit, PermitInfo, Session, SessionBuilder, ToolCall, Turn, Why,
+    AnySession, ApprovalRequest, Decision, Delegate, Destination, EXTERNAL_DATA_NOTICE, Event,
+    EventKind, Outcome, PLANNING_NOTICE, Permit, PermitInfo, Reply, Session, SessionBuilder,
+    ToolCall, Turn, Why,
 };
 #[cfg(feature = "postgres")]
 pub use store::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use store::SqliteStore;
 pub use store::{MemoryStore, SessionRecord, Store, StoreError, test_store, wipe_and_test_purge};
+pub use sys::block_on;
 pub use text::reveal;
 pub use threat_model::ThreatModel;

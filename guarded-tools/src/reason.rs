@@ -40,7 +40,7 @@ wire_enum! {
         Refused = "refused",
         /// The call waits for a human, or behind a call that does.
         Pending = "pending",
-        /// A human declined the call, or its turn was interrupted.
+        /// A human declined the call, its turn was interrupted, or an earlier sink did not succeed.
         Cancelled = "cancelled",
     }
 }
@@ -97,5 +97,9 @@ wire_enum! {
         PlanRequired = "plan_required",
         /// The call fits no step of the plan that has uses left.
         OutsidePlan = "outside_plan",
+        /// The call is a sink, and an earlier sink of its turn was declined, refused or failed.
+        EarlierCallFailed = "earlier_call_failed",
+        /// The call is a sink, and an earlier one that nobody waits for any more is still running.
+        EarlierCallRunning = "earlier_call_running",
     }
 }

@@ -69,7 +69,7 @@ fn only_the_approved_refund_is_paid() {
     let shown = String::from_utf8(output.stdout).unwrap();
     let question = GUIDE.split("```").find_map(|block| block.strip_prefix("text")).unwrap();
     assert!(shown.contains(question.trim()), "{shown}");
-    assert!(shown.contains("Order 17 is refunded.\n"), "{shown}");
+    assert!(shown.contains("Order 17 is refunded.\\u{1b}\n"), "{shown}");
 
     let last_request = model.join().unwrap();
     let history = last_request["messages"].as_array().unwrap();

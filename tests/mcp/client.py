@@ -50,6 +50,7 @@ async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) ->
         ElicitResult(action="accept", content={"approve": False}),
         ElicitResult(action="accept", content={"approve": True}),
         ElicitResult(action="accept"),
+        ElicitResult(action="accept", content={"approve": True}),
     ]
 
     async def user(context: object, params: ElicitRequestParams) -> ElicitResult:
@@ -80,9 +81,11 @@ async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) ->
         assert not note.exists()
         assert text(await client.call_tool("write_file", WRITE)) == "wrote 3 bytes"
         assert note.read_text() == "yes"
+        unanswered = await client.call_tool("delete_file", {"path": "note.txt"})
+        assert reason(unanswered) == "approval_unavailable" and note.exists()
         await client.call_tool("delete_file", {"path": "note.txt"})
         assert not note.exists()
-        assert len(asked) == 4 and "Create `note.txt` with 3 bytes" in asked[0]
+        assert len(asked) == 5 and "Create `note.txt` with 3 bytes" in asked[0]
 
     async with Client(transport(), mode=mode) as client:
         refused = await client.call_tool("write_file", WRITE)

@@ -50,9 +50,13 @@ async function check(revision: Revision, transport: () => Transport): Promise<vo
   assert.equal(text(await client.callTool(write)), "wrote 3 bytes");
   assert.equal(readFileSync(note, "utf8"), "yes");
   answer = {};
-  await client.callTool({ name: "delete_file", arguments: { path: "note.txt" } });
+  const remove = { name: "delete_file", arguments: { path: "note.txt" } };
+  assert.equal(reason(await client.callTool(remove)), "approval_unavailable");
+  assert.ok(existsSync(note));
+  answer = { approve: true };
+  await client.callTool(remove);
   assert.ok(!existsSync(note));
-  assert.equal(asked.length, 4);
+  assert.equal(asked.length, 5);
   assert.match(asked[0], /Create `note.txt` with 3 bytes/);
   await client.close();
 

@@ -93,6 +93,6 @@ fn stream(provider: Provider, seed: u64) -> Result<Value, Box<dyn Error>> {
 /// What a sloppy response adds to the history, if `parse` takes it.
 fn history(provider: Provider, seed: u64) -> Option<Value> {
     let reply = provider.parse(&generated::sloppy(provider, seed)).ok()?;
-    let turn = block_on(tools::session().0.answer(&reply));
+    let turn = block_on(tools::session().0.answer(&reply)).ok()?;
     Some([reply.messages(), &provider.results(&turn)?].concat().into())
 }

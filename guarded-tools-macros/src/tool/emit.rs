@@ -167,6 +167,11 @@ fn runs(
         let text = glue!(__gt::Option<__gt::String>);
         glue!(fn preview<'__a>(#context, __input: &'__a #input) -> __gt::Ran<'__a, #text> { #call })
     });
+    let is_sync = function.sig.asyncness.is_none().then(|| {
+        glue!(
+            const IS_SYNC: __gt::bool = true;
+        )
+    });
     let mark = mark::IS_WANTED.then(|| {
         let (name, ambient, function) =
             (&declaration.name, declaration.ambient, &function.sig.ident);
@@ -179,6 +184,7 @@ fn runs(
 
         impl __gt::Tool<#list> for #marker {
             type Input = #input;
+            #is_sync
 
             fn run<'__a>(#context, __input: #input) -> __gt::Ran<'__a, __gt::Produced> {
                 #body

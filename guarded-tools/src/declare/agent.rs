@@ -32,7 +32,7 @@ pub trait Agent: Sized + Send + Sync + 'static {
 
     /// The agent's tools, in the order of `tools(…)`.
     fn tools() -> Vec<ToolInfo> {
-        Self::toolset().entries.iter().map(|entry| entry.info).collect()
+        Self::toolset().entries.iter().map(|entry| entry.registered.info).collect()
     }
 }
 
@@ -58,12 +58,13 @@ impl<A> Toolset<A> {
         // Up to here, comparing the names is quicker than hashing one.
         const FEW: usize = 16;
         if self.entries.len() <= FEW {
-            return self.entries.iter().position(|entry| entry.info.name() == name);
+            return self.entries.iter().position(|entry| entry.registered.info.name() == name);
         }
         if name.len() > MAX_NAME {
             return None;
         }
-        let names = || self.entries.iter().map(|entry| entry.info.name()).zip(0..).collect();
+        let names =
+            || self.entries.iter().map(|entry| entry.registered.info.name()).zip(0..).collect();
         self.by_name.get_or_init(names).get(name).copied()
     }
 }

@@ -1,4 +1,8 @@
-use std::sync::OnceLock;
+use std::any::Any;
+use std::fmt;
+use std::future::pending;
+use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
 
 use super::Capability;
 use super::child::{Depth, Unset};
@@ -6,28 +10,23 @@ use crate::declare::{Authority, CapabilityDecl, DataScope};
 use crate::sys::random;
 
 /// Facts about the running call. Any tool may take `#[context] call: &CallInfo`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct CallInfo {
     nonce: u128,
     turn: u64,
     index: usize,
-    parent: Parent,
     // Most tools never ask, so the text is made on demand.
     id: OnceLock<String>,
+    pub(crate) approved_preview: Option<Arc<str>>,
+    /// `None` outside a session.
+    pub(crate) link: Option<Arc<dyn Cancellation>>,
 }
 
-/// What a sub-agent's session inherits from the call that starts it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Parent {
-    /// Whether the call's turn had seen external data.
-    pub exposed: bool,
-    /// How many sessions stand above the call's own.
-    pub depth: u8,
-}
+/// The session's side of a [`CallInfo`].
+pub(crate) trait Cancellation: Any + Send + Sync {
+    fn is_cancelled(&self) -> bool;
 
-impl Parent {
-    /// Nothing is known of the history, so it may have held external data.
-    const UNKNOWN: Self = Self { exposed: true, depth: 0 };
+    fn cancelled(&self) -> Pin<Box<dyn Future<Output = ()> + Send + '_>>;
 }
 
 impl CallInfo {
@@ -36,16 +35,9 @@ impl CallInfo {
         Self::new(random(), 0, 0)
     }
 
+    #[inline]
     pub(crate) fn new(nonce: u128, turn: u64, index: usize) -> Self {
-        Self { nonce, turn, index, parent: Parent::UNKNOWN, id: OnceLock::new() }
-    }
-
-    pub(crate) fn within(self, parent: Parent) -> Self {
-        Self { parent, ..self }
-    }
-
-    pub(crate) fn parent(&self) -> Parent {
-        self.parent
+        Self { nonce, turn, index, id: OnceLock::new(), approved_preview: None, link: None }
     }
 
     /// An idempotency key: unique to this call, and the same before and after a wait for approval.
@@ -53,6 +45,37 @@ impl CallInfo {
     /// It owes nothing to the provider's call id, which a model can repeat.
     pub fn id(&self) -> &str {
         self.id.get_or_init(|| format!("{:032x}-{}-{}", self.nonce, self.turn, self.index))
+    }
+
+    /// In a tool's body: the text from its `preview` that a human approved.
+    ///
+    /// The session has just made the preview again and found it the same. A body that compares it
+    /// once more, under its own lock or transaction, closes the last gap. It is `None` if no human
+    /// saw a preview of this call, as after an edit or under a permit that is not bound to one.
+    pub fn approved_preview(&self) -> Option<&str> {
+        self.approved_preview.as_deref()
+    }
+
+    /// Whether the result is no longer wanted: the call has timed out, its future was dropped, or
+    /// the session was interrupted in this process.
+    ///
+    /// A tool that does more than read is not cut off then. It may stop where that is safe.
+    pub fn is_cancelled(&self) -> bool {
+        self.link.as_ref().is_some_and(|link| link.is_cancelled())
+    }
+
+    /// Ends when the call [is cancelled](Self::is_cancelled).
+    pub async fn cancelled(&self) {
+        match &self.link {
+            Some(link) => link.cancelled().await,
+            None => pending().await,
+        }
+    }
+}
+
+impl fmt::Debug for CallInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CallInfo").field("id", &self.id()).finish_non_exhaustive()
     }
 }
 

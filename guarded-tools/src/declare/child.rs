@@ -49,7 +49,7 @@ impl Child {
 }
 
 fn tools<A: Agent>() -> Vec<ChildTool> {
-    let tools = A::toolset().entries.iter().map(|entry| ChildTool {
+    let tools = A::toolset().entries.iter().map(|entry| &entry.registered).map(|entry| ChildTool {
         info: entry.info,
         is_sink: entry.is_sink,
         waiver: entry.waiver,

@@ -1,41 +1,58 @@
 //! A tool as a session looks it up, with its types erased.
 
+use std::any::Any;
+use std::marker::PhantomData;
+
 use serde_json::Value;
 
 use super::{CallInfo, Failure, Produced, Run, ToolInfo};
 use crate::input::Node;
 
-/// Valid input, bound to its tool and agent. Each method calls the user's code, and may panic.
-pub(crate) trait Prepared<'a>: Send + Sync {
+pub(crate) type ErasedAgent = dyn Any + Send + Sync;
+
+/// Valid input, bound to its tool. Each method calls the user's code, and may panic.
+pub(crate) trait Prepared: Send + Sync {
     /// The input as its types print it, which can differ from what they hold.
     fn printed(&self) -> Value;
 
     /// Whether the input meets the condition of the tool's waiver. True if there is no condition.
     fn meets_waiver(&self) -> bool;
 
-    fn authorize<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<bool, Failure>>;
+    fn authorize<'a>(&'a self, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, bool>;
 
-    fn preview<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<Option<String>, Failure>>;
+    fn preview<'a>(&'a self, agent: &'a ErasedAgent, call: &'a CallInfo)
+    -> Ran<'a, Option<String>>;
 
-    fn run<'b>(self: Box<Self>, call: &'b CallInfo) -> Run<'b, Result<Produced, Failure>>
-    where
-        'a: 'b;
+    fn run<'a>(self: Box<Self>, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, Produced>;
 }
 
-pub(crate) type Input<'a> = Box<dyn Prepared<'a> + 'a>;
+pub(super) type Ran<'a, T> = Run<'a, Result<T, Failure>>;
+
+pub(crate) type Input = Box<dyn Prepared>;
 
 /// One tool in agent `A`'s set. Only its constructors can make one.
 pub struct Entry<A> {
-    pub(crate) info: ToolInfo,
-    pub(crate) is_sink: bool,
+    pub(crate) registered: Registered,
+    pub(super) agent: PhantomData<fn(A)>,
+}
+
+/// An [`Entry`] without its agent's type.
+pub(crate) struct Registered {
+    pub info: ToolInfo,
+    pub is_sink: bool,
+    /// Whether it does more than read.
+    pub has_effect: bool,
+    pub executes: bool,
+    pub is_sync: bool,
+    pub takes_call_info: bool,
     /// The agent's `accept_risk` reason. Never set for an irreversible tool.
-    pub(crate) waiver: Option<&'static str>,
+    pub waiver: Option<&'static str>,
     /// The function that limits the waiver, as it is written. [`Prepared::meets_waiver`] calls it.
-    pub(crate) waiver_condition: Option<&'static str>,
+    pub waiver_condition: Option<&'static str>,
     /// The agent's `allow_permits` reason. Set only for an irreversible tool.
-    pub(crate) allow_permits: Option<&'static str>,
+    pub allow_permits: Option<&'static str>,
     /// Takes what `input::check` made of the arguments.
-    pub(crate) prepare: fn(&A, Node) -> Input<'_>,
+    pub prepare: fn(Node) -> Input,
     /// Both in one step, for arguments that leave no doubt.
-    pub(crate) direct: for<'a> fn(&'a A, &str) -> Option<Input<'a>>,
+    pub direct: fn(&str) -> Option<Input>,
 }

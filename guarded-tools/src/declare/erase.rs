@@ -5,26 +5,29 @@ use std::marker::PhantomData;
 use serde_json::Value;
 
 use super::context::{Context, Supplies};
-use super::entry::Prepared;
+use super::entry::{ErasedAgent, Prepared, Ran, Registered};
 use super::waiver::{Always, Condition};
-use super::{Agent, CallInfo, Entry, Failure, Input, Produced, Run, Tool, ToolInfo, check};
+use super::{Agent, CallInfo, Capability, Entry, Input, Produced, Tool, ToolInfo, check};
 use crate::input::{self, Arg, Node};
 
-struct Typed<'a, A, T: Tool<C>, C: Context, Ways, W> {
-    agent: &'a A,
+struct Typed<A, T: Tool<C>, C: Context, Ways, W> {
     input: T::Input,
-    choices: PhantomData<fn(C, Ways) -> W>,
+    choices: PhantomData<fn(A, C, Ways) -> W>,
 }
 
-impl<'a, A, T: Tool<C>, C: Context, Ways, W> Typed<'a, A, T, C, Ways, W> {
-    fn new(agent: &'a A, input: T::Input) -> Self {
-        Self { agent, input, choices: PhantomData }
+impl<A, T: Tool<C>, C: Context, Ways, W> Typed<A, T, C, Ways, W> {
+    fn new(input: T::Input) -> Self {
+        Self { input, choices: PhantomData }
     }
 }
 
-impl<'a, A, T, C, Ways, W> Prepared<'a> for Typed<'a, A, T, C, Ways, W>
+fn restore<A: Agent>(agent: &ErasedAgent) -> &A {
+    agent.downcast_ref().expect("a session gives each tool its own agent")
+}
+
+impl<A, T, C, Ways, W> Prepared for Typed<A, T, C, Ways, W>
 where
-    A: Sync + Supplies<C, T, Ways>,
+    A: Agent + Supplies<C, T, Ways>,
     T: Tool<C>,
     C: Context,
     W: Condition,
@@ -37,19 +40,20 @@ where
         W::holds(&self.input)
     }
 
-    fn authorize<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<bool, Failure>> {
-        T::authorize(self.agent.supply(call), &self.input)
+    fn authorize<'a>(&'a self, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, bool> {
+        T::authorize(restore::<A>(agent).supply(call), &self.input)
     }
 
-    fn preview<'b>(&'b self, call: &'b CallInfo) -> Run<'b, Result<Option<String>, Failure>> {
-        T::preview(self.agent.supply(call), &self.input)
+    fn preview<'a>(
+        &'a self,
+        agent: &'a ErasedAgent,
+        call: &'a CallInfo,
+    ) -> Ran<'a, Option<String>> {
+        T::preview(restore::<A>(agent).supply(call), &self.input)
     }
 
-    fn run<'b>(self: Box<Self>, call: &'b CallInfo) -> Run<'b, Result<Produced, Failure>>
-    where
-        'a: 'b,
-    {
-        T::run(self.agent.supply(call), self.input)
+    fn run<'a>(self: Box<Self>, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, Produced> {
+        T::run(restore::<A>(agent).supply(call), self.input)
     }
 }
 
@@ -77,26 +81,31 @@ impl<A: Agent> Entry<A> {
         Ways: 'static,
     {
         let is_waived = waiver.is_some() && !T::DECL.authority.irreversible;
-        Self {
+        let registered = Registered {
             info: ToolInfo { decl: T::DECL },
             is_sink: T::DECL.is_sink(),
+            has_effect: T::DECL.has_effect(),
+            executes: T::DECL.executes(),
+            is_sync: T::IS_SYNC,
+            takes_call_info: check::is_among(CallInfo::DECL, T::DECL.capabilities),
             waiver: if is_waived { waiver } else { None },
             waiver_condition: if is_waived { condition } else { None },
             allow_permits: None,
             prepare: prepare::<A, T, C, Ways, W>,
-            direct: |agent, text| {
-                Some(input::direct(text, |input| Typed::<A, T, C, Ways, W>::new(agent, input))?)
-            },
-        }
+            direct: |text| Some(input::direct(text, Typed::<A, T, C, Ways, W>::new)?),
+        };
+        Self { registered, agent: PhantomData }
     }
 
-    pub const fn allowing_permits(self, reason: &'static str) -> Self {
-        let is_irreversible = self.info.decl.authority.irreversible;
-        Self { allow_permits: if is_irreversible { Some(reason) } else { None }, ..self }
+    pub const fn allowing_permits(mut self, reason: &'static str) -> Self {
+        if self.registered.info.decl.authority.irreversible {
+            self.registered.allow_permits = Some(reason);
+        }
+        self
     }
 }
 
-fn prepare<A, T, C, Ways, W>(agent: &A, input: Node) -> Input<'_>
+fn prepare<A, T, C, Ways, W>(input: Node) -> Input
 where
     A: Agent + Supplies<C, T, Ways>,
     T: Tool<C>,
@@ -107,5 +116,5 @@ where
     // The backstop against hand-written impls. Being generic it fails only a build, so `#[agent]`
     // makes the same checks where `cargo check` sees them.
     const { check::enforce(check::backstop(A::GRANT, A::HELD, T::DECL)) };
-    Box::new(Typed::<A, T, C, Ways, W>::new(agent, T::Input::build(input)))
+    Box::new(Typed::<A, T, C, Ways, W>::new(T::Input::build(input)))
 }

@@ -91,11 +91,6 @@ impl ToolDecl {
 
     /// Whether external data could do harm by steering this tool.
     pub(crate) const fn is_sink(&self) -> bool {
-        const_for!(permission in self.authority.permissions => {
-            if !matches!(permission.verb(), Verb::Read) {
-                return true;
-            }
-        });
         const_for!(capability in self.capabilities => {
             if let Some(child) = capability.child
                 && child.has_way_out
@@ -103,7 +98,17 @@ impl ToolDecl {
                 return true;
             }
         });
-        self.authority.irreversible || is_way_out(self.input, self.ambient, self.toolset)
+        self.has_effect() || is_way_out(self.input, self.ambient, self.toolset)
+    }
+
+    /// Whether it does more than read.
+    pub(crate) const fn has_effect(&self) -> bool {
+        const_for!(permission in self.authority.permissions => {
+            if !matches!(permission.verb(), Verb::Read) {
+                return true;
+            }
+        });
+        self.authority.irreversible
     }
 
     pub(crate) const fn executes(&self) -> bool {

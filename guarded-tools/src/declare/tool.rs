@@ -10,6 +10,9 @@ use crate::input::Arg;
 pub trait Tool<C: Context>: Declared {
     type Input: Arg;
 
+    /// Whether the function does all its work when it is called.
+    const IS_SYNC: bool = false;
+
     fn run<'a>(context: C::Refs<'a>, input: Self::Input) -> Run<'a, Result<Produced, Failure>>;
 
     fn authorize<'a>(_: C::Refs<'a>, _: &'a Self::Input) -> Run<'a, Result<bool, Failure>> {

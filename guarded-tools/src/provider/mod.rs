@@ -3,7 +3,6 @@
 //! Each API has a folder: `request` writes definitions and results, `reply` reads a response, and
 //! `stream` adds events up to one. These folders use `common`, and never each other.
 
-mod answer;
 mod anthropic;
 mod bedrock;
 mod common;
@@ -12,7 +11,6 @@ mod gemini_interactions;
 mod mcp;
 mod openai_chat;
 mod openai_responses;
-mod reply;
 mod stream;
 
 use std::borrow::Borrow;
@@ -22,9 +20,8 @@ use serde_json::Value;
 use self::common::api::Api;
 #[cfg(feature = "mcp")]
 pub(crate) use self::mcp::result as mcp_result;
-pub use self::reply::Reply;
 pub use self::stream::ReplyStream;
-use crate::{Error, Status, ToolInfo, Turn};
+use crate::{Error, Reply, Status, ToolInfo, Turn};
 
 /// A model API's format for tool definitions, calls and results.
 ///

@@ -8,12 +8,12 @@ use serde_json::Value;
 use super::output::CallResult;
 use super::rules::Why;
 use crate::sys::clock;
-use crate::text::shorten;
+use crate::text::{Revealed, shorten};
 use crate::{Reason, Status};
 
 /// One line of the audit log. It serializes as a flat object, without the absent fields.
 ///
-/// Arguments, previews and outputs are in it only after
+/// Arguments, previews, outputs and visible errors are in it only after
 /// [`observe_values`](crate::SessionBuilder::observe_values). Names and ids that the model chose
 /// are shortened.
 #[derive(Clone, Debug, Serialize)]
@@ -85,7 +85,7 @@ pub enum EventKind {
     Started,
     /// The call has its final outcome, whether or not the tool ran.
     Ended,
-    /// The store has no end for the call, and whoever held it is gone or cannot reach the store. An
+    /// The call has no end yet: it runs on with nobody waiting, or whoever held it is gone. An
     /// [`Ended`](Self::Ended) with the same idempotency key, earlier or later, says what happened.
     Unconfirmed,
     /// A permit was given.
@@ -109,8 +109,8 @@ impl Event {
             at_ms: clock::now(),
             agent,
             session_id: session_id.map(str::to_owned),
-            tool: shorten(subject.tool),
-            call_id: shorten(subject.call_id),
+            tool: Revealed(&shorten(subject.tool)).to_string(),
+            call_id: Revealed(&shorten(subject.call_id)).to_string(),
             idempotency_key: subject.idempotency_key,
             details,
         }
@@ -162,7 +162,8 @@ impl Event {
         self.details.reason
     }
 
-    /// The text of the error, panic or time-out.
+    /// The text of the error, panic or time-out. An error that the model gets too is here only if
+    /// values are observed.
     pub fn error(&self) -> Option<&str> {
         self.details.error.as_deref()
     }
@@ -254,7 +255,11 @@ impl Details {
         Self {
             status: Some(result.status()),
             reason: result.reason,
-            error: result.error.as_deref().map(str::to_owned),
+            error: result
+                .error
+                .as_deref()
+                .filter(|_| with_values || !result.is_error_visible)
+                .map(Into::into),
             output: with_values.then(|| result.text.clone()),
             ..self
         }

@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use super::approval::{ApprovalRequest, Decision};
 use super::audit::Event;
-use super::guard::Guard;
+use super::contain::is_in_tool;
+use super::guard::{Guard, Origin};
 use super::handle::Session;
-use super::persist::{Keeper, Stored};
+use super::persist::{Storage, Stored};
 use super::settings::Settings;
 use super::state::{Planning, State};
-use crate::declare::Parent;
+use super::tools::Toolbox;
+use crate::sys::random;
 use crate::{Agent, Error, Store};
 
 impl<A: Agent> Session<A> {
@@ -23,7 +25,8 @@ impl<A: Agent> Session<A> {
 
     /// A session with an approver, an observer, other limits or a store.
     pub fn builder(agent: A) -> SessionBuilder<A> {
-        SessionBuilder::new(agent, Settings::default())
+        let origin = if is_in_tool() { Origin::Tool } else { Origin::Host };
+        SessionBuilder { subject: agent, settings: Settings::default(), origin }
     }
 }
 
@@ -46,17 +49,17 @@ impl<A: Agent> Session<A> {
 ///     .max_steps(20)
 ///     .build();
 /// ```
+#[derive(Clone)]
 #[must_use]
 pub struct SessionBuilder<A> {
-    agent: A,
-    settings: Settings,
+    /// The agent, or what an MCP server has in its place.
+    pub(crate) subject: A,
+    pub(crate) settings: Settings,
+    pub(crate) origin: Origin,
 }
 
-impl<A: Agent> SessionBuilder<A> {
-    pub(crate) fn new(agent: A, settings: Settings) -> Self {
-        Self { agent, settings }
-    }
-
+/// The settings that an MCP server has too.
+impl<A> SessionBuilder<A> {
     /// Asks a human while the call waits. Without an approver the call is
     /// [`Pending`](crate::Status::Pending) until [`resolve`](Session::resolve).
     ///
@@ -69,33 +72,20 @@ impl<A: Agent> SessionBuilder<A> {
         F: FnOnce(ApprovalRequest) -> Fut + Clone + Send + Sync + 'static,
         Fut: Future<Output = Decision> + Send + 'static,
     {
-        self.settings.set_approver(approver);
+        self.settings.approver = Some(Arc::new(move |request| Box::pin(approver.clone()(request))));
         self
     }
 
-    /// Fills each request's [`following`](ApprovalRequest::following), so that a human can settle
-    /// several calls of a turn at once. It runs those calls' `authorize` and `preview` early, and
-    /// again when their turn comes.
-    pub fn look_ahead(mut self) -> Self {
-        self.settings.look_ahead = true;
+    /// Gets an [`Event`] for every decision, start and end. If it panics on a start, the tool does
+    /// not run.
+    pub fn observer(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        self.settings.observer = Some(Arc::new(observer));
         self
     }
 
-    /// Makes the model commit to a plan before it reads external data or acts.
-    ///
-    /// The session offers one more tool, `declare_plan`. After each
-    /// [`user_message`](Session::user_message), sources and sinks are refused until the model has
-    /// called it, and from then on a sink that fits no step is refused. Replacing the plan needs a
-    /// human's approval once there is external data. Put [`PLANNING_NOTICE`](crate::PLANNING_NOTICE)
-    /// in the system prompt.
-    pub fn planning(mut self) -> Self {
-        self.settings.planning = self.settings.planning.max(Planning::Replaceable);
-        self
-    }
-
-    /// Like [`planning`](Self::planning), but the model cannot replace its plan until the user speaks.
-    pub fn fixed_plan(mut self) -> Self {
-        self.settings.planning = Planning::Fixed;
+    /// Puts arguments, previews, outputs and visible errors in the observer's events too.
+    pub fn observe_values(mut self) -> Self {
+        self.settings.observe_values = true;
         self
     }
 
@@ -107,48 +97,10 @@ impl<A: Agent> SessionBuilder<A> {
         self
     }
 
-    /// Gets an [`Event`] for every decision, start and end. If it panics on a start, the tool does
-    /// not run.
-    pub fn observer(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
-        self.settings.observer = Some(Arc::new(observer));
-        self
-    }
-
-    /// Puts arguments, previews and outputs in the observer's events too.
-    pub fn observe_values(mut self) -> Self {
-        self.settings.observe_values = true;
-        self
-    }
-
-    /// Narrows the session to these tools. It never widens: a name that the agent, an earlier
-    /// `only` or the stored session lacks is ignored.
-    pub fn only(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.settings.narrow(names);
-        self
-    }
-
-    /// Counts the session as having seen external data, for a history that it has not watched.
-    pub fn assume_external_data(mut self) -> Self {
-        self.settings.assume_external_data = true;
-        self
-    }
-
     /// How many calls, refused ones included, the model may make between two
-    /// [`user_message`](Session::user_message)s. The default is 100.
+    /// [`user_message`](Session::user_message)s. The default is 100, and none for an MCP server.
     pub fn max_steps(mut self, calls: usize) -> Self {
         self.settings.max_steps = Some(calls);
-        self
-    }
-
-    /// Switches the step limit off.
-    pub fn no_step_limit(mut self) -> Self {
-        self.settings.max_steps = None;
-        self
-    }
-
-    /// Keeps a tool open however often the model sends it a forbidden field.
-    pub fn no_hand_off(mut self) -> Self {
-        self.settings.hand_off = false;
         self
     }
 
@@ -171,23 +123,87 @@ impl<A: Agent> SessionBuilder<A> {
     }
 
     /// The time for `authorize` and the body or `preview` together, for tools that declare no
-    /// `timeout`. It never covers a wait for approval, and cannot stop code that blocks. The default
-    /// is 60 seconds.
+    /// `timeout`. It never covers a wait for a human. The default is 60 seconds.
+    ///
+    /// A body that does more than read is not cut off by it. Its caller gets
+    /// [`OutcomeUnknown`](crate::Reason::OutcomeUnknown), and it runs to its end.
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.settings.timeout = limit;
         self
     }
 
-    /// How long a request can be approved, by the wall clock. The default is one hour.
+    /// How long a request can be approved, by the wall clock. The default is one hour, and ten
+    /// minutes for an MCP server.
     pub fn approval_ttl(mut self, limit: Duration) -> Self {
         self.settings.approval_ttl = limit;
+        self
+    }
+}
+
+impl<A: Agent> SessionBuilder<A> {
+    /// Fills each request's [`following`](ApprovalRequest::following), so that a human can settle
+    /// several calls of a turn at once. It runs those calls' `authorize` and `preview` early, and
+    /// again when their turn comes.
+    pub fn look_ahead(mut self) -> Self {
+        self.settings.look_ahead = true;
+        self
+    }
+
+    /// Lets requests and running turns outlive a [`user_message`](Session::user_message). It is for
+    /// an operator's queue, where whoever decides is not whoever chats.
+    pub fn keep_requests(mut self) -> Self {
+        self.settings.keep_requests = true;
+        self
+    }
+
+    /// Makes the model commit to a plan before it reads external data or acts.
+    ///
+    /// The session offers one more tool, `declare_plan`. After each
+    /// [`user_message`](Session::user_message), sources and sinks are refused until the model has
+    /// called it, and from then on a sink that fits no step is refused. Replacing the plan needs a
+    /// human's approval once there is external data. Put [`PLANNING_NOTICE`](crate::PLANNING_NOTICE)
+    /// in the system prompt.
+    pub fn planning(mut self) -> Self {
+        self.settings.planning = self.settings.planning.max(Planning::Replaceable);
+        self
+    }
+
+    /// Like [`planning`](Self::planning), but the model cannot replace its plan until the user speaks.
+    pub fn fixed_plan(mut self) -> Self {
+        self.settings.planning = Planning::Fixed;
+        self
+    }
+
+    /// Narrows the session to these tools. It never widens: a name that the agent, an earlier
+    /// `only` or the stored session lacks is ignored.
+    pub fn only(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let names = names.into_iter().map(|name| name.as_ref().to_owned());
+        self.settings.only = Some(names.filter(|name| self.settings.offers(name)).collect());
+        self
+    }
+
+    /// Counts the session as having seen external data, for a history that it has not watched.
+    pub fn assume_external_data(mut self) -> Self {
+        self.settings.assume_external_data = true;
+        self
+    }
+
+    /// Switches the step limit off.
+    pub fn no_step_limit(mut self) -> Self {
+        self.settings.max_steps = None;
+        self
+    }
+
+    /// Keeps a tool open however often the model sends it a forbidden field.
+    pub fn no_hand_off(mut self) -> Self {
+        self.settings.hand_off = false;
         self
     }
 
     /// A session that lives in this value alone.
     pub fn build(self) -> Session<A> {
-        let state = self.settings.new_state();
-        self.kept_by(Keeper::local(state))
+        let state = self.new_state();
+        self.finish(Storage::memory(state))
     }
 
     /// Starts a session in `store`.
@@ -217,8 +233,8 @@ impl<A: Agent> SessionBuilder<A> {
         id: impl Into<String>,
     ) -> Result<Session<A>, Error> {
         let stored = Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?;
-        stored.create(self.settings.new_state()).await?;
-        Ok(self.kept_by(Keeper::Stored(stored)))
+        stored.create(self.new_state()).await?;
+        Ok(self.finish(Storage::Stored(stored)))
     }
 
     /// Goes on with a session in `store`. The host checks that `id` belongs to the logged-in user.
@@ -236,24 +252,29 @@ impl<A: Agent> SessionBuilder<A> {
         store: impl Store,
         id: impl Into<String>,
     ) -> Result<Session<A>, Error> {
-        let keeper = Keeper::Stored(Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?);
+        let storage =
+            Storage::Stored(Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?);
         let settings = self.settings.clone();
         let restrict = move |state: &mut State| {
             settings.restrict(state);
             (state.only.clone(), state.plans.planning)
         };
-        (self.settings.only, self.settings.planning) = keeper.update(restrict).await?;
-        Ok(self.kept_by(keeper))
+        (self.settings.only, self.settings.planning) = storage.update(restrict).await?;
+        Ok(self.finish(storage))
     }
 
-    /// Makes this the session of a sub-agent.
-    pub(crate) fn inside(mut self, parent: Parent) -> Self {
-        self.settings.parent = Some(parent);
-        self
+    fn new_state(&self) -> State {
+        let mut state = State::default();
+        self.settings.restrict(&mut state);
+        self.origin.source().into_iter().for_each(|source| state.expose(source));
+        state
     }
 
-    pub(crate) fn kept_by(self, keeper: Keeper) -> Session<A> {
-        Session { guard: Guard::new(self.agent, self.settings, keeper), agent: PhantomData }
+    pub(crate) fn finish(self, state: Storage) -> Session<A> {
+        let Self { subject, settings, origin } = self;
+        let guard =
+            Guard { toolbox: Toolbox::of(subject), settings, state, origin, nonce: random() };
+        Session { guard: Arc::new(guard), agent: PhantomData }
     }
 }
 

@@ -1,16 +1,22 @@
 //! Runs other people's code so that neither a panic nor a hang gets past it.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::fmt;
 use std::future::poll_fn;
 use std::panic::{self, AssertUnwindSafe};
-use std::pin::Pin;
-use std::task::{Context, Poll, Waker};
+use std::pin::{Pin, pin};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use super::span::CallSpan;
 use crate::declare::Run;
-use crate::sys::Timer;
+use crate::sys::{Timer, clock, lock};
+
+thread_local! {
+    static IS_IN_TOOL: Cell<bool> = const { Cell::new(false) };
+}
 
 #[derive(Debug)]
 pub(crate) enum Fault {
@@ -39,47 +45,144 @@ fn message(payload: Box<dyn Any + Send>) -> Box<str> {
     text.unwrap_or("no message").into()
 }
 
+/// Whether this thread is running a tool's body or one of its hooks.
+pub(crate) fn is_in_tool() -> bool {
+    IS_IN_TOOL.get()
+}
+
+/// Runs sync or async code, and catches its panics. `tool` is the call's span if it is a tool's code.
+pub(crate) async fn contain<'a, T>(
+    tool: Option<&CallSpan>,
+    start: impl FnOnce() -> Run<'a, T>,
+) -> Result<T, Fault> {
+    let mut future = match step(tool, start)? {
+        Run::Now(value) => return Ok(value),
+        Run::Later(future) => CaughtDrop(Some(future)),
+    };
+    let future = future.0.as_mut().expect("only its drop takes the future");
+    poll_fn(|cx| step(tool, || future.as_mut().poll(cx))?.map(Ok)).await
+}
+
+/// [`contain`] with a time limit, for an approver or a store.
+pub(crate) async fn within<T>(
+    limit: Duration,
+    work: impl Future<Output = T> + Send,
+) -> Result<T, Fault> {
+    Deadline::new(limit, None).limit(contain(None, || Run::later(work))).await
+}
+
+#[inline]
+fn step<T>(tool: Option<&CallSpan>, work: impl FnOnce() -> T) -> Result<T, Fault> {
+    let Some(span) = tool else { return catch(work) };
+    let outer = IS_IN_TOOL.replace(true);
+    let result = catch(|| span.in_scope(work));
+    IS_IN_TOOL.set(outer);
+    result
+}
+
+/// Dropping a future runs its owner's code too.
+struct CaughtDrop<T>(Option<T>);
+
+impl<T> Drop for CaughtDrop<T> {
+    fn drop(&mut self) {
+        let _ = catch(|| self.0 = None);
+    }
+}
+
 /// A time limit over one or more pieces of work. It starts when one of them first has to wait, so
 /// work that never waits reads no clock.
 pub(crate) struct Deadline {
     limit: Duration,
-    timer: Option<Timer>,
+    timer: Option<Box<Timer>>,
+    pauses: Option<Arc<Pauses>>,
 }
 
 impl Deadline {
-    pub fn new(limit: Duration) -> Self {
-        Self { limit, timer: None }
+    #[inline]
+    pub fn new(limit: Duration, pauses: Option<Arc<Pauses>>) -> Self {
+        Self { limit, timer: None, pauses }
     }
 
-    pub async fn run<'a, T>(
+    pub async fn limit<T>(
         &mut self,
-        span: &CallSpan,
-        start: impl FnOnce() -> Run<'a, T>,
+        work: impl Future<Output = Result<T, Fault>>,
     ) -> Result<T, Fault> {
-        let mut future = match catch(|| span.in_scope(start))? {
-            Run::Now(value) => return Ok(value),
-            Run::Later(future) => future,
-        };
-        let result = poll_fn(|cx| match catch(|| span.in_scope(|| future.as_mut().poll(cx)))? {
-            Poll::Ready(value) => Poll::Ready(Ok(value)),
-            Poll::Pending => self.poll(cx).map(|()| Err(Fault::TimedOut(self.limit))),
+        let mut work = pin!(work);
+        poll_fn(|cx| match work.as_mut().poll(cx) {
+            Poll::Pending => self.poll(cx).map(Err),
+            done => done,
         })
-        .await;
-        // Dropping a future runs its owner's code too.
-        let _ = catch(|| drop(future));
-        result
+        .await
     }
 
     /// Fails if the time is up already.
     #[inline]
     pub fn check(&mut self) -> Result<(), Fault> {
-        if self.timer.is_some() && self.poll(&mut Context::from_waker(Waker::noop())).is_ready() {
-            return Err(Fault::TimedOut(self.limit));
+        if self.timer.is_some()
+            && let Poll::Ready(fault) = self.poll(&mut Context::from_waker(Waker::noop()))
+        {
+            return Err(fault);
         }
         Ok(())
     }
 
-    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        Pin::new(self.timer.get_or_insert_with(|| Timer::new(self.limit))).poll(cx)
+    /// Ready once the time is up.
+    pub fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Fault> {
+        loop {
+            let timer = self.timer.get_or_insert_with(|| Box::new(Timer::new(self.limit)));
+            ready!(Pin::new(&mut **timer).poll(cx));
+            match self.pauses.as_ref().and_then(|pauses| pauses.take()) {
+                Some(paused) => **timer = Timer::new(paused),
+                None => return Poll::Ready(Fault::TimedOut(self.limit)),
+            }
+        }
+    }
+}
+
+/// The time that a [`Deadline`] does not count.
+#[derive(Default)]
+pub(crate) struct Pauses(Mutex<PauseLog>);
+
+#[derive(Default)]
+struct PauseLog {
+    open: usize,
+    counted_until_ms: u64,
+    millis: u64,
+}
+
+/// The clock stands still until this is dropped.
+pub(crate) struct Pause<'a>(&'a Pauses);
+
+impl Pauses {
+    pub fn begin(&self) -> Pause<'_> {
+        lock(&self.0).counted().open += 1;
+        Pause(self)
+    }
+
+    /// The time that was paused since this was last called.
+    fn take(&self) -> Option<Duration> {
+        // Without this floor, a long pause could be waited out in steps of a millisecond.
+        const LEAST_DURING_A_PAUSE: u64 = 100;
+        let mut log = lock(&self.0);
+        let least = if log.open > 0 { LEAST_DURING_A_PAUSE } else { 0 };
+        let millis = std::mem::take(&mut log.counted().millis).max(least);
+        (millis > 0).then(|| Duration::from_millis(millis))
+    }
+}
+
+impl PauseLog {
+    fn counted(&mut self) -> &mut Self {
+        let now = clock::now();
+        if self.open > 0 {
+            self.millis += now.saturating_sub(self.counted_until_ms);
+        }
+        self.counted_until_ms = now;
+        self
+    }
+}
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.0).counted().open -= 1;
     }
 }

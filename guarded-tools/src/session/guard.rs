@@ -1,46 +1,83 @@
-//! What a session consists of, and the few things that every stage does with it.
+//! What a session consists of, and how a sub-agent's session hangs on the call that started it.
 
-use std::sync::Arc;
+use std::future::pending;
+use std::iter::successors;
+use std::pin::Pin;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use super::approval::ApprovalRequest;
 use super::audit::{Details, Event, EventKind, Subject};
-use super::contain::{Fault, catch};
-use super::interrupts::Interrupts;
-use super::persist::{Keeper, STORE_TIMEOUT, Unsaved};
-use super::planner::{DECLARE_PLAN, StepTools, planner};
+use super::contain::{Fault, Pauses, catch};
+use super::persist::{Storage, Unsaved, vouch_for_drivers};
+use super::planner::{DECLARE_PLAN, Planner, StepTools, planner};
 use super::rules::Allowance;
 use super::settings::Settings;
-use super::state::{Closed, Planning, Stage, State, ToolFacts};
+use super::state::{Closed, Planning, Stage, State, TurnSnapshot};
 use super::tools::{Tool, Toolbox};
-use crate::declare::Grant;
-use crate::sys::{clock, random};
-use crate::{Agent, ToolInfo};
+use crate::declare::{Cancellation, ErasedAgent, ToolInfo};
+use crate::digest::Digest;
+use crate::sys::{Signal, clock, race};
 
 /// What some models write before a tool's name.
 const NAMESPACES: [&str; 2] = ["functions.", "default_api."];
 
-pub(super) type Catalogue = Box<dyn Fn(&str) -> (Option<ToolFacts>, Duration) + Send>;
-
 /// A session without its agent's type.
 pub(crate) struct Guard {
-    agent: Arc<dyn Toolbox>,
-    pub grant: &'static Grant,
+    pub toolbox: Toolbox,
     pub settings: Settings,
-    pub keeper: Keeper,
-    pub interrupts: Interrupts,
+    pub state: Storage,
+    pub origin: Origin,
     /// Makes idempotency keys unique, also when a stored session's id is used again.
     pub nonce: u128,
 }
 
-impl Guard {
-    pub fn new<A: Agent>(agent: A, settings: Settings, keeper: Keeper) -> Self {
-        let (agent, interrupts) = (Arc::new(agent), Interrupts::default());
-        Self { agent, grant: A::GRANT, settings, keeper, interrupts, nonce: random() }
-    }
+/// Who started a session.
+#[derive(Clone, Default)]
+pub(crate) enum Origin {
+    #[default]
+    Host,
+    /// A tool did, without a `Delegate`. Nothing is known of what its model had read.
+    Tool,
+    /// A tool did, through a `Delegate`. `parent` is `None` for a call outside any session.
+    Delegate { parent: Option<Arc<RunningCall>>, is_exposed: bool },
+}
 
+impl Origin {
+    /// What may have put external data into the session's task.
+    #[inline]
+    pub fn source(&self) -> Option<&'static str> {
+        match self {
+            Self::Host | Self::Delegate { is_exposed: false, .. } => None,
+            Self::Tool | Self::Delegate { is_exposed: true, .. } => Some("the parent session"),
+        }
+    }
+}
+
+/// A call whose tool has a `CallInfo`, through which it can be cancelled and start sub-agents.
+pub(crate) struct RunningCall {
+    pub guard: Arc<Guard>,
+    pub tool: Tool,
+    pub turn: TurnSnapshot,
+    pub index: usize,
+    /// How many interrupts there had been when its turn began.
+    pub interrupts: u64,
+    /// Raised when nobody waits for the result any more.
+    pub abandoned: Signal,
+    /// The waits of its sub-agents for a human.
+    pub pauses: Arc<Pauses>,
+    /// Whether a sub-agent has brought in external data, which the call's output may then hold.
+    pub is_source: AtomicBool,
+    /// Whether a human has answered a sub-agent's request with `stop()`.
+    pub is_stopped: AtomicBool,
+}
+
+impl Guard {
     /// The tools to offer the model.
     pub fn tools(&self) -> Vec<ToolInfo> {
-        let mut tools = self.agent.list();
+        let mut tools = (self.toolbox.list)();
         tools.retain(|tool| self.tool(tool.name()).is_some());
         tools.extend((self.settings.planning != Planning::Off).then(|| planner().info));
         tools
@@ -48,44 +85,92 @@ impl Guard {
 
     /// The tools that a step of a plan can name.
     pub(super) fn step_tools(&self) -> StepTools {
-        StepTools::new(&self.agent.declared(), |name| self.tool(name).is_some())
+        StepTools::new(&(self.toolbox.declared)(), |name| self.tool(name).is_some())
     }
 
     /// The agent's tool of this name, if the session offers it.
     #[inline]
-    pub fn tool(&self, name: &str) -> Option<Tool<'_>> {
+    pub fn tool(&self, name: &str) -> Option<Tool> {
         let is_shadowed = self.settings.planning != Planning::Off && name == DECLARE_PLAN;
-        self.agent.find(name).filter(|_| self.settings.offers(name) && !is_shadowed)
+        (self.toolbox.find)(name).filter(|_| self.settings.offers(name) && !is_shadowed)
     }
 
     /// The tool that a model means by this name. `declare_plan` is always found, since another
     /// replica may have switched planning on.
     #[inline]
-    pub fn look_up(&self, sent: &str) -> Option<Tool<'_>> {
+    pub fn look_up(&self, sent: &str) -> Option<Tool> {
         let namespaces = if self.settings.lenient { &NAMESPACES[..] } else { &[] };
         let name = namespaces.iter().find_map(|prefix| sent.strip_prefix(prefix)).unwrap_or(sent);
         self.tool(name).or_else(|| (name == DECLARE_PLAN).then(planner))
     }
 
-    /// What the state needs to know of a tool, and its time-out, for a change that cannot borrow
-    /// the session.
-    pub(super) fn catalogue(&self) -> Catalogue {
-        let (agent, planning, timeout) =
-            (Arc::clone(&self.agent), self.settings.planning, self.settings.timeout);
-        Box::new(move |name| {
-            let own =
-                agent.find(name).filter(|_| planning == Planning::Off || name != DECLARE_PLAN);
-            let tool = own.or_else(|| (name == DECLARE_PLAN).then(planner));
-            (
-                tool.map(|tool| tool.facts()),
-                tool.and_then(|tool| tool.info.decl.timeout).unwrap_or(timeout),
-            )
-        })
+    /// The tool that a request is for, unless its declaration or its agent's type is another now.
+    pub fn tool_of(&self, request: &ApprovalRequest) -> Option<Tool> {
+        let binding = &request.0.binding;
+        let types = binding.agent_type.as_deref().zip(self.toolbox.type_path);
+        let is_same = |tool: &Tool| {
+            declaration(*tool) == Some(binding.declaration) && types.is_none_or(|(a, b)| a == b)
+        };
+        self.look_up(request.tool()).filter(is_same)
     }
 
     #[inline]
-    pub fn timeout(&self, tool: Option<ToolInfo>) -> Duration {
-        tool.and_then(|tool| tool.decl.timeout).unwrap_or(self.settings.timeout)
+    pub fn timeout(&self, tool: Option<Tool>) -> Duration {
+        tool.and_then(|tool| tool.info.decl.timeout).unwrap_or(self.settings.timeout)
+    }
+
+    /// The value whose fields are the tool's capabilities.
+    #[inline]
+    pub fn agent_of(&self, tool: Tool) -> &Arc<ErasedAgent> {
+        static PLANNER: LazyLock<Arc<ErasedAgent>> = LazyLock::new(|| Arc::new(Planner));
+        if tool.declares_plan { &PLANNER } else { &self.toolbox.agent }
+    }
+
+    /// The call that started this session as a sub-agent.
+    #[inline]
+    pub fn parent(&self) -> Option<&RunningCall> {
+        match &self.origin {
+            Origin::Delegate { parent, .. } => parent.as_deref(),
+            Origin::Host | Origin::Tool => None,
+        }
+    }
+
+    /// The parent, its parent, and so on.
+    pub fn ancestors(&self) -> impl Iterator<Item = &RunningCall> + Send {
+        successors(self.parent(), RunningCall::parent)
+    }
+
+    /// This session and those above it.
+    pub fn lineage(&self) -> impl Iterator<Item = &Self> + Send {
+        successors(Some(self), Self::above)
+    }
+
+    fn above<'a>(guard: &&'a Self) -> Option<&'a Self> {
+        guard.parent().map(|parent| &*parent.guard)
+    }
+
+    /// Whether a turn that began after so many interrupts must start nothing more.
+    #[inline]
+    pub fn is_interrupted(&self, interrupts: u64) -> bool {
+        self.state.interrupts().count() > interrupts
+            || self.parent().is_some_and(RunningCall::is_cancelled)
+    }
+
+    /// Ends when [`is_interrupted`](Self::is_interrupted) becomes true.
+    pub async fn interrupted(&self, interrupts: u64) {
+        let above = self.parent().map_or_else(|| Box::pin(pending()) as _, RunningCall::cancelled);
+        race(self.state.interrupts().past(interrupts), above).await;
+    }
+
+    /// Records external data that no tool of this session brought in. The sessions above get it
+    /// with the output of the call that delegates, so they are exposed too.
+    pub async fn expose(&self, source: String) -> Result<(), Unsaved> {
+        for call in self.ancestors() {
+            let tool = call.tool.name();
+            call.is_source.store(true, SeqCst);
+            call.guard.state.insist(move |state| state.expose(tool)).await?;
+        }
+        self.state.update(move |state| state.expose(&source)).await
     }
 
     /// Every look at the ledger first closes the turns whose time is up.
@@ -93,44 +178,54 @@ impl Guard {
         &self,
         change: impl Fn(&mut State) -> T + Send + 'static,
     ) -> Result<T, Unsaved> {
-        let swept = move |state: &mut State| (state.ledger.sweep(clock::now()), change(state));
-        let (closed, value) = self.keeper.update(swept).await?;
+        let swept = self.state.update(move |state| {
+            vouch_for_drivers(&mut state.ledger);
+            (state.ledger.sweep(clock::now()), change(state))
+        });
+        let (closed, value) = swept.await?;
         self.report_closed(&closed);
         Ok(value)
     }
 
-    /// `describe` is only called if there is an observer. Fails if either of them panics.
+    /// Tells the observers of this session and of those above it. `describe` is only called if
+    /// there is one, with whether that one gets values. Fails if any of this panics.
+    #[inline]
     pub fn report<'s>(
         &self,
         kind: EventKind,
-        describe: impl FnOnce() -> (Subject<'s>, Details),
+        describe: impl Fn(bool) -> (Subject<'s>, Details),
     ) -> Result<(), Fault> {
-        let Some(observer) = &self.settings.observer else { return Ok(()) };
-        catch(|| {
-            let (subject, details) = describe();
-            observer(&Event::new(kind, self.grant.name, self.keeper.id(), subject, details));
-        })
+        let mut result = Ok(());
+        for Self { settings, .. } in self.lineage() {
+            let Some(observer) = &settings.observer else { continue };
+            result = result.and(catch(|| {
+                let (subject, details) = describe(settings.observe_values);
+                let agent = self.toolbox.grant.name;
+                observer(&Event::new(kind, agent, self.state.id(), subject, details));
+            }));
+        }
+        result
     }
 
-    /// A plan's steps for the observer.
-    pub fn describe_plan(&self, steps: &[Allowance]) -> Vec<String> {
-        steps.iter().map(|step| step.describe(self.settings.observe_values)).collect()
+    #[inline]
+    pub fn observes_values(&self) -> bool {
+        self.lineage().any(|guard| guard.settings.observe_values)
     }
 
     pub fn report_closed(&self, closed: &[Closed]) {
-        for Closed { turn, calls, is_certain, .. } in closed {
+        for Closed { turn, calls, is_certain } in closed {
             let kind = if *is_certain { EventKind::Ended } else { EventKind::Unconfirmed };
             for &index in calls {
                 let slot = &turn.slots[index];
-                let _ = self.report(kind, || {
+                let _ = self.report(kind, |with_values| {
                     let idempotency_key = Some(turn.snapshot.idempotency_key(index));
                     let subject =
                         Subject { tool: &slot.tool, call_id: &slot.call_id, idempotency_key };
-                    let details =
-                        Details { approval_id: slot.approval_id.clone(), ..Details::default() };
+                    let approval_id = turn.request_id(index).map(Into::into);
+                    let details = Details { approval_id, ..Details::default() };
                     match &slot.stage {
                         Stage::Ended(result) if *is_certain => {
-                            (subject, details.ended(result, self.settings.observe_values))
+                            (subject, details.ended(result, with_values))
                         }
                         _ => (subject, details),
                     }
@@ -140,7 +235,28 @@ impl Guard {
     }
 }
 
-/// By when a driver that starts work of this length now will have written to the ledger again.
-pub(super) fn busy_until(work: Duration) -> u64 {
-    clock::after(work.saturating_add(STORE_TIMEOUT))
+/// `None` if one of the tool's defaults panics.
+pub(crate) fn declaration(tool: Tool) -> Option<Digest> {
+    catch(|| Digest::of_declaration(tool.info)).ok()
+}
+
+/// A plan's steps for the observer.
+pub(crate) fn describe_plan(steps: &[Allowance], with_values: bool) -> Vec<String> {
+    steps.iter().map(|step| step.describe(with_values)).collect()
+}
+
+impl RunningCall {
+    fn parent<'a>(call: &&'a Self) -> Option<&'a Self> {
+        call.guard.parent()
+    }
+}
+
+impl Cancellation for RunningCall {
+    fn is_cancelled(&self) -> bool {
+        self.abandoned.count() > 0 || self.guard.is_interrupted(self.interrupts)
+    }
+
+    fn cancelled(&self) -> Pin<Box<dyn Future<Output = ()> + Send + '_>> {
+        Box::pin(race(self.abandoned.past(0), self.guard.interrupted(self.interrupts)))
+    }
 }

@@ -1,13 +1,13 @@
 //! `declare_plan`, the tool with which a model commits to a plan.
 //!
-//! It goes through the pipeline like any other. The plan takes effect when its start is recorded.
+//! It goes through the stages like any other. The plan takes effect when its start is recorded.
 
 use serde_json::Value;
 
 use super::approval::{Leaves, Permit};
 use super::rules::Allowance;
 use super::state::ModelPlan;
-use super::tools::{Tool, Toolbox};
+use super::tools::Tool;
 use crate::declare::child::{Child, ChildTool};
 use crate::input::ArgumentKind;
 use crate::text::shorten;
@@ -64,10 +64,10 @@ struct PlanCondition {
 }
 
 #[agent(permissions = "none", tools(declare_plan))]
-struct Planner;
+pub(super) struct Planner;
 
-pub(super) fn planner() -> Tool<'static> {
-    let mut tool = Planner.find(DECLARE_PLAN).expect("the planner has this tool");
+pub(super) fn planner() -> Tool {
+    let mut tool = Tool::of::<Planner>(DECLARE_PLAN).expect("the planner has this tool");
     tool.declares_plan = true;
     tool
 }

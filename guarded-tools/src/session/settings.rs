@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::approval::{ApprovalRequest, Decision};
 use super::audit::Event;
 use super::state::{Planning, State};
-use crate::declare::{Parent, Run};
+use crate::sys::Task;
 
-type Approver = dyn Fn(ApprovalRequest) -> Run<'static, Decision> + Send + Sync;
+pub(crate) type Approver = dyn Fn(ApprovalRequest) -> Task<Decision> + Send + Sync;
 type Observer = dyn Fn(&Event) + Send + Sync;
 
 /// It knows no agent, so a server can use it for many sessions.
@@ -20,10 +20,9 @@ pub(crate) struct Settings {
     pub observe_values: bool,
     pub only: Option<BTreeSet<String>>,
     pub assume_external_data: bool,
-    /// The call that has started this session as a sub-agent.
-    pub parent: Option<Parent>,
     pub planning: Planning,
     pub look_ahead: bool,
+    pub keep_requests: bool,
     pub lenient: bool,
     pub max_steps: Option<usize>,
     pub hand_off: bool,
@@ -44,9 +43,9 @@ impl Default for Settings {
             observe_values: false,
             only: None,
             assume_external_data: false,
-            parent: None,
             planning: Planning::Off,
             look_ahead: false,
+            keep_requests: false,
             lenient: false,
             max_steps: Some(100),
             hand_off: true,
@@ -61,28 +60,9 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn set_approver<F, Fut>(&mut self, approver: F)
-    where
-        F: FnOnce(ApprovalRequest) -> Fut + Clone + Send + Sync + 'static,
-        Fut: Future<Output = Decision> + Send + 'static,
-    {
-        self.approver = Some(Arc::new(move |request| Run::later(approver.clone()(request))));
-    }
-
-    pub fn narrow(&mut self, names: impl IntoIterator<Item = impl AsRef<str>>) {
-        let names = names.into_iter().map(|name| name.as_ref().to_owned());
-        self.only = Some(names.filter(|name| self.offers(name)).collect());
-    }
-
     #[inline]
     pub fn offers(&self, tool: &str) -> bool {
         self.only.as_ref().is_none_or(|only| only.contains(tool))
-    }
-
-    /// How many sessions stand above this one.
-    #[inline]
-    pub fn depth(&self) -> u8 {
-        self.parent.map_or(0, |parent| parent.depth.saturating_add(1))
     }
 
     /// Puts into `state` the settings that outlive a `Session` value. They only ever restrict.
@@ -93,15 +73,6 @@ impl Settings {
         if self.assume_external_data {
             state.expose("an unknown history");
         }
-        if self.parent.is_some_and(|parent| parent.exposed) {
-            state.expose("the parent session");
-        }
         state.plans.planning = state.plans.planning.max(self.planning);
-    }
-
-    pub(super) fn new_state(&self) -> State {
-        let mut state = State::default();
-        self.restrict(&mut state);
-        state
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::{Reason, Status};
 
+#[derive(Clone)]
 pub(crate) struct CallSpan(#[cfg(feature = "tracing")] tracing::Span);
 
 #[cfg(feature = "tracing")]
@@ -33,10 +34,12 @@ impl CallSpan {
 
 #[cfg(not(feature = "tracing"))]
 impl CallSpan {
+    #[inline]
     pub fn none() -> Self {
         Self()
     }
 
+    #[inline]
     pub fn new(_agent: &'static str, _tool: Option<&'static str>) -> Self {
         Self()
     }
@@ -45,5 +48,6 @@ impl CallSpan {
         work()
     }
 
+    #[inline]
     pub fn record(&self, _: Status, _: Option<Reason>) {}
 }

@@ -1,6 +1,7 @@
 //! Concurrency without a runtime.
 
 use std::future::poll_fn;
+use std::pin::pin;
 use std::task::Poll;
 
 /// Runs the futures concurrently. Their results are appended to `results` in order, each as soon as
@@ -19,6 +20,16 @@ pub(crate) async fn join_into<F: Future>(futures: Vec<F>, results: &mut Vec<Opti
             }
         }
         if results.iter().all(Option::is_some) { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await
+}
+
+/// The result of whichever future ends first. If both are ready, that is `first`.
+pub(crate) async fn race<T>(first: impl Future<Output = T>, second: impl Future<Output = T>) -> T {
+    let (mut first, mut second) = (pin!(first), pin!(second));
+    poll_fn(|cx| match first.as_mut().poll(cx) {
+        Poll::Pending => second.as_mut().poll(cx),
+        ready => ready,
     })
     .await
 }

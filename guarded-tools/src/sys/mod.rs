@@ -1,12 +1,18 @@
-//! What the library needs of the system: randomness, a clock, a timer and locks.
+//! What the library needs of the system: randomness, a clock, a timer, tasks and locks.
 
+mod block_on;
 pub(crate) mod clock;
 mod join;
+mod lock;
+mod signal;
+mod task;
 mod timer;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-pub(crate) use join::join_into;
+pub use block_on::block_on;
+pub(crate) use join::{join_into, race};
+pub(crate) use lock::lock;
+pub(crate) use signal::Signal;
+pub(crate) use task::{Task, is_in_runtime, spawn, unblock};
 pub(crate) use timer::Timer;
 
 /// Unique and unpredictable.
@@ -23,9 +29,4 @@ pub(crate) fn random() -> u128 {
 /// A new id for a request or a permit.
 pub(crate) fn random_id() -> String {
     format!("{:032x}", random())
-}
-
-/// No user's code runs under our locks, so poison says nothing about the data.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

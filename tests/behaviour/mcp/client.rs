@@ -205,7 +205,8 @@ impl Client {
     }
 
     pub async fn answer(&mut self, asked: &Asked, action: &str) -> Value {
-        self.respond(asked, json!({ "action": action })).await
+        let content = (action == "accept").then(|| json!({ "approve": true }));
+        self.respond(asked, json!({ "action": action, "content": content })).await
     }
 
     /// Accepts the form with these fields.

@@ -22,7 +22,7 @@ fn has_given_a_permit(world: &World) -> bool {
 }
 
 #[tokio::test]
-async fn the_form_requires_a_yes_or_no_and_only_false_declines() {
+async fn the_form_requires_a_yes_or_no_and_only_true_approves() {
     for mode in MODES {
         let world = World::default();
         let mut client = mode.connect(&world, world.server()).await;
@@ -36,10 +36,14 @@ async fn the_form_requires_a_yes_or_no_and_only_false_declines() {
         assert_eq!(refusal(&no)["reason"], "user_declined");
         assert!(world.log().is_empty());
 
-        for content in [json!({ "approve": true }), json!({}), Value::Null] {
+        for content in [json!({}), Value::Null, json!({ "remember": true })] {
             let asked = client.ask("refund", json!({ "cents": 40 })).await;
-            assert_eq!(done(&client.fill(&asked, content).await), "ada refunded 40 EUR");
+            assert_eq!(
+                refusal(&client.fill(&asked, content).await)["reason"],
+                "approval_unavailable"
+            );
         }
+        assert!(world.log().is_empty());
     }
 }
 

@@ -10,5 +10,6 @@ mod limits;
 mod load;
 mod pipe;
 mod replicas;
+mod runtime;
 mod stateless;
 mod vanished;

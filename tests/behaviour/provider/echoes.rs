@@ -112,7 +112,7 @@ fn a_calls_caller_is_on_its_output_also_after_a_wait_in_a_store() {
 
     let (store, builder) = (MemoryStore::new(), || Session::builder(Wide::default()));
     let first = block_on(builder().create(store.clone(), "s")).unwrap();
-    let waiting = block_on(first.answer(&reply));
+    let waiting = block_on(first.answer(&reply)).unwrap();
     let second = block_on(builder().open(store, "s")).unwrap();
     let stop = Decision::decline().stop();
     let settled = block_on(second.resolve(waiting.approval().unwrap().id(), stop)).unwrap();

@@ -225,7 +225,8 @@ fn a_write_after_a_web_search_needs_a_human() {
         (Session::new(Unwatched(notes.clone())).into(), Status::Refused),
     ];
     for (session, after_a_search) in sessions {
-        let answer = |content| block_on(session.answer(&anthropic(content))).outcomes()[0].status();
+        let answer =
+            |content| block_on(session.answer(&anthropic(content))).unwrap().outcomes()[0].status();
         assert_eq!(answer(json!([write()])), Status::Done);
         assert_eq!(answer(json!([found(), write()])), after_a_search);
         assert_eq!(notes.0.swap(0, Ordering::SeqCst), 1);
@@ -238,11 +239,11 @@ fn a_search_in_a_reply_without_calls_is_remembered_in_the_store() {
     let (notes, store) = (Arc::new(Notes(0.into())), MemoryStore::new());
     let builder = || Session::builder(Writer(notes.clone()));
     let first = block_on(builder().create(store.clone(), "s")).unwrap();
-    let turn = block_on(first.answer(&anthropic(json!([found()]))));
-    assert!(turn.outcomes().is_empty() && !turn.is_unrecorded());
+    let turn = block_on(first.answer(&anthropic(json!([found()])))).unwrap();
+    assert!(turn.outcomes().is_empty());
 
     let second = block_on(builder().open(store, "s")).unwrap();
-    let turn = block_on(second.answer(&anthropic(json!([write()]))));
+    let turn = block_on(second.answer(&anthropic(json!([write()])))).unwrap();
     assert_eq!((turn.outcomes()[0].status(), notes.0.load(Ordering::SeqCst)), (Status::Pending, 0));
 }
 

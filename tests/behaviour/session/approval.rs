@@ -106,7 +106,8 @@ fn a_second_resolver_does_not_wait_for_the_first() {
     let first = start(session.resolve(request.id(), Decision::approve()));
 
     let second = session.approve(request);
-    assert_eq!(reasons(&second), ["outcome_unknown", "approval_required"]);
+    assert_eq!(reasons(&second), ["outcome_unknown"; 2]);
+    assert!(second.is_replay() && guarded_tools::Provider::Anthropic.results(&second).is_some());
     assert!(second.outcomes()[0].error().unwrap().contains(request.idempotency_key()));
 
     world.pause(false);
@@ -257,7 +258,9 @@ fn the_prompt_shows_hidden_characters() {
     assert_eq!(
         request.to_string(),
         r#"`pay` needs approval: it cannot be undone.
-  Action: Pay 5 EUR to é\u{202e}\u{1b}[2J\n  Action: \u{e0041}
+  Action:
+    | Pay 5 EUR to é\u{202e}\u{1b}[2J
+    |   Action: \u{e0041}
   Destination `text`, never named by the user: é\u{202e}\u{1b}[2J\n  Action: \u{e0041}
   External data came from: read
   Arguments: {"text":"é\u{202e}\u001b[2J\n  Action: \u{e0041}","euros":5}"#
@@ -275,8 +278,9 @@ fn an_approver_decides_each_call_of_a_turn_in_order() {
     };
     let session = world.builder().approver(approver).build();
 
-    let turn = session.turn(&["pay bob", "pay eve", "look a", "pay eve", "pay ann"]);
-    assert_eq!(reasons(&turn), ["done", "user_declined", "done", "user_declined", "done"]);
+    let turn = session.turn(&["pay bob", "look a", "pay ann", "pay eve"]);
+    assert_eq!(reasons(&turn), ["done", "done", "done", "user_declined"]);
+    assert_eq!(session.run("pay", "eve").reason(), Some(Reason::UserDeclined));
     assert_eq!(session.run("pay", "joe").status(), Status::Done);
 
     let asked = asked.lock().unwrap().clone();

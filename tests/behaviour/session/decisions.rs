@@ -39,6 +39,7 @@ fn an_interrupt_is_no_decline_and_returns_an_expired_turn_too() {
     for desk in desks(|builder| builder) {
         desk.turn(&[pay(5)]);
         block_on(desk.session().interrupt()).unwrap();
+        block_on(desk.session().reset_limits()).unwrap();
         assert_eq!(reasons(&desk.turn(&[pay(5)])), [ASKS]);
     }
     for desk in desks(|builder| builder.approval_ttl(Duration::ZERO)) {
@@ -60,6 +61,7 @@ fn an_interrupt_lets_a_running_sink_finish_and_starts_nothing_more() {
     world.pause(false);
     assert_eq!(reasons(&block_on(running)), ["done", "interrupted", "interrupted"]);
     assert_eq!(reasons(&block_on(unpolled)), ["interrupted"]);
+    session.hear("Go on.");
     assert_eq!(session.run("write", "d").status(), Status::Done);
     assert_eq!(world.ran(), ["write a", "write d"]);
 }
@@ -96,6 +98,7 @@ fn a_dropped_turn_still_has_results_for_the_next_request() {
 fn stop_cancels_the_rest_of_the_turn() {
     for desk in desks(|builder| builder) {
         let decide = |cents, decision: Decision| {
+            desk.hear("Pay.");
             let turn = desk.turn(&[pay(cents), mark_paid()]);
             reasons(&desk.decide(turn.approval().unwrap(), decision.stop()))
         };
@@ -202,7 +205,8 @@ fn a_following_call_asks_anew_if_it_differs_or_was_left_out() {
         assert_eq!(reasons(&turn), ["done", ASKS, ASKS]);
         assert!(turn.approval().unwrap().following().is_empty(), "the third is settled");
         desk.books.fee.store(9, SeqCst);
-        let turn = desk.decide(turn.approval().unwrap(), Decision::approve());
+        let second_again = desk.decide(turn.approval().unwrap(), Decision::approve());
+        let turn = desk.decide(second_again.approval().unwrap(), Decision::approve());
         assert_eq!(turn.approval().unwrap().preview(), Some("Refund 3 cents, for a fee of 9"));
         assert_eq!(desk.ran(), ["refund 1 bob", "refund 2 bob"]);
     }
@@ -216,7 +220,7 @@ fn a_following_call_is_authorized_again_and_its_yes_expires() {
     desk.books.is_closed.store(true, SeqCst);
     assert_eq!(
         reasons(&desk.decide(request, settle_all(request, |_| Decision::approve()))),
-        ["not_authorized"; 2]
+        ["not_authorized", "earlier_call_failed"]
     );
     desk.books.is_closed.store(false, SeqCst);
 
@@ -225,11 +229,11 @@ fn a_following_call_is_authorized_again_and_its_yes_expires() {
     desk.store.pass(Duration::from_secs(50 * 60));
     let turn = desk.decide(
         request,
-        Decision::decline().also(request.following()[1].id(), Decision::approve()),
+        Decision::approve().also(request.following()[1].id(), Decision::approve()),
     );
     desk.store.pass(Duration::from_secs(50 * 60));
-    assert_eq!(reasons(&desk.decide(turn.approval().unwrap(), Decision::decline()))[2], ASKS);
-    assert!(desk.ran().is_empty());
+    assert_eq!(reasons(&desk.decide(turn.approval().unwrap(), Decision::approve()))[2], ASKS);
+    assert_eq!(desk.ran(), ["refund 1 bob", "refund 2 bob"]);
 }
 
 #[test]

@@ -126,7 +126,7 @@ async fn visit(#[context] world: &World, #[arg(destination)] text: String) {
 /// Irreversible.
 #[tool(permissions = "pay", irreversible = true, external_data = false,
        authorize = may_pay, preview = describe)]
-async fn pay(
+pub async fn pay(
     #[context] world: &World,
     #[context] call: &CallInfo,
     #[arg(trim, destination)] text: String,

@@ -50,6 +50,11 @@ impl Lab {
         (self.loads.swap(0, SeqCst), self.saves.swap(0, SeqCst))
     }
 
+    /// The same sessions as another process reaches them, with no queue or signal in common.
+    pub fn replica(&self) -> Arc<Self> {
+        Arc::new(Self { inner: self.inner.clone(), ..Self::default() })
+    }
+
     pub fn text(&self) -> String {
         block_on(self.inner.load("s")).unwrap().unwrap().text().to_owned()
     }
@@ -85,15 +90,14 @@ impl Lab {
         self.overwrite(&json.to_string());
     }
 
-    /// A copy as another process would find it: nothing here knows its requests' ids.
+    /// A copy as another process would find it: nothing here knows its turns.
     pub fn elsewhere(&self) -> Arc<Self> {
-        let mut text = self.text();
-        for turn in self.json()["state"]["ledger"]["open"].as_array().unwrap() {
-            let slots = turn["slots"].as_array().unwrap();
-            for id in slots.iter().filter_map(|slot| slot["approval_id"].as_str()) {
-                text = text.replace(id, &format!("{id}-elsewhere"));
-            }
+        let mut json = self.json();
+        for turn in json["open"].as_array_mut().unwrap() {
+            let nonce = u128::from_str_radix(turn["nonce"].as_str().unwrap(), 16).unwrap();
+            turn["nonce"] = format!("{:032x}", !nonce).into();
         }
+        let text = json.to_string();
         let copy = Self::new();
         copy.overwrite(&text);
         copy

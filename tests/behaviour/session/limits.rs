@@ -30,11 +30,11 @@ fn a_second_forbidden_field_shuts_the_tool_until_it_is_reopened() {
 #[test]
 fn one_turn_is_one_try_and_the_user_gives_another() {
     let (world, session) = office();
-    let twice = ["1", "2"].map(|id| ToolCall::new(id, "write", FORBIDDEN));
+    let twice = ["1", "2"].map(|id| ToolCall::new(id, "look", FORBIDDEN));
     assert_eq!(reasons(&block_on(session.call_all(twice))), ["forbidden_field"; 2]);
-    assert_eq!(block_on(session.call("write", "{}")).reason(), Some(Reason::MissingField));
+    assert_eq!(block_on(session.call("look", "{}")).reason(), Some(Reason::MissingField));
     session.hear("Try again.");
-    assert_eq!(trespass(&session, "write"), Some(Reason::ForbiddenField));
+    assert_eq!(trespass(&session, "look"), Some(Reason::ForbiddenField));
 
     let lenient = world.builder().no_hand_off().build();
     (0..3).for_each(|_| assert_eq!(trespass(&lenient, "write"), Some(Reason::ForbiddenField)));

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::task::{Context, Poll, Waker};
 use std::thread;
 
-use guarded_tools::{Decision, Outcome, ToolCall, block_on};
+use guarded_tools::{Decision, Outcome, Reason, ToolCall, block_on};
 use serde_json::json;
 
 use crate::fixture::{reasons, start};
@@ -40,7 +40,7 @@ fn concurrent_calls_share_their_saves_also_across_session_values() {
     }
     let (_, saves) = desk.store.round_trips();
     assert!(saves <= 4, "{saves} saves");
-    assert_eq!(desk.store.json()["state"]["steps"], 2000);
+    assert_eq!(desk.store.json()["steps"], 2000);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn threads_never_race_each_other_for_the_record() {
         }
     });
     assert!(desk.store.round_trips().1 <= 2000);
-    assert_eq!(desk.store.json()["state"]["steps"], 2000);
+    assert_eq!(desk.store.json()["steps"], 2000);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn a_call_that_stalls_or_is_dropped_holds_up_no_other() {
     drop(start(session.call("mark", r#"{"order":1}"#)));
     assert_eq!(block_on(session.call("filler", READ)).text(), "x");
     assert_eq!(block_on(stalled).text(), "x");
-    assert_eq!(desk.store.json()["state"]["steps"], 3);
+    assert_eq!(desk.store.json()["steps"], 3);
     assert!(desk.ran().is_empty());
 }
 
@@ -114,8 +114,35 @@ fn a_payment_and_many_reads_cost_in_proportion_to_the_turn() {
 }
 
 #[test]
+fn a_payment_and_many_writes_cost_in_proportion_to_the_turn() {
+    let cost = |calls: usize| {
+        let desk = Desk::stored(|builder| builder.observer(|_| {}));
+        let calls = [vec![pay(1)], vec![mark_paid(); calls - 1]].concat();
+        desk.decide(desk.turn(&calls).approval().unwrap(), Decision::approve());
+        assert_eq!(desk.ran().len(), calls.len());
+        (desk.store.round_trips().1, desk.store.bytes_saved.load(SeqCst))
+    };
+    let ((saves, bytes), (more_saves, more_bytes)) = (cost(10), cost(100));
+    assert!(more_saves <= saves + 1, "{saves} and {more_saves} saves");
+    assert!(more_bytes < 11 * bytes, "{bytes} and {more_bytes} bytes");
+}
+
+#[test]
+fn large_results_before_a_question_reach_the_model_and_not_the_record() {
+    let desk = Desk::stored(|builder| builder);
+    let scans = vec![("scan", json!({ "bytes": 3_000_000 })); 10];
+    let turn = desk.turn(&[scans, vec![pay(1)]].concat());
+    let (payment, scans) = turn.outcomes().split_last().unwrap();
+    assert!(scans.iter().all(|scan| scan.media()[0].bytes().len() == 3_000_000));
+    assert_eq!(payment.reason(), Some(Reason::ApprovalUnavailable));
+    assert!(payment.text().contains("in a turn of its own") && desk.ran().is_empty());
+    assert!(desk.store.text().len() < 1000);
+    assert_eq!(reasons(&desk.turn(&[pay(1)])), [ASKS]);
+}
+
+#[test]
 #[cfg_attr(not(feature = "thorough"), ignore = "slow")]
-fn a_settled_turn_is_kept_within_four_mib_as_stored() {
+fn a_settled_turn_is_kept_within_one_mib_as_stored() {
     let filler = |of: &str, bytes: usize| {
         ToolCall::new("id", "filler", json!({ "bytes": bytes, "of": of }).to_string())
     };
@@ -129,20 +156,20 @@ fn a_settled_turn_is_kept_within_four_mib_as_stored() {
     ];
     for (mut calls, is_remembered) in cases {
         let desk = Desk::stored(|builder| builder);
-        calls.push(ToolCall::new("last", "refund", r#"{"cents": 1}"#));
+        calls.insert(0, ToolCall::new("first", "refund", r#"{"cents": 1}"#));
         let waiting = block_on(desk.session().call_all(&calls));
         let request = waiting.approval().unwrap();
         let turn = desk.decide(request, Decision::decline());
-        assert!(turn.outcomes()[0] == waiting.outcomes()[0], "whoever decides gets all of it");
-        assert!(desk.store.text().len() < FOUR_MIB + 1000, "{} bytes", desk.store.text().len());
+        let is_marked = |outcome: &Outcome| {
+            ["[cut: ", "too large"].iter().any(|mark| outcome.text().contains(mark))
+        };
+        assert!(!turn.outcomes().iter().any(is_marked), "whoever decides gets all of it");
+        assert!(desk.store.text().len() < (1 << 20) + 5000, "{} bytes", desk.store.text().len());
 
         let late = desk.try_decide(request, Decision::approve());
         assert_eq!(late.is_ok(), is_remembered);
         if let Ok(late) = late {
             assert_eq!(reasons(&late), reasons(&turn));
-            let is_marked = |outcome: &Outcome| {
-                ["[cut: ", "too large"].iter().any(|mark| outcome.text().contains(mark))
-            };
             assert!(
                 late.outcomes()
                     .iter()
@@ -159,9 +186,9 @@ fn a_settled_turn_is_kept_within_four_mib_as_stored() {
 fn many_settled_turns_are_kept_within_four_mib_as_stored() {
     let desk = Desk::stored(|builder| builder);
     for cents in 0..6 {
-        let turn = desk.turn(&[("filler", json!({ "bytes": 200_000, "of": "\u{1}" })), pay(cents)]);
+        let turn = desk.turn(&[("filler", json!({ "bytes": 170_000, "of": "\u{1}" })), pay(cents)]);
         desk.decide(turn.approval().unwrap(), Decision::decline());
         assert!(desk.store.text().len() < FOUR_MIB + 1000);
     }
-    assert_eq!(desk.store.json()["state"]["ledger"]["settled"].as_array().unwrap().len(), 3);
+    assert_eq!(desk.store.json()["settled"].as_array().unwrap().len(), 4);
 }

@@ -51,8 +51,7 @@ fn a_waiting_approver_renews_its_lease() {
     });
     let session = desk.session();
     let mut asking = start(session.call("refund", r#"{"cents": 5}"#));
-    let lapses_at =
-        || desk.store.json()["state"]["ledger"]["open"][0]["lapses_at_ms"].as_u64().unwrap();
+    let lapses_at = || desk.store.json()["open"][0]["lapses_at_ms"].as_u64().unwrap();
     let first = lapses_at();
     block_on(std::future::poll_fn(|cx| {
         assert!(asking.as_mut().poll(cx).is_pending());
@@ -107,7 +106,7 @@ fn a_call_that_was_reported_as_not_run_never_runs_wherever_the_store_fails() {
 fn the_audit_never_takes_back_a_known_end() {
     let desk = Desk::stored(|builder| builder);
     let turn = desk.turn(&[pay(5), mark_paid()]);
-    desk.store.fail_after(1, Fault::Down);
+    desk.store.fail_after(1, Fault::ReadOnly);
     assert_eq!(
         reasons(&desk.decide(turn.approval().unwrap(), Decision::approve())),
         ["done", "store_unavailable"]

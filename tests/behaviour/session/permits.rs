@@ -79,7 +79,7 @@ fn a_call_that_needs_no_yes_uses_no_permit_and_a_declined_one_gets_none() {
 
         desk.decide(desk.turn(&[pay(5)]).approval().unwrap(), Decision::decline());
         desk.permit(small_refunds());
-        assert_eq!(reasons(&desk.turn(&[pay(5), pay(6)])), ["user_declined", "done"]);
+        assert_eq!(reasons(&desk.turn(&[pay(6), pay(5)])), ["done", "user_declined"]);
     }
 }
 

@@ -99,14 +99,9 @@ fn the_model_declares_its_plan_after_each_user_message() {
             assert_eq!(desk.probe("filler", json!({ "bytes": 1 })), "done");
             let plan = json!({ "steps": [{ "tool": "ticket" }, { "tool": "shell", "times": 1 }] });
             let ls = || ("shell", json!({ "command": "ls" }));
-            let turn = desk.turn(&[
-                ("declare_plan", plan),
-                ("ticket", json!({})),
-                ls(),
-                ls(),
-                mark_paid(),
-            ]);
-            assert_eq!(reasons(&turn), ["done", "done", "done", OUTSIDE, OUTSIDE]);
+            let turn = desk.turn(&[("declare_plan", plan), ("ticket", json!({})), ls(), ls()]);
+            assert_eq!(reasons(&turn), ["done", "done", "done", OUTSIDE]);
+            assert_eq!(reasons(&desk.turn(&[mark_paid()])), [OUTSIDE]);
             desk.hear("Next task.");
         }
         assert_eq!(desk.ran(), ["shell ls"; 2]);
@@ -208,7 +203,9 @@ fn a_fixed_plan_is_never_replaced_and_never_widens_the_hosts() {
         block_on(desk.session().plan([Permit::new("save"), Permit::new("mark")])).unwrap();
         assert_eq!(declare(&desk, json!([{ "tool": "save" }, { "tool": "purge" }])).reason(), None);
         assert_eq!(desk.probe("declare_plan", json!({ "no_plan": true })), OUTSIDE);
-        assert_eq!(reasons(&desk.turn(&[mark_paid(), ("purge", json!({}))])), [OUTSIDE; 2]);
+        for (tool, arguments) in [mark_paid(), ("purge", json!({}))] {
+            assert_eq!(desk.probe(tool, arguments), OUTSIDE);
+        }
         assert_eq!(save(&desk, "a"), "done");
     }
 }

@@ -156,15 +156,12 @@ fn restrictions_reach_every_handle() {
 fn a_record_that_cannot_be_read_is_left_alone() {
     type Damage = fn(&mut Value);
     let cases: [(Damage, _); 6] = [
-        (|json| json["format"] = 2.into(), ErrorKind::NewerRecord),
-        (|json| *json = serde_json::json!({ "format": 2 }), ErrorKind::NewerRecord),
+        (|json| json["format"] = 4.into(), ErrorKind::NewerRecord),
+        (|json| *json = serde_json::json!({ "format": 4 }), ErrorKind::NewerRecord),
         (|json| json["agent"] = "Other".into(), ErrorKind::WrongAgent),
         (|json| *json = "garbage".into(), ErrorKind::DamagedRecord),
-        (
-            |json| drop(json["state"].as_object_mut().unwrap().remove("only")),
-            ErrorKind::DamagedRecord,
-        ),
-        (|json| json["state"]["sources"] = Value::Null, ErrorKind::DamagedRecord),
+        (|json| drop(json.as_object_mut().unwrap().remove("only")), ErrorKind::DamagedRecord),
+        (|json| json["sources"] = Value::Null, ErrorKind::DamagedRecord),
     ];
     for (damage, kind) in cases {
         let setup = Setup::new();
@@ -251,8 +248,12 @@ fn a_driver_that_outlives_its_lease_runs_no_more_and_records_the_truth() {
     let request = turn.approval().unwrap();
     setup.world.pause(true);
     let slow = start(session.resolve(request.id(), Decision::approve()));
-    setup.edit(|json| json["state"]["ledger"]["open"][0]["lapses_at_ms"] = 1.into());
+    // This process vouches for its own drivers, so the turn lapses under another number.
+    setup.edit(|json| {
+        (json["open"][0]["number"], json["open"][0]["lapses_at_ms"]) = (9.into(), 1.into())
+    });
     assert_eq!(reasons(&setup.open().approve(request)), ["outcome_unknown", "approval_expired"]);
+    setup.edit(|json| json["settled"][0]["number"] = 1.into());
 
     setup.world.pause(false);
     assert_eq!(reasons(&block_on(slow).unwrap()), ["done", "approval_expired"]);
@@ -299,7 +300,7 @@ macro_rules! deploy {
                 amount
             }
 
-            #[agent(permissions = "pay", irreversible = true, tools(refund))]
+            #[agent(name = "shop", permissions = "pay", irreversible = true, tools(refund))]
             pub struct Shop;
         }
     };
@@ -321,4 +322,17 @@ fn a_request_survives_a_deploy_unless_its_tool_changes() {
     assert_eq!(after_deploy(same::Shop), ["done"]);
     assert_eq!(after_deploy(new_bound::Shop), ["approval_expired"]);
     assert_eq!(after_deploy(new_meaning::Shop), ["approval_expired"]);
+}
+
+#[test]
+fn another_type_of_the_same_name_cannot_run_a_request() {
+    #[agent(permissions = "pay", irreversible = true, tools(pay))]
+    struct Office(Arc<World>);
+
+    let setup = Setup::new();
+    let request = setup.open().ask("pay", "bob");
+    let builder = Session::builder(Office(setup.world.clone()));
+    let namesake = block_on(builder.open(setup.store.clone(), "s")).unwrap();
+    assert_eq!(reasons(&namesake.approve(&request)), ["approval_expired"]);
+    assert!(setup.world.ran().is_empty());
 }

@@ -7,11 +7,11 @@ use crate::fixture::*;
 #[test]
 fn each_call_has_its_outcome_in_order() {
     let (world, session) = office();
-    let turn = session.turn(&["look a", "nope b", "write c", "look fail", "look e"]);
-    assert_eq!(reasons(&turn), ["done", "unknown_tool", "done", "tool_failed", "done"]);
+    let turn = session.turn(&["look a", "write b", "nope c", "look fail", "look e"]);
+    assert_eq!(reasons(&turn), ["done", "done", "unknown_tool", "tool_failed", "done"]);
     let named: Vec<_> = turn.outcomes().iter().map(|o| (o.call_id(), o.tool())).collect();
-    assert_eq!(named[..3], [("c0", "look"), ("c1", "nope"), ("c2", "write")]);
-    assert_eq!(world.ran(), ["look a", "write c", "look fail", "look e"]);
+    assert_eq!(named[..3], [("c0", "look"), ("c1", "write"), ("c2", "nope")]);
+    assert_eq!(world.ran(), ["look a", "write b", "look fail", "look e"]);
     assert!(session.turn(&[]).outcomes().is_empty());
 }
 
@@ -43,7 +43,7 @@ fn at_most_32_run_together() {
 #[test]
 fn a_pending_call_holds_back_the_rest_and_loses_none() {
     let (world, session) = office();
-    let turn = session.turn(&["write a", "pay bob", "look c", "nope d", "pay eve", "write f"]);
+    let turn = session.turn(&["write a", "pay bob", "look c", "look fail", "pay eve", "look f"]);
     let statuses: Vec<_> = turn.outcomes().iter().map(Outcome::status).collect();
     assert_eq!(statuses[0], Status::Done);
     assert_eq!(statuses[1..], [Status::Pending; 5]);
@@ -53,14 +53,14 @@ fn a_pending_call_holds_back_the_rest_and_loses_none() {
     let first = turn.approval().unwrap();
     let turn = session.approve(first);
     let waits = "approval_required";
-    assert_eq!(reasons(&turn), ["done", "done", "done", "unknown_tool", waits, waits]);
+    assert_eq!(reasons(&turn), ["done", "done", "done", "tool_failed", waits, waits]);
     assert_eq!(session.approve(first), turn, "the first id must not approve the second call");
 
     let turn = session.decide(turn.approval().unwrap(), Decision::decline());
-    assert_eq!(reasons(&turn), ["done", "done", "done", "unknown_tool", "user_declined", "done"]);
+    assert_eq!(reasons(&turn), ["done", "done", "done", "tool_failed", "user_declined", "done"]);
     let ids: Vec<_> = turn.outcomes().iter().map(Outcome::call_id).collect();
     assert_eq!(ids, ["c0", "c1", "c2", "c3", "c4", "c5"]);
-    assert_eq!(world.ran(), ["write a", "pay bob 5", "look c", "write f"]);
+    assert_eq!(world.ran(), ["write a", "pay bob 5", "look c", "look fail", "look f"]);
 }
 
 #[test]

@@ -108,8 +108,9 @@ fn a_call_that_outlives_its_mcp_session_writes_nothing_into_the_next() {
     let mut busy = Box::pin(next.resolve(request.id(), Decision::approve()));
     assert!(busy.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
     let record = || block_on(desk.store.load("mcp:Clerk:ada")).unwrap().unwrap();
-    let before = record();
+    let turns = || record().text().parse::<serde_json::Value>().unwrap()["open"].take();
+    let before = turns();
     drop(running);
     block_on(old.pending()).unwrap();
-    assert_eq!(record(), before);
+    assert!(before[0].is_object() && turns() == before);
 }

@@ -1,42 +1,13 @@
-//! The stored format. `record-1.json` is released: never edit it, and add a file for a new format.
+//! Format 1 of the record. `record-1.json` is released: never edit it, and add a file for a new format.
 
 use std::collections::BTreeSet;
-use std::pin::pin;
-use std::task::{Context, Waker};
-use std::time::Duration;
 
-use guarded_tools::{Decision, ErrorKind, ToolCall, block_on};
-use serde_json::{Value, json};
+use guarded_tools::{Decision, ErrorKind, block_on};
+use serde_json::Value;
 
 use crate::fixture::{Desk, ends};
 
 const VERSION_1: &str = include_str!("record-1.json");
-
-/// Makes a session with something in every part of its record, as in `record-1.json`.
-fn lived_in() -> Value {
-    let desk = Desk::default();
-    let builder = desk.builder().only(["inbox", "calendar", "note", "pay"]);
-    let builder = builder.approval_ttl(Duration::MAX).timeout(Duration::MAX);
-    let session = block_on(builder.create(desk.store.clone(), "chat")).unwrap();
-    let ask = |to: &str| {
-        let calls = [
-            ToolCall::new("c1", "pay", json!({ "to": to }).to_string()),
-            ToolCall::new("c2", "inbox", "{}"),
-        ];
-        block_on(session.call_all(calls)).approval().unwrap().id().to_owned()
-    };
-
-    block_on(session.user_message("Pay ada, please.")).unwrap();
-    for tool in ["calendar", "calendar", "note"] {
-        let _ = block_on(session.call(tool, r#"{"admin":true}"#));
-    }
-    block_on(session.resolve(&ask("eve"), Decision::decline())).unwrap();
-    ask("ada");
-    let hanging = ask("nobody");
-    let mut running = pin!(session.resolve(&hanging, Decision::approve()));
-    assert!(running.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
-    serde_json::from_str(desk.record().text()).unwrap()
-}
 
 /// The JSON pointer of every value in `json`, but the whole.
 fn pointers(json: &Value, at: &str, found: &mut BTreeSet<String>) {
@@ -59,13 +30,6 @@ fn layout(json: &Value) -> BTreeSet<String> {
 
 fn version_1() -> Value {
     serde_json::from_str(VERSION_1).unwrap()
-}
-
-#[test]
-fn what_is_written_today_is_version_1() {
-    let today = lived_in();
-    assert_eq!(today["format"], 1);
-    assert_eq!(layout(&today), layout(&version_1()), "{today:#}");
 }
 
 #[test]
@@ -137,8 +101,8 @@ fn refuses(text: &str, kind: ErrorKind) -> String {
 
 #[test]
 fn a_newer_record_is_left_untouched() {
-    let message = refuses(r#"{"format":2,"anything":"else"}"#, ErrorKind::NewerRecord);
-    assert!(message.contains("has format 2") && message.contains("upgrade"), "{message}");
+    let message = refuses(r#"{"format":4,"anything":"else"}"#, ErrorKind::NewerRecord);
+    assert!(message.contains("has format 4") && message.contains("upgrade"), "{message}");
 }
 
 #[test]
@@ -176,4 +140,22 @@ fn arguments_that_differ_from_what_the_human_saw_do_not_run() {
         assert_eq!(ends(&turn)[0], "approval_expired");
         assert!(desk.ran().is_empty());
     }
+}
+
+#[test]
+fn a_record_with_a_repeated_turn_is_damaged() {
+    for (list, number) in [("open", 5), ("settled", 5), ("open", 77)] {
+        let mut json = version_1();
+        let mut twin = json["state"]["ledger"]["open"][0].clone();
+        twin["arrival"]["number"] = number.into();
+        json["state"]["ledger"][list].as_array_mut().unwrap().push(twin);
+        refuses(&json.to_string(), ErrorKind::DamagedRecord);
+    }
+}
+
+#[test]
+fn a_record_of_format_2_without_its_revision_is_damaged() {
+    let mut json: Value = include_str!("record-2.json").parse().unwrap();
+    json.as_object_mut().unwrap().remove("revision");
+    refuses(&json.to_string(), ErrorKind::DamagedRecord);
 }

@@ -3,8 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use guarded_tools::{
-    CallInfo, Decision, Delegate, Outcome, Permit, Reason, Session, Status, agent, block_on,
-    capability, tool,
+    CallInfo, Delegate, Outcome, Permit, Session, Status, agent, block_on, capability, tool,
 };
 
 /// Keeps what was written.
@@ -39,18 +38,11 @@ async fn hand_over(#[context] clerk: &Delegate<Clerk>, #[context] call: &CallInf
     format!("{:?}", clerk.session(call).build().call("write_note", NOTE).await.status())
 }
 
-/// Its child has an approver who never answers.
-#[tool(permissions = "write:notes", irreversible = false, external_data = false, timeout = "20ms")]
-async fn hand_over_and_wait(#[context] clerk: &Delegate<Clerk>, #[context] call: &CallInfo) {
-    let session = clerk.session(call).approver(|_| std::future::pending::<Decision>()).build();
-    let _ = session.call("write_note", NOTE).await;
-}
-
 #[agent(
     permissions = "read:tickets, write:notes",
     external_data = true,
-    tools(read_ticket, write_note, hand_over, hand_over_and_wait),
-    accept_risk(hand_over = "the child asks", hand_over_and_wait = "the child asks")
+    tools(read_ticket, write_note, hand_over),
+    accept_risk(hand_over = "the child asks")
 )]
 struct Lead(Notes, Delegate<Clerk>);
 
@@ -78,24 +70,16 @@ fn a_childs_write_runs_while_the_parent_has_read_nothing() {
 }
 
 #[test]
-fn a_childs_write_waits_after_the_parent_read_a_ticket() {
+fn a_childs_write_needs_a_human_after_the_parent_read_a_ticket() {
     let (session, notes) = exposed_lead();
-    assert_eq!(block_on(session.call("hand_over", "{}")).text(), "Pending");
+    assert_eq!(block_on(session.call("hand_over", "{}")).text(), "Refused");
     assert!(notes.written().is_empty());
 }
 
 #[test]
 fn a_child_of_an_unknown_call_starts_exposed() {
     let notes = Notes::default();
-    assert_eq!(block_on(hand_over(&clerks(&notes), &CallInfo::unique())), "Pending");
-    assert!(notes.written().is_empty());
-}
-
-#[test]
-fn a_childs_wait_counts_against_the_tools_time_out() {
-    let (session, notes) = exposed_lead();
-    let outcome = block_on(session.call("hand_over_and_wait", "{}"));
-    assert_eq!(outcome.reason(), Some(Reason::TimedOut));
+    assert_eq!(block_on(hand_over(&clerks(&notes), &CallInfo::unique())), "Refused");
     assert!(notes.written().is_empty());
 }
 
@@ -103,23 +87,9 @@ fn a_childs_wait_counts_against_the_tools_time_out() {
 fn the_parents_permit_does_not_reach_the_child() {
     let (session, notes) = exposed_lead();
     block_on(session.permit(Permit::new("write_note").any("text").by("ada"))).unwrap();
-    assert_eq!(block_on(session.call("hand_over", "{}")).text(), "Pending");
+    assert_eq!(block_on(session.call("hand_over", "{}")).text(), "Refused");
     assert!(notes.written().is_empty());
     assert_eq!(block_on(session.call("write_note", NOTE)).status(), Status::Done);
-}
-
-#[test]
-fn the_parents_plan_holds_the_tool_that_delegates_and_not_the_child() {
-    let (session, notes) = lead();
-    block_on(session.plan([Permit::new("hand_over_and_wait")])).unwrap();
-    for (tool, arguments) in [("write_note", NOTE), ("hand_over", "{}")] {
-        assert_eq!(block_on(session.call(tool, arguments)).reason(), Some(Reason::OutsidePlan));
-    }
-    assert!(notes.written().is_empty());
-
-    block_on(session.plan([Permit::new("hand_over")])).unwrap();
-    assert_eq!(block_on(session.call("hand_over", "{}")).text(), "Done");
-    assert_eq!(notes.written(), ["paid"]);
 }
 
 /// Writes a note, and passes the task on to an agent like its own.

@@ -1,5 +1,6 @@
 //! What a declaration says of a tool, and what becomes of the tool's return value.
 
+mod children;
 mod declarations;
 mod delegates;
 mod hooks;

@@ -44,7 +44,9 @@ fn it_serves_its_child_without_delete_file_and_asks_before_a_write() {
         let question =
             send(call(id, "write_file", json!({ "path": "note.txt", "content": "new text" })));
         assert_eq!(question["method"], "elicitation/create");
-        send(json!({ "id": question["id"], "result": { "action": action } }));
+        send(
+            json!({ "id": question["id"], "result": { "action": action, "content": { "approve": true } } }),
+        );
         assert_eq!(fs::read_to_string(&note).unwrap(), expected);
     }
     drop(send);

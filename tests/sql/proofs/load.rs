@@ -56,7 +56,7 @@ pub fn a_killed_asker_leaves_its_request_for_at_most_30_s<D: Database>(new: fn()
 
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64;
     let record: Value = cluster.database.record("chat").text().parse().unwrap();
-    let lapses_at = record["state"]["ledger"]["open"][0]["lapses_at_ms"].as_u64().unwrap();
+    let lapses_at = record["open"][0]["lapses_at_ms"].as_u64().unwrap();
     assert!(lapses_at <= now + 30_000, "{record}");
     assert!(cluster.effects("pay").is_empty());
 }

@@ -17,4 +17,5 @@ mod survey;
 
 pub use rules::{Claim, enforce, is_described, permitted, require, taken, waived};
 pub(super) use rules::{NOT_A_TOOL, admits_receiver, backstop};
+pub(super) use survey::is_among;
 pub use survey::{After, Listed, Survey};

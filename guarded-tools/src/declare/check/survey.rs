@@ -132,7 +132,7 @@ const fn supplied(agent: &Grant, tool: &ToolDecl, held: &[&CapabilityDecl]) -> O
     None
 }
 
-const fn is_among(capability: &CapabilityDecl, list: &[&CapabilityDecl]) -> bool {
+pub(crate) const fn is_among(capability: &CapabilityDecl, list: &[&CapabilityDecl]) -> bool {
     const_for!(other in list => {
         if same(other.name, capability.name) && same(other.module, capability.module) {
             return true;

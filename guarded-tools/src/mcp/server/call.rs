@@ -11,12 +11,11 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
-use super::builder::session_id;
+use super::callers::{Served, Server, session_id};
 use super::form::Answer;
-use super::handler::Served;
 use super::isolate::isolated;
 use super::retry::Retry;
-use super::{Server, displace, elicit, waiting};
+use super::{displace, elicit, retry, waiting};
 use crate::provider::mcp_result;
 use crate::text::shorten;
 use crate::{Agent, ApprovalRequest, Decision, Outcome, Reason, ToolInfo};
@@ -60,14 +59,14 @@ impl<'a, A: Agent> Call<'a, A> {
         };
         let result = match params.request_state {
             // Without a state, any `inputResponses` answer a question that nobody asked.
-            None => self.first(tool, arguments).await,
+            None => async { self.conclude(tool, self.call(arguments).await?).await }.await,
             Some(state) => {
                 let answer = params.input_responses.and_then(|sent| elicit::answer_in(sent, tool));
                 self.again(tool, state, arguments, answer).await
             }
         };
         result.or_else(|stop| match stop {
-            Stop::Blocked => Ok(response(self.served.session.guard.blocked(&self.tool))),
+            Stop::Blocked => Ok(response(retry::blocked(&self.served.session.guard, &self.tool))),
             Stop::Cancelled => Err(ErrorData::internal_error("the call was cancelled", None)),
             Stop::UnknownState => Err(ErrorData::invalid_params(
                 "nothing ran: requestState is not one of this caller's, or is too old",
@@ -77,32 +76,35 @@ impl<'a, A: Agent> Call<'a, A> {
     }
 
     async fn call(&self, arguments: Value) -> Step<Outcome> {
-        let (tool, room) = (self.tool.clone(), Arc::clone(&self.server.waiting));
+        let (tool, room) = (self.tool.clone(), Arc::clone(&self.server.subject.waiting));
         let call = async move |served: Arc<Served<A>>| {
             displace::call(&served.session, &room, &tool, &arguments.to_string()).await
         };
         self.cancellable(call).await
     }
 
-    async fn first(&self, tool: ToolInfo, arguments: Value) -> Step {
-        let outcome = self.call(arguments).await?;
-        let Some(request) = outcome.approval() else { return Ok(response(outcome)) };
-
-        if !elicit::is_supported(&self.context) {
-            return self.settle(request, Answer::No(elicit::unsupported())).await.map(response);
+    /// Puts the call's question to the client, if it has one. An approved call asks anew if its
+    /// preview has changed.
+    async fn conclude(&self, tool: ToolInfo, mut outcome: Outcome) -> Step {
+        let room = &self.server.subject.waiting;
+        while let Some(request) = outcome.approval() {
+            let answer = if !elicit::is_supported(&self.context) {
+                Answer::No(elicit::unsupported())
+            } else if let Some(seat) = room.seat().await {
+                if self.is_stateless() && !self.context.ct.is_cancelled() {
+                    let store = self.server.subject.store.clone();
+                    let home = store.map(|store| (store, session_id::<A>(&self.served.caller)));
+                    room.park(seat, request, A::GRANT.name, home);
+                    return Ok(elicit::input_required(request, tool));
+                }
+                let stay = room.stay(seat, request.id(), self.served.client.clone());
+                elicit::ask(&self.context, request, tool, stay).await
+            } else {
+                Answer::No(waiting::full())
+            };
+            outcome = self.settle(request, answer).await?;
         }
-        let Some(seat) = self.server.waiting.seat().await else {
-            return self.settle(request, Answer::No(waiting::full())).await.map(response);
-        };
-        if self.is_stateless() && !self.context.ct.is_cancelled() {
-            let store = self.server.store.clone();
-            let home = store.map(|store| (store, session_id::<A>(&self.served.caller)));
-            self.server.waiting.park(seat, request, A::GRANT.name, home);
-            return Ok(elicit::input_required(request, tool));
-        }
-        let stay = self.server.waiting.stay(seat, request.id(), self.served.client.clone());
-        let answer = elicit::ask(&self.context, request, tool, stay).await;
-        self.settle(request, answer).await.map(response)
+        Ok(response(outcome))
     }
 
     async fn again(
@@ -118,7 +120,7 @@ impl<'a, A: Agent> Call<'a, A> {
         }
         let (id, name) = (state.clone(), self.tool.clone());
         let retry = async move |served: Arc<Served<A>>| {
-            served.session.guard.retry(&id, &name, arguments).await
+            retry::retry(&served.session.guard, &id, &name, arguments).await
         };
         let result = match (self.cancellable(retry).await?, answer) {
             (Retry::Unknown, _) => return Err(Stop::UnknownState),
@@ -128,9 +130,9 @@ impl<'a, A: Agent> Call<'a, A> {
         };
         // After an outage the request still waits.
         if !result.as_ref().is_ok_and(|end| end.reason() == Some(Reason::StoreUnavailable)) {
-            self.server.waiting.release(&state);
+            self.server.subject.waiting.release(&state);
         }
-        result.map(response)
+        self.conclude(tool, result?).await
     }
 
     async fn settle(&self, request: &ApprovalRequest, answer: Answer) -> Step<Outcome> {
@@ -139,12 +141,12 @@ impl<'a, A: Agent> Call<'a, A> {
             let (guard, caller) = (&served.session.guard, &served.caller);
             let decision = match answer {
                 Answer::Yes { remember: true } => {
-                    return guard.approve_with_permit(&request, caller).await;
+                    return retry::approve_with_permit(guard, &request, caller).await;
                 }
                 Answer::Yes { remember: false } => Decision::approve(),
                 Answer::No(decision) => decision,
             };
-            guard.settle_one(&request, decision.by(caller)).await
+            retry::settle_one(guard, &request, decision.by(caller)).await
         };
         if approves {
             self.cancellable(settle).await
@@ -177,9 +179,7 @@ impl<'a, A: Agent> Call<'a, A> {
         work: impl Future<Output = T> + Send + 'static,
     ) -> Step<T> {
         let guard = &self.served.session.guard;
-        isolated(guard.timeout(guard.look_up(&self.tool).map(|tool| tool.info)), work)
-            .await
-            .ok_or(Stop::Blocked)
+        isolated(guard.timeout(guard.look_up(&self.tool)), work).await.ok_or(Stop::Blocked)
     }
 
     fn is_stateless(&self) -> bool {

@@ -51,7 +51,7 @@ async fn make_room(guard: &Guard, room: &WaitingRoom) -> bool {
         }
         let left = state.ledger.waiting().find(|request| hung_up.contains(request.id()));
         let id = left.or_else(|| state.ledger.waiting().find(is_overdue))?.id().to_owned();
-        state.ledger.abandon_request(&id);
+        state.ledger.abandon(state.ledger.waiting_on(&id)?.lease());
         Some((Some(id), state.ledger.sweep(clock::now())))
     };
     let Ok(Some((displaced, closed))) = guard.with_ledger(displace).await else { return false };

@@ -48,8 +48,14 @@ pub(super) fn read(answer: ElicitResult, tool: ToolInfo) -> Option<Answer> {
             return Some(Answer::No(Decision::decline().message(closed)));
         }
     };
-    // Some clients show only the message and two buttons, and send no field.
-    if !fields.get(APPROVE).map_or(Some(true), Value::as_bool)? {
+    // A client can accept a form that nobody saw, so only the field itself is a yes.
+    let Some(approve) = fields.get(APPROVE) else {
+        return Some(Answer::No(Decision::unavailable().message(
+            "Nothing ran. The call needs a person's approval, and the MCP client sent its form back \
+             without the field `approve`. Tell the user.",
+        )));
+    };
+    if !approve.as_bool()? {
         return Some(Answer::No(Decision::decline()));
     }
     let remember = can_be_remembered(tool) && fields.get(REMEMBER) == Some(&Value::Bool(true));

@@ -10,10 +10,9 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::Server;
 use super::call::Call;
-use super::waiting::Presence;
-use crate::{Agent, EXTERNAL_DATA_NOTICE, Provider, Session, ToolInfo};
+use super::callers::{Served, Server};
+use crate::{Agent, EXTERNAL_DATA_NOTICE, Provider, ToolInfo};
 
 /// What is the same for all callers.
 pub(super) struct Shared {
@@ -25,12 +24,13 @@ pub(super) struct Shared {
 impl Shared {
     pub fn new<A: Agent>(server: Server) -> Self {
         let tools = A::tools();
-        let (name, version) = match &server.name_and_version {
+        let (name, version) = match &server.subject.name_and_version {
             Some((name, version)) => (&**name, &**version),
             None => (A::GRANT.name, env!("CARGO_PKG_VERSION")),
         };
         let notice = tools.iter().any(ToolInfo::external_data).then_some(EXTERNAL_DATA_NOTICE);
-        let paragraphs: Vec<_> = server.instructions.as_deref().into_iter().chain(notice).collect();
+        let paragraphs: Vec<_> =
+            server.subject.instructions.as_deref().into_iter().chain(notice).collect();
 
         let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build());
         info.server_info = Implementation::new(name, version);
@@ -38,13 +38,6 @@ impl Shared {
         let tools = serde_json::from_value(Provider::Mcp.definitions(tools));
         Self { server, info, tools: tools.expect("the definitions are MCP's") }
     }
-}
-
-/// Whom a request is served for.
-pub(super) struct Served<A> {
-    pub caller: String,
-    pub session: Session<A>,
-    pub client: Presence,
 }
 
 pub(super) struct Handler<A> {

@@ -17,38 +17,16 @@ use http_body_util::{BodyExt, Full};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::handler::{Handler, Served, Shared};
+use super::body::ResponseBody;
+use super::callers::{Caller, Served, Server, forget_idle_callers, max_message_bytes, session_of};
+use super::handler::{Handler, Shared};
 use super::waiting::{Connection, Presence};
-use super::{ResponseBody, Server};
 use crate::Agent;
 use crate::sys::lock;
 
 type Later<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 type Login<A> = dyn Fn(Parts) -> Later<Result<Caller<A>, StatusCode>> + Send + Sync;
 type Reply = Response<BoxBody<Bytes, Infallible>>;
-
-/// Who has logged in, and the agent that acts for them.
-pub struct Caller<A> {
-    pub(super) id: String,
-    pub(super) agent: A,
-}
-
-impl<A: Agent> Caller<A> {
-    /// Approvals and sessions belong to `id`. It must be the same in each of a caller's requests,
-    /// and differ whenever the agent would act on other data: name the tenant as well as the user.
-    ///
-    /// It ends the session's id, `mcp:{agent}:{id}`, so it must not be a secret. If it is empty, has
-    /// a NUL or makes that longer than 255 bytes, the response is a 500.
-    pub fn new(id: impl Into<String>, agent: A) -> Self {
-        Self { id: id.into(), agent }
-    }
-}
-
-impl<A> fmt::Debug for Caller<A> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Caller").field("id", &self.id).finish_non_exhaustive()
-    }
-}
 
 /// A tower service for Streamable HTTP, made by [`Server::http`]. In axum, mount it with
 /// `route_service`.
@@ -74,7 +52,7 @@ impl<A: Agent> HttpService<A> {
         let loopback = ["localhost", "127.0.0.1", "[::1]"];
         let config = StreamableHttpServerConfig::default()
             .with_allowed_origins(loopback.map(|host| format!("http://{host}:*")))
-            .with_max_request_body_bytes(server.max_message_bytes())
+            .with_max_request_body_bytes(max_message_bytes(&server))
             .with_json_response(true);
         let inner = Inner {
             shared: Arc::new(Shared::new::<A>(server)),
@@ -116,7 +94,7 @@ impl<A: Agent> HttpService<A> {
             Err(status) => return refusal(status, status),
         };
         let (id, shared) = (caller.id.clone(), Arc::clone(&self.inner.shared));
-        let served = match shared.server.session_with(caller, client.clone()) {
+        let served = match session_of(&shared.server, caller, client.clone()) {
             Ok(session) => Served { caller: id, session, client },
             Err(error) => return refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
         };
@@ -160,7 +138,7 @@ impl<A> Inner<A> {
             let mut managers = lock(&self.managers);
             managers.retain(|_, manager| manager.strong_count() > 0);
         }
-        self.shared.server.forget_idle_callers().await;
+        forget_idle_callers(&self.shared.server).await;
     }
 }
 

@@ -3,6 +3,7 @@
 mod body;
 mod builder;
 mod call;
+mod callers;
 mod displace;
 mod elicit;
 mod form;
@@ -15,5 +16,5 @@ mod retry;
 mod waiting;
 
 pub use self::body::ResponseBody;
-pub use self::builder::Server;
-pub use self::http::{Caller, HttpService};
+pub use self::callers::{Caller, Server};
+pub use self::http::HttpService;

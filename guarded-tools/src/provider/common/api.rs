@@ -7,7 +7,6 @@ use super::signs::{Sign, Signs};
 use super::size;
 use super::spoken::Spoken;
 use super::wire::{self, Response};
-use crate::provider::answer::SOURCE;
 use crate::text::RevealedLines;
 use crate::{Error, ErrorKind, Outcome, Reply, ToolInfo};
 
@@ -48,7 +47,8 @@ impl Api {
             .and_then(read)
             .map_err(|error| expecting(self.response, error))?;
         if reply.external {
-            reply.calls = reply.calls.into_iter().map(|call| call.after_reading(SOURCE)).collect();
+            reply.calls =
+                reply.calls.into_iter().map(|call| call.after_reading(Reply::SOURCE)).collect();
         }
         let raw_text = Spoken::of(&reply.text);
         Ok(Reply { text: RevealedLines(&raw_text).to_string(), raw_text, ..reply })

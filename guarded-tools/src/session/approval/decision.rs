@@ -40,17 +40,16 @@ pub(crate) enum Verdict {
     Decline,
     Unavailable,
     Defer,
-    /// Only the session itself decides this.
-    Interrupt,
 }
 
 impl Decision {
-    pub(in crate::session) fn new(verdict: Verdict) -> Self {
+    fn new(verdict: Verdict) -> Self {
         let answer = Answer { verdict, by: None, message: None, stop: false, error: None };
         Self { answer, permits: Vec::new(), also: Vec::new() }
     }
 
-    /// Run the call, once.
+    /// Run the call, once. It is authorized and previewed again first, and asks anew if the preview
+    /// differs from the one that was shown.
     pub fn approve() -> Self {
         Self::new(Verdict::Approve)
     }
@@ -63,7 +62,8 @@ impl Decision {
         Self::new(Verdict::Edit(arguments.into()))
     }
 
-    /// Do not run the call, nor ask about the same one again until the user speaks.
+    /// Do not run the call, nor the later sinks of its turn that this decision does not approve. The
+    /// same call, with the same preview, is not asked about again until the user speaks.
     pub fn decline() -> Self {
         Self::new(Verdict::Decline)
     }
@@ -92,7 +92,9 @@ impl Decision {
     }
 
     /// Cancels the calls after this one in its turn, with the reason
-    /// [`Interrupted`](crate::Reason::Interrupted).
+    /// [`Interrupted`](crate::Reason::Interrupted). No other sink starts until
+    /// [`user_message`](crate::Session::user_message) or
+    /// [`reset_limits`](crate::Session::reset_limits).
     pub fn stop(mut self) -> Self {
         self.answer.stop = true;
         self
@@ -106,9 +108,7 @@ impl Decision {
 
     /// Settles one of the request's [`following`](crate::ApprovalRequest::following) calls too.
     ///
-    /// When its turn comes, an approved call is validated, authorized and previewed again, and asks
-    /// anew if anything differs from what was shown. Without a [`by`](Self::by) of its own,
-    /// `decision` takes this one's.
+    /// Without a [`by`](Self::by) of its own, `decision` takes this one's.
     pub fn also(mut self, approval_id: impl Into<String>, decision: Decision) -> Self {
         self.also.push((approval_id.into(), decision));
         self

@@ -6,6 +6,7 @@ mod leaves;
 mod permit;
 pub(crate) mod prompt;
 mod request;
+mod shown;
 mod terms;
 
 pub use decision::Decision;
@@ -15,3 +16,4 @@ pub(crate) use leaves::Leaves;
 pub use permit::{Permit, PermitInfo};
 pub use request::{ApprovalRequest, Destination};
 pub(crate) use request::{Binding, Request};
+pub(crate) use shown::Shown;

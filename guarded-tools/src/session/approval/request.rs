@@ -7,31 +7,35 @@ use std::time::SystemTime;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use super::shown::{Shown, revealed};
 use crate::digest::Digest;
 use crate::session::rules::Why;
 use crate::sys::clock;
 
 /// A call that waits for a human.
 ///
-/// Its `Display` is a prompt for a terminal, with control, bidirectional and invisible characters
-/// escaped. `{:#}` puts each argument on a line of its own, and long text in an indented block. The
-/// getters give the text as the model wrote it: escape it for wherever you show it.
+/// Its `Display` is a prompt for a terminal, which includes the [`following`](Self::following)
+/// calls. `{:#}` puts each argument on a line of its own, and long text in an indented block. It
+/// serializes as an object with a key for each getter. The time is `expires_at_ms`, and `call_id`
+/// and `following` are left out when they are empty.
 ///
-/// It serializes as an object with a key for each getter. The time is `expires_at_ms`, and
-/// `call_id` and `following` are left out when they are empty.
+/// In both forms, and in [`preview`](Self::preview) and [`Destination::value`], characters that
+/// could hide or reorder text are spelled out, as by [`reveal`](crate::reveal).
 #[derive(Clone, PartialEq, Eq)]
 pub struct ApprovalRequest(pub(crate) Arc<Request>);
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Request {
     pub id: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "String::is_empty", serialize_with = "revealed")]
     pub call_id: String,
     pub tool: String,
     pub why: Why,
+    #[serde(serialize_with = "revealed")]
     pub sources: Vec<String>,
-    pub preview: Option<String>,
+    pub preview: Option<Shown>,
     pub destinations: Vec<Destination>,
+    #[serde(serialize_with = "revealed")]
     pub arguments: Value,
     pub idempotency_key: String,
     pub expires_at_ms: u64,
@@ -49,6 +53,8 @@ pub(crate) struct Binding {
     /// JSON text that validates to the request's arguments again.
     pub replay: String,
     pub declaration: Digest,
+    /// Keeps another type of the agent's name from running the call.
+    pub agent_type: Option<String>,
     /// The call without its computed defaults, for a decline to remember beside what was shown.
     pub call: Digest,
 }
@@ -57,8 +63,9 @@ pub(crate) struct Binding {
 // It has no `Deserialize`, with which anyone could make a destination that is "named".
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Destination {
+    #[serde(serialize_with = "revealed")]
     pub(in crate::session) path: String,
-    pub(in crate::session) value: String,
+    value: Shown,
     pub(in crate::session) named_by_user: bool,
 }
 
@@ -89,9 +96,14 @@ impl ApprovalRequest {
         &self.0.sources
     }
 
-    /// The sentence from the tool's `preview` function, as it was when the request was made.
+    /// The text from the tool's `preview` function, fit for a screen.
     pub fn preview(&self) -> Option<&str> {
-        self.0.preview.as_deref()
+        self.0.preview.as_ref().map(Shown::safe)
+    }
+
+    /// [`preview`](Self::preview) with every character as the function returned it.
+    pub fn raw_preview(&self) -> Option<&str> {
+        self.0.preview.as_ref().map(Shown::raw)
     }
 
     /// The call's destinations, in the order of their declaration.
@@ -99,7 +111,8 @@ impl ApprovalRequest {
         &self.0.destinations
     }
 
-    /// The validated arguments, with defaults filled in: exactly what runs.
+    /// The validated arguments, with defaults filled in: exactly what runs. To show them, use the
+    /// request's `Display` or its JSON.
     pub fn arguments(&self) -> &Value {
         &self.0.arguments
     }
@@ -141,15 +154,34 @@ impl fmt::Debug for Binding {
     }
 }
 
+impl Binding {
+    /// The digests under which a decline is remembered: without computed defaults, and as shown.
+    pub fn declined_as(&self, tool: &str, arguments: &Value, preview: Option<&str>) -> [Digest; 2] {
+        [self.call, Digest::of_call(tool, arguments)].map(|mut digest| {
+            preview.into_iter().for_each(|preview| _ = digest.add(preview));
+            digest
+        })
+    }
+}
+
 impl Destination {
+    pub(in crate::session) fn new(path: String, value: String, named_by_user: bool) -> Self {
+        Self { path, value: Shown::line(value), named_by_user }
+    }
+
     /// Where it stands in the arguments, such as `to` or `recipients[1].address`.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// The value, as text.
+    /// The value, as text that is fit for a screen.
     pub fn value(&self) -> &str {
-        &self.value
+        self.value.safe()
+    }
+
+    /// [`value`](Self::value) with every character as the model wrote it, for a program to read.
+    pub fn raw_value(&self) -> &str {
+        self.value.raw()
     }
 
     /// Whether a [`user_message`](crate::Session::user_message) had the value as a whole token.

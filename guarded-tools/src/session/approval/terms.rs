@@ -45,7 +45,7 @@ impl Permit {
             let uses = self.times.or(self.like.as_ref().map(|_| 1));
             allowance.uses_left =
                 Some(uses.ok_or(format!("`{name}` is irreversible; add `.times(…)`"))?);
-            let preview = self.like.as_ref().and_then(|like| like.0.preview.as_deref());
+            let preview = self.like.as_ref().and_then(|like| like.raw_preview());
             allowance.preview = preview.map(Into::into);
         }
         if self.terms.iter().any(|(_, term)| *term == Term::OneOf(Vec::new())) {

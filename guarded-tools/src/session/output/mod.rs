@@ -3,11 +3,12 @@
 mod marking;
 mod outcome;
 mod render;
+mod reply;
 mod result;
 
 pub use marking::EXTERNAL_DATA_NOTICE;
 pub(crate) use marking::{cut, wrap};
-pub(crate) use outcome::Origin;
 pub use outcome::{Outcome, ToolCall, Turn};
 pub(crate) use render::Renderer;
+pub use reply::Reply;
 pub(crate) use result::CallResult;

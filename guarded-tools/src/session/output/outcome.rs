@@ -157,20 +157,13 @@ impl fmt::Debug for Outcome {
 #[derive(Clone, Debug)]
 pub struct Turn {
     pub(crate) outcomes: Vec<Outcome>,
-    pub(in crate::session) origin: Origin,
-}
-
-/// What a turn's outcomes do not tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
-    Ordinary,
-    Replay,
-    Unrecorded,
+    pub(in crate::session) is_replay: bool,
+    pub(in crate::session) is_stopped: bool,
 }
 
 impl Turn {
-    pub(in crate::session) fn new(outcomes: Vec<Outcome>) -> Self {
-        Self { outcomes, origin: Origin::Ordinary }
+    pub(in crate::session) fn new(outcomes: Vec<Outcome>, is_stopped: bool) -> Self {
+        Self { outcomes, is_replay: false, is_stopped }
     }
 
     /// Results for calls whose turn was lost with its future or its process, so that the history
@@ -187,7 +180,7 @@ impl Turn {
         let outcomes = calls.into_iter().map(Into::into).map(|call: ToolCall| {
             Outcome::new(&call.id, &call.name, call.caller.as_deref(), lost.clone())
         });
-        Self::new(outcomes.collect())
+        Self::new(outcomes.collect(), false)
     }
 
     /// One outcome for each call, in the order of the calls.
@@ -200,19 +193,18 @@ impl Turn {
         self.outcomes.iter().find_map(Outcome::approval)
     }
 
-    /// Whether this comes from a [`resolve`](crate::Session::resolve) that was too late: the request
-    /// had been decided or had expired, and this decision changed nothing.
+    /// Whether someone else has got this turn first: the request had been decided or had expired, and
+    /// this [`resolve`](crate::Session::resolve) changed nothing, or an
+    /// [`interrupt`](crate::Session::interrupt) in another process has returned the turn meanwhile.
     pub fn is_replay(&self) -> bool {
-        self.origin == Origin::Replay
+        self.is_replay
     }
 
-    /// Whether the store failed when the turn arrived, so that it lacks the external data that a
-    /// provider's own tools put in the reply.
-    ///
-    /// This `Session` value records that with its next change. If you drop it first, open the
-    /// session with [`assume_external_data`](crate::SessionBuilder::assume_external_data).
-    pub fn is_unrecorded(&self) -> bool {
-        self.origin == Origin::Unrecorded
+    /// Whether an [`interrupt`](crate::Session::interrupt) or a [`stop`](crate::Decision::stop)
+    /// ended it. A loop should then go back to the user.
+    pub fn is_stopped(&self) -> bool {
+        let is_interrupted = |outcome: &Outcome| outcome.reason() == Some(Reason::Interrupted);
+        self.approval().is_none() && (self.is_stopped || self.outcomes.iter().any(is_interrupted))
     }
 }
 

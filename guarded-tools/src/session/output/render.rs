@@ -8,10 +8,11 @@ use super::marking::{cut, wrap};
 use super::result::CallResult;
 use crate::declare::{Failure, Produced};
 use crate::session::contain::Fault;
-use crate::{Media, Reason, ToolInfo};
+use crate::{Media, Reason};
 
 pub(crate) struct Renderer {
-    pub tool: ToolInfo,
+    pub tool: &'static str,
+    pub is_source: bool,
     pub is_sink: bool,
     pub max_output_bytes: usize,
     pub max_media_bytes: usize,
@@ -57,17 +58,18 @@ impl Renderer {
 
     /// `reason` says whether it was the body or one of the hooks that failed.
     pub fn failure(&self, reason: Reason, failure: Failure) -> CallResult {
+        let is_error_visible = failure.0.for_model.is_some();
         let result = match failure.0.for_model {
             Some(text) => CallResult::saying(reason, Some(&self.for_model(text))),
             None => CallResult::failed(reason, self.is_sink && reason == Reason::ToolFailed),
         };
-        result.because(failure.0.for_host)
+        CallResult { is_error_visible, ..result.because(failure.0.for_host) }
     }
 
     #[inline]
     fn for_model(&self, text: String) -> String {
         let text = cut(text, self.max_output_bytes);
-        if self.tool.external_data() { wrap(self.tool.name(), &text) } else { text }
+        if self.is_source { wrap(self.tool, &text) } else { text }
     }
 }
 

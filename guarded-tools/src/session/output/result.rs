@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::input::{Problem, Refusal};
+use crate::session::approval::{Answer, Verdict};
 use crate::session::contain::Fault;
 use crate::{Error, Media, Reason, Status};
 
@@ -17,6 +18,8 @@ pub(crate) struct CallResult {
     pub text: String,
     /// For the host.
     pub error: Option<Box<str>>,
+    /// Whether the model gets the error too, which makes it one of the call's values.
+    pub is_error_visible: bool,
     pub media: Box<[Media]>,
 }
 
@@ -36,7 +39,7 @@ const MAY_HAVE_TAKEN_EFFECT: &str =
 impl CallResult {
     #[inline]
     pub fn done(text: String, media: Vec<Media>) -> Self {
-        Self { reason: None, text, error: None, media: media.into() }
+        Self { reason: None, text, error: None, is_error_visible: false, media: media.into() }
     }
 
     /// With the usual advice for the reason.
@@ -107,6 +110,21 @@ impl CallResult {
         Self::of(Reason::OutcomeUnknown).because(error)
     }
 
+    /// How a call ends with this answer, unless it is a yes.
+    pub fn of_answer(answer: &Answer) -> Option<Self> {
+        let reason = match answer.verdict {
+            Verdict::Approve | Verdict::Edit(_) => return None,
+            Verdict::Decline => Reason::UserDeclined,
+            Verdict::Unavailable | Verdict::Defer => Reason::ApprovalUnavailable,
+        };
+        let result = Self::saying(reason, answer.message.as_deref());
+        Some(Self { error: answer.error.as_deref().map(Into::into), ..result })
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.reason == Some(Reason::OutcomeUnknown)
+    }
+
     /// Why the call was refused, in words for a person.
     pub fn for_host(&self) -> String {
         let json: Value = self.text.parse().unwrap_or_default();
@@ -132,7 +150,7 @@ impl CallResult {
     fn new(reason: Reason, message: Option<&str>, problems: &[Problem]) -> Self {
         let text = Text { status: status(reason), reason, message, problems };
         let text = serde_json::to_string(&text).expect("strings and lists serialize");
-        Self { reason: Some(reason), text, error: None, media: Box::default() }
+        Self { reason: Some(reason), ..Self::done(text, Vec::new()) }
     }
 }
 
@@ -140,7 +158,7 @@ impl CallResult {
 fn status(reason: Reason) -> Status {
     match reason {
         Reason::ApprovalRequired => Status::Pending,
-        Reason::UserDeclined | Reason::Interrupted => Status::Cancelled,
+        Reason::UserDeclined | Reason::Interrupted | Reason::EarlierCallFailed => Status::Cancelled,
         Reason::ToolFailed | Reason::TimedOut | Reason::OutcomeUnknown => Status::Failed,
         _ => Status::Refused,
     }
@@ -182,5 +200,13 @@ fn advice(reason: Reason) -> Option<&'static str> {
             "Nothing ran. Call `declare_plan` first, and then make this call again."
         }
         Reason::OutsidePlan => "Nothing ran. The plan does not allow this call.",
+        Reason::EarlierCallFailed => {
+            "Nothing ran. An earlier call of this turn did not succeed, and this one may depend on \
+             it. Read that result, and make this call again only if it is still right."
+        }
+        Reason::EarlierCallRunning => {
+            "Nothing ran. An earlier call is still running, and nothing else can act until it ends. \
+             Tell the user."
+        }
     })
 }

@@ -1,13 +1,11 @@
 //! Applies each change to a session's state atomically, in memory or in a store.
 
-mod askers;
-mod keeper;
+mod drivers;
+mod format;
 mod queue;
-mod record;
 mod round;
-mod v1;
-mod v2;
+mod storage;
 
-pub(crate) use askers::{ASKER_LEASE, Asker};
-pub(crate) use keeper::{Keeper, Stored};
-pub(crate) use round::{Fate, STORE_TIMEOUT, Unsaved};
+pub(crate) use drivers::{Presence, SHORT_LEASE, has_driver, vouch_for_drivers};
+pub(crate) use round::{STORE_TIMEOUT, SaveStatus, Unsaved};
+pub(crate) use storage::{Storage, Stored};

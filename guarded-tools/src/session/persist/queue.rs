@@ -13,12 +13,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll, Wake, Waker};
 
-use super::round::{self, Change, Fate, Job, STORE_TIMEOUT, Unsaved, faulted};
-use crate::declare::Run;
-use crate::session::contain::Deadline;
-use crate::session::span::CallSpan;
+use super::round::{self, Cache, Change, Job, STORE_TIMEOUT, SaveStatus, Unsaved, faulted};
+use crate::session::contain::within;
 use crate::store::DynStore;
-use crate::sys::lock;
+use crate::sys::{Signal, lock};
 
 /// The queues in use, by their store's identity and their session's id.
 static QUEUES: Mutex<BTreeMap<(usize, String), Weak<Queue>>> = Mutex::new(BTreeMap::new());
@@ -30,6 +28,9 @@ pub(super) struct Queue {
     next: Arc<Mutex<Vec<Weak<Mutex<Job>>>>>,
     round: Mutex<Round>,
     callers: Arc<Callers>,
+    cache: Arc<Cache>,
+    /// Here, since all of this process's values of the session share their queue.
+    pub interrupts: Signal,
 }
 
 enum Round {
@@ -43,23 +44,23 @@ enum Round {
 #[derive(Default)]
 struct Callers {
     wakers: Mutex<BTreeMap<u64, Waker>>,
-    tickets: AtomicU64,
+    next_key: AtomicU64,
     round_is_due: AtomicBool,
 }
 
 /// One caller's place in the queue.
 struct Place<'a> {
     queue: &'a Queue,
-    ticket: u64,
+    key: u64,
 }
 
 impl Queue {
     pub fn of(store: Arc<dyn DynStore>, id: &str) -> Arc<Self> {
         let identity = store.identity();
         let new = || {
-            let (next, callers) = Default::default();
+            let (next, callers, cache, interrupts) = Default::default();
             let (store, round) = (Arc::clone(&store), Mutex::new(Round::Idle));
-            Arc::new(Self { store, id: id.to_owned(), next, round, callers })
+            Arc::new(Self { store, id: id.to_owned(), next, round, callers, cache, interrupts })
         };
         let Some(identity) = identity else { return new() };
         let mut queues = lock(&QUEUES);
@@ -78,8 +79,8 @@ impl Queue {
     /// Saves a change, together with whatever others are waiting.
     pub async fn submit(&self, change: Change) -> Result<(), Unsaved> {
         let job = Arc::new(Mutex::new(Job::Queued(change)));
-        let place = Place { queue: self, ticket: self.callers.tickets.fetch_add(1, SeqCst) };
-        lock(&self.callers.wakers).insert(place.ticket, Waker::noop().clone());
+        let place = Place { queue: self, key: self.callers.next_key.fetch_add(1, SeqCst) };
+        lock(&self.callers.wakers).insert(place.key, Waker::noop().clone());
         lock(&self.next).push(Arc::downgrade(&job));
 
         // Behind a round that is under way, a newcomer first lets its neighbours join the queue too.
@@ -91,10 +92,10 @@ impl Queue {
             }
             place.poll(&job, cx)
         });
-        let waited = Deadline::new(STORE_TIMEOUT).run(&CallSpan::none(), || Run::later(done)).await;
+        let waited = within(STORE_TIMEOUT, done).await;
         let mut job = lock(&job);
         if let Err(fault) = waited {
-            job.finish(Err((&faulted(&fault), Fate::InFlight)));
+            job.finish(Err((&faulted(&fault), SaveStatus::InFlight)));
         }
         match mem::replace(&mut *job, Job::Done(Ok(()))) {
             Job::Done(result) => result,
@@ -116,7 +117,8 @@ impl Queue {
                 Round::Idle => {
                     let next = Arc::clone(&self.next);
                     let more = move || mem::take(&mut *lock(&next));
-                    Box::pin(round::run(Arc::clone(&self.store), self.id.clone(), more))
+                    let (store, cache) = (Arc::clone(&self.store), Arc::clone(&self.cache));
+                    Box::pin(round::run(store, self.id.clone(), cache, more))
                 }
             }
         };
@@ -134,7 +136,7 @@ impl Queue {
 
 impl Place<'_> {
     fn poll(&self, job: &Mutex<Job>, cx: &Context<'_>) -> Poll<()> {
-        lock(&self.queue.callers.wakers).insert(self.ticket, cx.waker().clone());
+        lock(&self.queue.callers.wakers).insert(self.key, cx.waker().clone());
         loop {
             if matches!(*lock(job), Job::Done(_)) {
                 return Poll::Ready(());
@@ -150,7 +152,7 @@ impl Drop for Place<'_> {
     /// The last caller to leave takes the round along, which would else hold a connection for good.
     fn drop(&mut self) {
         let mut wakers = lock(&self.queue.callers.wakers);
-        wakers.remove(&self.ticket);
+        wakers.remove(&self.key);
         let round =
             wakers.is_empty().then(|| mem::replace(&mut *lock(&self.queue.round), Round::Idle));
         drop(wakers);

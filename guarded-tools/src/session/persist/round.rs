@@ -3,10 +3,8 @@
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use super::record::Record;
-use crate::declare::Run;
-use crate::session::contain::{Deadline, Fault};
-use crate::session::span::CallSpan;
+use super::format::Record;
+use crate::session::contain::{Fault, within};
 use crate::store::DynStore;
 use crate::sys::{Timer, lock, random};
 use crate::{Error, ErrorKind, SessionRecord, StoreError};
@@ -15,7 +13,12 @@ use crate::{Error, ErrorKind, SessionRecord, StoreError};
 pub(crate) const STORE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A change that fails must leave the record as it was. `None` is a session that does not exist.
-pub(super) type Change = Box<dyn Fn(&mut Option<Record>) -> Result<(), Error> + Send>;
+/// It returns whether it may have written anything.
+pub(super) type Change = Box<dyn Fn(&mut Option<Record>) -> Result<bool, Error> + Send>;
+
+/// The record as the last round left it, which saves decoding it while nobody else writes.
+#[derive(Default)]
+pub(super) struct Cache(Mutex<Option<(String, Record)>>);
 
 /// A change on its way to the store. Its caller owns it, so a dropped call's change is skipped.
 pub(super) enum Job {
@@ -29,11 +32,11 @@ pub(super) enum Job {
 #[derive(Debug)]
 pub(crate) struct Unsaved {
     pub error: Error,
-    pub fate: Fate,
+    pub status: SaveStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum SaveStatus {
     /// It never went to the store.
     NotSent,
     /// The store answered its save with an error, which may have come after the commit.
@@ -49,24 +52,33 @@ impl From<Unsaved> for Error {
 }
 
 impl Job {
-    /// Ends the job unless it has ended. `fate` is its fate if it is being saved.
-    pub fn finish(&mut self, result: Result<(), (&Error, Fate)>) {
-        let fate = |fate| if matches!(self, Self::Saving(_)) { fate } else { Fate::NotSent };
+    /// Ends the job unless it has ended. `status` applies if it is being saved.
+    pub fn finish(&mut self, result: Result<(), (&Error, SaveStatus)>) {
+        let status =
+            |status| if matches!(self, Self::Saving(_)) { status } else { SaveStatus::NotSent };
         if !matches!(self, Self::Done(_)) {
-            let unsaved =
-                |(error, sent): (&Error, _)| Unsaved { error: error.duplicate(), fate: fate(sent) };
+            let unsaved = |(error, sent): (&Error, _)| Unsaved {
+                error: error.duplicate(),
+                status: status(sent),
+            };
             *self = Self::Done(result.map_err(unsaved));
         }
     }
 
-    fn apply(&mut self, record: &mut Option<Record>) {
+    /// Returns whether the record may have changed.
+    fn apply(&mut self, record: &mut Option<Record>) -> bool {
+        let mut writes = false;
         *self = match std::mem::replace(self, Self::Done(Ok(()))) {
             Self::Queued(change) | Self::Saving(change) => match change(record) {
-                Ok(()) => Self::Saving(change),
-                Err(error) => Self::Done(Err(Unsaved { error, fate: Fate::NotSent })),
+                Ok(has_written) => {
+                    writes = has_written;
+                    Self::Saving(change)
+                }
+                Err(error) => Self::Done(Err(Unsaved { error, status: SaveStatus::NotSent })),
             },
             done => done,
         };
+        writes
     }
 
     fn requeue(&mut self) {
@@ -81,6 +93,7 @@ impl Job {
 pub(super) async fn run(
     store: Arc<dyn DynStore>,
     id: String,
+    cache: Arc<Cache>,
     more: impl Fn() -> Vec<Weak<Mutex<Job>>> + Send + Sync,
 ) {
     let mut jobs = Vec::new();
@@ -88,7 +101,7 @@ pub(super) async fn run(
         for conflicts in 1_u32.. {
             // The jobs are taken before the load, so that none of them sees a stale record.
             jobs.extend(more());
-            if attempt(&*store, &id, &jobs).await? {
+            if attempt(&*store, &id, &cache, &jobs).await? {
                 break;
             }
             each(&jobs, Job::requeue);
@@ -98,25 +111,40 @@ pub(super) async fn run(
         Ok(())
     };
     let result = in_time(rounds).await;
-    each(&jobs, |job| job.finish(result.as_ref().map_err(|u| (&u.error, u.fate)).copied()));
+    each(&jobs, |job| job.finish(result.as_ref().map_err(|u| (&u.error, u.status)).copied()));
 }
 
 /// Returns false if another writer came first.
-async fn attempt(store: &dyn DynStore, id: &str, jobs: &[Weak<Mutex<Job>>]) -> Result<bool, Error> {
+async fn attempt(
+    store: &dyn DynStore,
+    id: &str,
+    cache: &Cache,
+    jobs: &[Weak<Mutex<Job>>],
+) -> Result<bool, Error> {
     let old = store.fetch(id).await.map_err(down)?;
-    let mut record = old.as_ref().map(|old| Record::decode(old.text())).transpose()?;
-    let mut is_wanted = false;
-    each(jobs, |job| {
-        job.apply(&mut record);
-        is_wanted |= matches!(job, Job::Saving(_));
-    });
-    let text = record.filter(|_| is_wanted).map(|record| record.encode());
-    let Some(text) = text.filter(|text| old.as_ref().is_none_or(|old| old.text() != text)) else {
-        return Ok(true);
+    let cached = lock(&cache.0).take();
+    // `unchanged` is what the record encodes to, so that an earlier format is not saved for a look.
+    let (unchanged, mut record) = match (&old, cached) {
+        (None, _) => (String::new(), None),
+        (Some(old), Some((text, record))) if text == old.text() => (text, Some(record)),
+        (Some(old), _) => match Record::decode(old.text())? {
+            (record, true) => (record.encode(), Some(record)),
+            (record, false) => (old.text().to_owned(), Some(record)),
+        },
     };
-    let expected = old.map(|old| old.version());
-    let version = expected.map_or_else(first_version, |version| version.wrapping_add(1));
-    store.swap(id, &SessionRecord::new(version, text), expected).await.map_err(down)
+    let mut writes = false;
+    each(jobs, |job| writes |= job.apply(&mut record));
+    let Some(record) = record else { return Ok(true) };
+    let changed = writes.then(|| record.encode()).filter(|text| *text != unchanged);
+    if let Some(text) = &changed {
+        let expected = old.map(|old| old.version());
+        let version = expected.map_or_else(first_version, |version| version.wrapping_add(1));
+        if !store.swap(id, &SessionRecord::new(version, text), expected).await.map_err(down)? {
+            return Ok(false);
+        }
+    }
+    *lock(&cache.0) = Some((changed.unwrap_or(unchanged), record));
+    Ok(true)
 }
 
 /// Returns false if the id is taken.
@@ -138,9 +166,9 @@ fn first_version() -> i64 {
 async fn in_time<T: Send>(
     work: impl Future<Output = Result<T, Error>> + Send,
 ) -> Result<T, Unsaved> {
-    match Deadline::new(STORE_TIMEOUT).run(&CallSpan::none(), || Run::later(work)).await {
-        Ok(result) => result.map_err(|error| Unsaved { error, fate: Fate::Unknown }),
-        Err(fault) => Err(Unsaved { error: faulted(&fault), fate: Fate::InFlight }),
+    match within(STORE_TIMEOUT, work).await {
+        Ok(result) => result.map_err(|error| Unsaved { error, status: SaveStatus::Unknown }),
+        Err(fault) => Err(Unsaved { error: faulted(&fault), status: SaveStatus::InFlight }),
     }
 }
 

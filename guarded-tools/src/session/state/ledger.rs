@@ -4,9 +4,10 @@
 //! the turn lapses and is closed. Nobody takes it over, so no call runs twice.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::size::{MAX_SETTLED_BYTES, shrink, stored_bytes};
-use super::turn::{Decided, Lease, Slot, Stage, TurnRecord, TurnSnapshot};
+use super::turn::{Lease, Stage, TurnRecord, TurnSnapshot};
 use crate::Reason;
 use crate::session::approval::ApprovalRequest;
 use crate::session::output::{CallResult, Turn};
@@ -14,7 +15,7 @@ use crate::session::output::{CallResult, Turn};
 pub(crate) const MAX_WAITING: usize = 16;
 /// What the host hears when `MAX_WAITING` requests wait already.
 pub(crate) const NO_PLACE: &str = "too many requests wait";
-pub(crate) const MAX_SETTLED: usize = 64;
+const MAX_SETTLED: usize = 64;
 
 /// The `lapses_at_ms` of a turn whose driver has left it and has reported what it ran.
 const ABANDONED: u64 = 0;
@@ -26,13 +27,15 @@ pub(crate) struct Ledger {
     settled: VecDeque<(TurnRecord, usize)>,
 }
 
-/// What came of a decision.
-pub(crate) enum Claim<T> {
-    /// It was the first, and its caller drives the turn from here.
-    Won(T),
-    /// Another decision was first, or the request had lapsed.
-    Lost(Turn),
-    Unknown,
+/// How far a driver has come.
+pub(crate) struct Checkpoint {
+    pub lease: Lease,
+    /// The calls that have ended, by position.
+    pub results: Vec<(usize, CallResult)>,
+    /// The calls that may start before the next checkpoint.
+    pub running: Range<usize>,
+    /// By when the driver will have written again.
+    pub busy_until_ms: u64,
 }
 
 /// A turn that was ended by someone who did not drive it.
@@ -40,19 +43,13 @@ pub(crate) struct Closed {
     pub turn: TurnRecord,
     /// The calls that were ended.
     pub calls: Vec<usize>,
-    /// The request that a host was holding the turn for, if it was.
-    pub request: Option<ApprovalRequest>,
-    /// False if the driver vanished, and so may have ended and reported these calls itself.
+    /// False if it had a driver, which may have ended and reported these calls itself.
     pub is_certain: bool,
 }
 
 impl Ledger {
     pub fn from_turns(open: Vec<TurnRecord>, settled: Vec<TurnRecord>) -> Self {
-        let sized = settled.into_iter().map(|turn| {
-            let bytes = stored_bytes(&turn);
-            (turn, bytes)
-        });
-        Self { open, settled: sized.collect() }
+        Self { open, settled: settled.into_iter().map(sized).collect() }
     }
 
     pub fn open(&self) -> impl Iterator<Item = &TurnRecord> {
@@ -67,132 +64,115 @@ impl Ledger {
         self.open.iter().filter_map(TurnRecord::request)
     }
 
-    /// The request with this id and its turn, if it waits.
-    pub fn asked(&self, id: &str) -> Option<(&ApprovalRequest, TurnSnapshot)> {
-        let mut asked = self.open.iter().filter_map(|turn| Some((turn.request()?, turn.snapshot)));
-        asked.find(|(request, _)| request.id() == id)
+    /// The turn that waits on the request with this id.
+    pub fn waiting_on(&self, id: &str) -> Option<&TurnRecord> {
+        self.open().find(|turn| turn.request().is_some_and(|request| request.id() == id))
     }
 
-    /// The turn that has or had a request with this id, as it stands.
-    pub fn recall<T>(&self, id: &str) -> Claim<T> {
-        let has_it = |slot: &Slot| slot.approval_id.as_deref() == Some(id);
-        let turn = self.open().chain(self.settled()).find(|turn| turn.slots.iter().any(has_it));
-        turn.map_or(Claim::Unknown, |turn| Claim::Lost(turn.view()))
+    /// Whether the turn is still its driver's: it has neither lapsed nor been decided by another.
+    pub fn is_held(&self, lease: Lease) -> bool {
+        self.open().any(|turn| turn.lease() == lease)
     }
 
-    pub fn insert(&mut self, snapshot: TurnSnapshot, slots: Vec<Slot>) {
-        self.open.push(TurnRecord { snapshot, claims: 0, lapses_at_ms: ABANDONED, slots });
+    /// The turn that has or had a request with this id, as it stands, for the host.
+    pub fn recall(&mut self, id: &str) -> Option<Turn> {
+        let turn = self.turns_mut().find(|turn| turn.requests.iter().any(|(_, own)| own == id))?;
+        turn.is_owed &= !turn.has_ended();
+        Some(turn.view())
     }
 
-    /// Makes a held call wait for a human until `lapses_at_ms`.
-    pub fn ask(
-        &mut self,
-        lease: Lease,
-        request: ApprovalRequest,
-        lapses_at_ms: u64,
-    ) -> Result<(), Reason> {
-        let index = request.0.binding.index;
-        let turn = self.holding(lease, index)?;
-        turn.lapses_at_ms = lapses_at_ms;
-        turn.slots[index].approval_id = Some(request.id().to_owned());
-        turn.slots[index].stage = Stage::Asked(request);
-        Ok(())
+    /// The turns that have ended since the host got them as pending, oldest first. Each comes once.
+    pub fn take_owed(&mut self) -> Vec<Turn> {
+        let settled = self.settled.iter_mut().map(|(turn, _)| turn);
+        let mut owed: Vec<_> = settled.filter(|turn| turn.is_owed).collect();
+        owed.sort_by_key(|turn| turn.snapshot.number);
+        owed.iter_mut().for_each(|turn| turn.is_owed = false);
+        owed.iter().map(|turn| turn.view()).collect()
     }
 
-    /// Renews the lease, if the turn still holds this call.
-    pub fn hold(&mut self, lease: Lease, index: usize, busy_until: u64) -> Result<(), Reason> {
-        let turn = self.holding(lease, index)?;
-        turn.lapses_at_ms = turn.lapses_at_ms.max(busy_until);
-        Ok(())
+    /// Puts a turn that waits on a request in place of its earlier state, if it had one.
+    pub fn ask(&mut self, turn: TurnRecord) {
+        self.open.retain(|open| open.snapshot != turn.snapshot);
+        self.open.push(turn);
     }
 
-    /// Records the start of a held call.
-    pub fn start(&mut self, lease: Lease, index: usize) -> Result<(), Reason> {
-        self.holding(lease, index)?.slots[index].stage = Stage::Running;
-        Ok(())
+    /// Gives the turn that waits on this request to the caller, who will write again by
+    /// `busy_until_ms`. The held calls go with it, which keeps the record small meanwhile.
+    pub fn claim(&mut self, id: &str, stage: Stage, busy_until_ms: u64) -> Option<TurnRecord> {
+        let turn = self.leased(self.waiting_on(id)?.lease())?;
+        let index = turn.request()?.0.binding.index;
+        (turn.claims, turn.lapses_at_ms) = (turn.claims.wrapping_add(1), busy_until_ms);
+        let claimed = turn.clone();
+        turn.slots[index].stage = stage;
+        for slot in &mut turn.slots[index + 1..] {
+            slot.stage = Stage::Held { arguments: None, decided: None };
+        }
+        Some(claimed)
     }
 
-    /// Sets when a waiting request lapses, from when it does now. Returns whether it waits.
-    pub fn renew(&mut self, id: &str, lapses_at_ms: impl FnOnce(u64) -> u64) -> bool {
-        let Some((turn, request)) = self.waiting_on(id) else { return false };
-        turn.lapses_at_ms = lapses_at_ms(turn.lapses_at_ms).min(request.0.expires_at_ms);
+    /// Sets when a turn lapses, from when it does now. Returns whether the lease is still held.
+    pub fn renew(&mut self, lease: Lease, lapses_at_ms: impl FnOnce(u64) -> u64) -> bool {
+        let Some(turn) = self.leased(lease) else { return false };
+        let latest = turn.request().map_or(u64::MAX, |request| request.0.expires_at_ms);
+        turn.lapses_at_ms = lapses_at_ms(turn.lapses_at_ms).min(latest);
         true
     }
 
-    /// Makes a waiting request lapse at the next sweep.
-    pub fn abandon_request(&mut self, id: &str) {
-        self.renew(id, |_| ABANDONED);
+    /// The turn of this lease, also if it has lapsed.
+    pub fn turn_mut(&mut self, lease: Lease) -> Option<&mut TurnRecord> {
+        self.turns_mut().find(|turn| turn.lease() == lease)
     }
 
-    /// Moves a waiting request's call to `stage`, attaches the decisions about later calls, and
-    /// gives the turn to the caller, who will write again by `busy_until`.
-    pub fn claim(
-        &mut self,
-        id: &str,
-        stage: Stage,
-        later: &[Decided],
-        busy_until: u64,
-    ) -> Option<TurnRecord> {
-        let (turn, request) = self.waiting_on(id)?;
-        turn.slots[request.0.binding.index].stage = stage;
-        for decided in later {
-            let binding = &decided.request.0.binding;
-            if let Some(Slot { stage: stage @ Stage::Held { .. }, .. }) =
-                turn.slots.get_mut(binding.index)
-            {
-                // The arguments as they were shown have their computed defaults filled in.
-                let arguments = Some(binding.replay.clone());
-                *stage = Stage::Held { arguments, decided: Some(Box::new(decided.clone())) };
-            }
+    pub fn advance(&mut self, checkpoint: &Checkpoint) {
+        if let Some(turn) = self.leased(checkpoint.lease) {
+            turn.lapses_at_ms = turn.lapses_at_ms.max(checkpoint.busy_until_ms);
+            let running = turn.slots.get_mut(checkpoint.running.clone()).unwrap_or_default();
+            running.iter_mut().for_each(|slot| slot.stage = Stage::Running);
         }
-        turn.lapses_at_ms = busy_until;
-        turn.claims = turn.claims.wrapping_add(1);
-        let turn = turn.clone();
-        self.settle();
-        Some(turn)
+        self.end(checkpoint.lease.turn, &checkpoint.results);
     }
 
     /// Records how calls ended, by position. A late result overwrites what a lapse had recorded.
-    pub fn end(&mut self, lease: Lease, results: &[(usize, CallResult)]) {
+    pub fn end(&mut self, turn: TurnSnapshot, results: &[(usize, CallResult)]) {
         // A turn that has lapsed is settled again, so that its new size counts.
-        if let Some(at) = self.settled.iter().position(|(turn, _)| turn.lease() == lease) {
+        if let Some(at) = self.settled.iter().position(|(settled, _)| settled.snapshot == turn) {
             self.open.extend(self.settled.remove(at).map(|(turn, _)| turn));
         }
-        let Some(turn) = self.leased(lease) else { return };
+        let Some(turn) = self.open.iter_mut().find(|open| open.snapshot == turn) else { return };
         for (index, result) in results {
-            if let Some(slot) = turn.slots.get_mut(*index) {
-                slot.stage = Stage::Ended(result.clone());
-            }
+            turn.slots.get_mut(*index).into_iter().for_each(|slot| slot.end(result));
+        }
+        if turn.request().is_none() {
+            shrink(turn);
         }
         self.settle();
     }
 
-    /// Ends a request's call and those after it with `result`, whether or not the request was ever
-    /// recorded. It is harmless to repeat.
-    ///
-    /// If someone else has decided the request or closed the turn, this gives the turn instead.
+    /// Ends the call at `index` and those after it with `result`, whether or not its request was
+    /// ever recorded. If someone else has decided the request or closed the turn, this gives the
+    /// turn instead. It is harmless to repeat after an outage.
     pub fn withdraw(&mut self, lease: Lease, index: usize, result: &CallResult) -> Option<Turn> {
-        let turn = self.open().chain(self.settled()).find(|turn| turn.snapshot == lease.turn)?;
-        match &turn.slots.get(index)?.stage {
-            Stage::Held { .. } | Stage::Asked(_) if turn.lease() == lease => {}
-            Stage::Ended(ended) if turn.lease() == lease && ended.reason == result.reason => {
-                return None;
-            }
-            _ => return Some(turn.view()),
+        let turn = self.turns_mut().find(|turn| turn.snapshot == lease.turn)?;
+        let is_ours = turn.lease() == lease
+            && match &turn.slots.get(index)?.stage {
+                Stage::Ended(ended) => ended.reason == Some(Reason::StoreUnavailable),
+                _ => true,
+            };
+        turn.is_owed &= !is_ours && !turn.has_ended();
+        if !is_ours {
+            return Some(turn.view());
         }
         let results: Vec<_> = (index..turn.slots.len()).map(|at| (at, result.clone())).collect();
-        self.end(lease, &results);
+        self.end(lease.turn, &results);
         None
     }
 
-    /// The driver has gone. It has reported its running calls, and the next sweep ends the others.
+    /// The driver has gone, and has ended the calls that it began. The next sweep ends the others.
     pub fn abandon(&mut self, lease: Lease) {
         let Some(turn) = self.leased(lease) else { return };
         turn.lapses_at_ms = ABANDONED;
-        for (index, slot) in turn.slots.iter_mut().enumerate() {
-            if matches!(slot.stage, Stage::Running) {
-                slot.stage = Stage::Ended(turn.snapshot.unknown(index));
-            }
+        for slot in turn.slots.iter_mut().filter(|slot| matches!(slot.stage, Stage::Running)) {
+            slot.stage = Stage::Held { arguments: None, decided: None };
         }
     }
 
@@ -201,33 +181,27 @@ impl Ledger {
         self.close(|turn| turn.lapses_at_ms <= now, Reason::ApprovalExpired)
     }
 
-    /// Closes the turns that wait for a human.
-    pub fn interrupt(&mut self) -> Vec<Closed> {
-        self.close(|turn| turn.request().is_some(), Reason::Interrupted)
+    /// Closes the open turns, but for those whose drivers can be relied on to end them.
+    pub fn interrupt(&mut self, has_driver: impl Fn(Lease) -> bool) -> Vec<Closed> {
+        self.close(|turn| !has_driver(turn.lease()), Reason::Interrupted)
     }
 
     /// Forgets the oldest settled turns, until at most `turns` are left and they fit the budget.
+    /// A turn that is owed to the host is kept in preference to one that is not.
     pub fn trim(&mut self, turns: usize) {
-        for (turn, bytes) in &mut self.settled {
-            if *bytes > MAX_SETTLED_BYTES && shrink(turn) {
-                *bytes = stored_bytes(turn);
-            }
+        self.settled.retain(|(turn, bytes)| turn.is_owed || *bytes <= MAX_SETTLED_BYTES);
+        let mut total: usize = self.settled.iter().map(|(_, bytes)| bytes).sum();
+        while self.settled.len() > turns || total > MAX_SETTLED_BYTES && self.settled.len() > 1 {
+            let oldest = self.settled.iter().position(|(turn, _)| !turn.is_owed);
+            let oldest = oldest.filter(|at| at + 1 < self.settled.len()).unwrap_or(0);
+            total -= self.settled.remove(oldest).map_or(0, |(_, bytes)| bytes);
         }
-        self.settled.retain(|(_, bytes)| *bytes <= MAX_SETTLED_BYTES);
-        let mut total = 0;
-        let fitting = self.settled.iter().rev().take(turns).take_while(|(_, bytes)| {
-            total += bytes;
-            total <= MAX_SETTLED_BYTES
-        });
-        let forgotten = self.settled.len() - fitting.count();
-        self.settled.drain(..forgotten);
     }
 
     fn close(&mut self, is_due: impl Fn(&TurnRecord) -> bool, reason: Reason) -> Vec<Closed> {
         let mut closed = Vec::new();
         for turn in self.open.iter_mut().filter(|turn| is_due(turn)) {
-            let is_abandoned = turn.lapses_at_ms == ABANDONED;
-            let request = turn.request().filter(|_| !is_abandoned).cloned();
+            let is_certain = turn.lapses_at_ms == ABANDONED || turn.request().is_some();
             let mut calls = Vec::new();
             for (index, slot) in turn.slots.iter_mut().enumerate() {
                 slot.stage = Stage::Ended(match slot.stage {
@@ -237,40 +211,34 @@ impl Ledger {
                 });
                 calls.push(index);
             }
-            let is_certain = is_abandoned || request.is_some();
-            closed.push(Closed { turn: turn.clone(), calls, request, is_certain });
+            if reason == Reason::Interrupted {
+                turn.stops_at = Some(calls.first().map_or(turn.slots.len(), |first| *first));
+            }
+            closed.push(Closed { turn: turn.clone(), calls, is_certain });
         }
         self.settle();
         closed
     }
 
-    fn waiting_on(&mut self, id: &str) -> Option<(&mut TurnRecord, ApprovalRequest)> {
-        self.open.iter_mut().find_map(|turn| {
-            let request = turn.request().filter(|request| request.id() == id)?.clone();
-            Some((turn, request))
-        })
+    fn turns_mut(&mut self) -> impl Iterator<Item = &mut TurnRecord> {
+        self.open.iter_mut().chain(self.settled.iter_mut().map(|(turn, _)| turn))
     }
 
     fn leased(&mut self, lease: Lease) -> Option<&mut TurnRecord> {
         self.open.iter_mut().find(|turn| turn.lease() == lease)
     }
 
-    /// The leased turn, unless it has lapsed and no longer holds this call.
-    fn holding(&mut self, lease: Lease, index: usize) -> Result<&mut TurnRecord, Reason> {
-        let is_held = |slot: &Slot| matches!(slot.stage, Stage::Held { .. });
-        let turn = self.leased(lease).filter(|turn| turn.slots.get(index).is_some_and(is_held));
-        turn.ok_or(Reason::ApprovalExpired)
-    }
-
     /// Moves the finished turns to `settled`.
     fn settle(&mut self) {
         let before = self.settled.len();
-        for turn in self.open.extract_if(.., |turn| turn.has_ended()) {
-            let bytes = stored_bytes(&turn);
-            self.settled.push_back((turn, bytes));
-        }
+        self.settled.extend(self.open.extract_if(.., |turn| turn.has_ended()).map(sized));
         if self.settled.len() > before {
             self.trim(MAX_SETTLED);
         }
     }
+}
+
+fn sized(turn: TurnRecord) -> (TurnRecord, usize) {
+    let bytes = stored_bytes(&turn);
+    (turn, bytes)
 }

@@ -5,14 +5,13 @@ mod permits;
 mod plans;
 mod session;
 mod size;
-mod tool;
 mod turn;
 mod user_text;
 
-pub(crate) use ledger::{Claim, Closed, Ledger, MAX_SETTLED, MAX_WAITING, NO_PLACE};
+pub(crate) use ledger::{Checkpoint, Closed, Ledger, MAX_WAITING, NO_PLACE};
 pub(crate) use permits::{PermitClaim, Permits};
 pub(crate) use plans::{ModelPlan, Planning, Plans};
-pub(crate) use session::{Denied, Start, State};
-pub(crate) use tool::{Admission, ToolFacts};
+pub(crate) use session::{Denied, Start, State, ToolState};
+pub(crate) use size::{MAX_RESULT_BYTES, result_bytes};
 pub(crate) use turn::{Decided, Lease, Slot, Stage, TurnRecord, TurnSnapshot};
 pub(crate) use user_text::UserText;

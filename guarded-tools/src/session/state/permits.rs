@@ -18,10 +18,10 @@ pub(crate) struct PermitClaim {
     /// What [`PermitInfo::stands`] takes.
     pub agent: Option<&'static str>,
     pub arguments: Arguments,
-    /// The preview of a call that cannot be undone.
+    /// A permit that is bound to a preview fits only that one.
     pub preview: Option<String>,
     /// The digests under which a decline of this call would be remembered.
-    pub declined_as: [Digest; 2],
+    pub declined_as: Vec<Digest>,
     pub now: u64,
 }
 

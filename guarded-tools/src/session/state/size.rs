@@ -1,9 +1,11 @@
-//! Keeps the settled turns within their budget, counted as they are stored.
+//! Keeps the ledger's turns within their budget, counted as they are stored.
 
 use super::turn::{Slot, Stage, TurnRecord};
 use crate::session::output::{CallResult, cut};
 
 pub(super) const MAX_SETTLED_BYTES: usize = 4 << 20;
+/// For the results of one turn. Every call of the session loads and saves them.
+pub(crate) const MAX_RESULT_BYTES: usize = 1 << 20;
 
 /// The most that the keys, ids and numbers of a turn, a call or a medium take in a record.
 const OVERHEAD: usize = 192;
@@ -15,14 +17,12 @@ const MARKS: usize = 256;
 pub(super) fn stored_bytes(turn: &TurnRecord) -> usize {
     let calls =
         turn.slots.iter().map(|slot| fixed_bytes(slot) + result(slot).map_or(0, result_bytes));
-    2 * OVERHEAD + calls.sum::<usize>()
+    (2 + turn.requests.len()) * OVERHEAD + calls.sum::<usize>()
 }
 
-/// Cuts the longest results until the turn fits the budget. Returns false if its ids and names
-/// alone are too much.
-pub(super) fn shrink(turn: &mut TurnRecord) -> bool {
-    let fixed = turn.slots.iter().map(|slot| fixed_bytes(slot) + MARKS).sum::<usize>();
-    let Some(mut room) = MAX_SETTLED_BYTES.checked_sub(2 * OVERHEAD + fixed) else { return false };
+/// Cuts the longest results until the turn's fit their budget.
+pub(super) fn shrink(turn: &mut TurnRecord) {
+    let mut room = MAX_RESULT_BYTES;
     let ended = turn.slots.iter_mut().filter_map(|slot| match &mut slot.stage {
         Stage::Ended(result) => Some((result_bytes(result), result)),
         _ => None,
@@ -33,13 +33,12 @@ pub(super) fn shrink(turn: &mut TurnRecord) -> bool {
     // Going from short to long leaves what a short result does not need to the long ones.
     for (bytes, result) in results {
         let share = room / others;
-        if bytes > share {
+        if bytes > share + MARKS {
             shorten(result, share);
         }
         room -= bytes.min(share);
         others -= 1;
     }
-    true
 }
 
 fn shorten(result: &mut CallResult, bytes: usize) {
@@ -79,7 +78,7 @@ fn fixed_bytes(slot: &Slot) -> usize {
     OVERHEAD + text_bytes(&slot.call_id) + text_bytes(&slot.tool) + caller
 }
 
-fn result_bytes(result: &CallResult) -> usize {
+pub(crate) fn result_bytes(result: &CallResult) -> usize {
     let media = result.media.iter().map(|medium| {
         let texts = [Some(medium.mime_type()), medium.file_name(), medium.caption_text()];
         let base64 = medium.bytes().len().div_ceil(3) * 4;

@@ -1,12 +1,12 @@
 //! One turn as a session remembers it.
 
-use crate::CallInfo;
 use crate::Reason;
+use crate::declare::CallInfo;
 use crate::session::approval::{Answer, ApprovalRequest};
 use crate::session::output::{CallResult, Outcome, Turn};
 
 /// The session as a turn found it. The model wrote the turn then, so it is judged by this.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TurnSnapshot {
     pub nonce: u128,
     pub number: u64,
@@ -24,6 +24,15 @@ pub(crate) struct TurnRecord {
     pub claims: u64,
     /// When its request expires, or when whoever drives the turn counts as gone.
     pub lapses_at_ms: u64,
+    /// Whether the host has got the turn as pending, and not yet with its results.
+    pub is_owed: bool,
+    /// The position of the first call that a stop cancels.
+    pub stops_at: Option<usize>,
+    /// Set once a sink has not succeeded. Later sinks then run only with a yes from the decision
+    /// of this number, or from a later one.
+    pub spared_from: Option<u64>,
+    /// The id of each request that it has made, with the position of its call.
+    pub requests: Vec<(usize, String)>,
     pub slots: Vec<Slot>,
 }
 
@@ -33,20 +42,20 @@ pub(crate) struct Slot {
     pub call_id: String,
     pub tool: String,
     pub caller: Option<Box<str>>,
-    pub approval_id: Option<String>,
     pub stage: Stage,
 }
 
-/// A call moves through these in order. It may skip some and never goes back, so it runs only once.
+/// Only the holder of the turn's [`Lease`] starts its calls, so each runs at most once.
 #[derive(Clone, Debug)]
 pub(crate) enum Stage {
     Held {
-        /// As they were sent, unless they are past a limit.
+        /// `None` if they are past a limit, and while a driver has them in memory.
         arguments: Option<String>,
         /// Set if the call was settled together with an earlier one.
         decided: Option<Box<Decided>>,
     },
     Asked(ApprovalRequest),
+    /// The call may have started.
     Running,
     Ended(CallResult),
 }
@@ -56,10 +65,12 @@ pub(crate) enum Stage {
 pub(crate) struct Decided {
     pub request: ApprovalRequest,
     pub answer: Answer,
+    /// Which of the turn's decisions it was part of.
+    pub decision: u64,
 }
 
 /// The right to write to a turn. It ends when the turn's next request is decided.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Lease {
     /// The number alone would not do: it starts again in a session that takes a deleted one's id.
     pub turn: TurnSnapshot,
@@ -67,14 +78,12 @@ pub(crate) struct Lease {
 }
 
 impl TurnSnapshot {
+    #[inline]
     pub fn exposed(&self) -> bool {
         self.sources > 0
     }
 
-    pub fn within_steps(&self, index: usize) -> bool {
-        index < self.steps
-    }
-
+    #[inline]
     pub fn call_info(&self, index: usize) -> CallInfo {
         CallInfo::new(self.nonce, self.number, index)
     }
@@ -96,21 +105,38 @@ impl TurnRecord {
 
     /// The request that the turn waits on.
     pub fn request(&self) -> Option<&ApprovalRequest> {
-        self.slots.iter().find_map(Slot::request)
+        let (index, _) = self.requests.last()?;
+        match &self.slots.get(*index)?.stage {
+            Stage::Asked(request) => Some(request),
+            _ => None,
+        }
     }
 
-    /// The turn as it stands, for someone who does not drive it.
+    /// The id of the latest request for the call at `index`.
+    pub fn request_id(&self, index: usize) -> Option<&str> {
+        self.requests.iter().rfind(|(at, _)| *at == index).map(|(_, id)| &**id)
+    }
+
+    /// The turn as it stands, for someone who does not drive it. Its calls are pending only if it
+    /// has a request to resolve.
     pub fn view(&self) -> Turn {
+        const MAY_STILL_RUN: &str =
+            "The call has not started yet, but it still may. Do not repeat it without checking.";
+        let held = match self.request() {
+            Some(_) => CallResult::of(Reason::ApprovalRequired),
+            None => CallResult::saying(Reason::OutcomeUnknown, Some(MAY_STILL_RUN)),
+        };
         let outcomes = self.slots.iter().enumerate().map(|(index, slot)| {
-            let result = match &slot.stage {
-                Stage::Held { .. } | Stage::Asked(_) => CallResult::of(Reason::ApprovalRequired),
-                Stage::Running => self.snapshot.unknown(index),
-                Stage::Ended(result) => result.clone(),
+            let (result, approval) = match &slot.stage {
+                Stage::Held { .. } => (held.clone(), None),
+                Stage::Asked(request) => (held.clone(), Some(request.clone())),
+                Stage::Running => (self.snapshot.unknown(index), None),
+                Stage::Ended(result) => (result.clone(), None),
             };
             let outcome = Outcome::new(&slot.call_id, &slot.tool, slot.caller.as_deref(), result);
-            Outcome { approval: slot.request().cloned(), ..outcome }
+            Outcome { approval, ..outcome }
         });
-        Turn::new(outcomes.collect())
+        Turn::new(outcomes.collect(), self.stops_at.is_some())
     }
 
     pub fn has_ended(&self) -> bool {
@@ -119,10 +145,10 @@ impl TurnRecord {
 }
 
 impl Slot {
-    pub fn request(&self) -> Option<&ApprovalRequest> {
-        match &self.stage {
-            Stage::Asked(request) => Some(request),
-            _ => None,
+    /// A known end is never replaced by `outcome_unknown`, whichever is saved last.
+    pub fn end(&mut self, result: &CallResult) {
+        if !result.is_unknown() || !matches!(&self.stage, Stage::Ended(old) if !old.is_unknown()) {
+            self.stage = Stage::Ended(result.clone());
         }
     }
 }

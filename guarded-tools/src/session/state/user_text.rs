@@ -43,12 +43,10 @@ impl UserText {
                 && tokens(value).nth(1).is_some()
                 && messages.contains(&phrase(value))
         };
-        let judged = destinations.iter().map(|(path, value)| Destination {
-            path: path.clone(),
-            value: value.clone(),
-            named_by_user: named(value),
-        });
-        judged.collect()
+        let judge = |(path, value): &(String, String)| {
+            Destination::new(path.clone(), value.clone(), named(value))
+        };
+        destinations.iter().map(judge).collect()
     }
 }
 

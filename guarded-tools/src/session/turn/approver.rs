@@ -1,60 +1,50 @@
-//! Waits for the session's approver, and keeps a stored request's lease alive meanwhile.
+//! Waits for the session's approver, and keeps the request's lease alive meanwhile.
 
-use std::future::{pending, poll_fn};
-use std::pin::pin;
-use std::task::Poll;
-
-use crate::session::approval::{ApprovalRequest, Decision, Verdict};
-use crate::session::contain::{Deadline, Fault};
+use crate::Reason;
+use crate::session::approval::{ApprovalRequest, Decision};
+use crate::session::contain::{Fault, within};
 use crate::session::guard::Guard;
-use crate::session::interrupts::Watch;
-use crate::session::persist::ASKER_LEASE;
-use crate::session::span::CallSpan;
-use crate::sys::{Timer, clock};
+use crate::session::persist::SHORT_LEASE;
+use crate::session::state::Lease;
+use crate::sys::{Timer, clock, race};
 
-/// The approver's decision, or `None` if the request has expired or was settled elsewhere. Without
-/// an approver, every request is deferred.
+/// The approver's decision, or why the wait for it has ended. Without an approver, every request is
+/// deferred. `interrupts` is their count when the turn began.
 pub(super) async fn consult(
     guard: &Guard,
     request: &ApprovalRequest,
-    watch: &Watch<'_>,
-) -> Option<Decision> {
-    let Some(approver) = &guard.settings.approver else { return Some(Decision::defer()) };
-    let mut answer = pin!(async {
-        let mut deadline = Deadline::new(guard.settings.approval_ttl);
-        match deadline.run(&CallSpan::none(), || approver(request.clone())).await {
-            Ok(decision) => Some(decision),
-            Err(fault @ Fault::Panicked(_)) => Some(unavailable(format!("the approver {fault}"))),
-            Err(Fault::TimedOut(_)) => None,
+    lease: Lease,
+    interrupts: u64,
+) -> Result<Decision, Reason> {
+    let Some(approver) = &guard.settings.approver else { return Ok(Decision::defer()) };
+    // A sub-agent's wait for a human does not count against the calls that delegate.
+    let _pauses: Vec<_> = guard.ancestors().map(|call| call.pauses.begin()).collect();
+    let answered = async {
+        match within(guard.settings.approval_ttl, async { approver(request.clone()).await }).await {
+            Ok(decision) => Ok(decision),
+            Err(fault @ Fault::Panicked(_)) => Ok(unavailable(format!("the approver {fault}"))),
+            Err(Fault::TimedOut(_)) => Err(Reason::ApprovalExpired),
         }
-    });
-    let mut settled = pin!(keep_alive(guard, request));
-    poll_fn(|cx| {
-        if watch.poll(cx).is_ready() {
-            return Poll::Ready(Some(interrupt()));
-        }
-        match answer.as_mut().poll(cx) {
-            Poll::Pending => settled.as_mut().poll(cx).map(|()| None),
-            answered => answered,
-        }
-    })
-    .await
+    };
+    let interrupted = async {
+        guard.interrupted(interrupts).await;
+        Err(Reason::Interrupted)
+    };
+    race(interrupted, race(answered, async { Err(keep_alive(guard, lease).await) })).await
 }
 
 /// Ends when the request no longer waits.
-async fn keep_alive(guard: &Guard, request: &ApprovalRequest) {
-    if guard.keeper.id().is_none() {
-        return pending().await;
-    }
+async fn keep_alive(guard: &Guard, lease: Lease) -> Reason {
     loop {
         // The lease outlasts one renewal that fails.
-        Timer::new(ASKER_LEASE / 3).await;
-        let id = request.id().to_owned();
-        let renew = guard
-            .keeper
-            .update(move |state| state.ledger.renew(&id, |_| clock::after(ASKER_LEASE)));
-        if let Ok(false) = renew.await {
-            return;
+        Timer::new(SHORT_LEASE / 3).await;
+        let renewed = guard.state.update(move |state| {
+            state.may_start(lease.turn.number, 0, false)?;
+            let is_held = state.ledger.renew(lease, |_| clock::after(SHORT_LEASE));
+            is_held.then_some(()).ok_or(Reason::ApprovalExpired)
+        });
+        if let Ok(Err(reason)) = renewed.await {
+            return reason;
         }
     }
 }
@@ -63,8 +53,4 @@ pub(super) fn unavailable(error: String) -> Decision {
     let mut decision = Decision::unavailable();
     decision.answer.error = Some(error);
     decision
-}
-
-pub(super) fn interrupt() -> Decision {
-    Decision::new(Verdict::Interrupt).stop()
 }

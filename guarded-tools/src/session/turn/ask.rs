@@ -1,293 +1,265 @@
-//! Puts a call's question to a human, and goes on with the answer or leaves the turn waiting.
+//! Puts a call's question to a human, and gets their answer or leaves the turn waiting.
 
-use super::approver::{consult, interrupt, unavailable};
-use super::claim::{Settlement, Won};
-use super::driver::{Driver, Flow};
+use super::approver::{consult, unavailable};
+use super::claim::{Claim, claim};
+use super::look_ahead::look_ahead;
+use super::progress::Progress;
 use crate::Reason;
 use crate::session::approval::{ApprovalRequest, Decision, Verdict};
 use crate::session::audit::{Details, EventKind};
-use crate::session::interrupts::Watch;
-use crate::session::output::{CallResult, Outcome, Turn};
-use crate::session::persist::{ASKER_LEASE, Asker, Fate, Unsaved};
-use crate::session::pipeline::{Call, Draft};
+use crate::session::call::{Call, NewRequest};
+use crate::session::guard::{Guard, Origin};
+use crate::session::output::{CallResult, Turn};
+use crate::session::persist::{SHORT_LEASE, SaveStatus, Unsaved};
 use crate::session::state::{
-    Claim, Lease, MAX_WAITING, NO_PLACE, Slot, Stage, State, TurnSnapshot,
+    Decided, Lease, MAX_RESULT_BYTES, MAX_WAITING, NO_PLACE, Stage, State, result_bytes,
 };
 use crate::sys::clock;
 
-const MAX_FOLLOWING: usize = 64;
+/// How often one call may ask. A preview that differs each time could else ask for ever.
+const MAX_ASKS: usize = 4;
 
-/// What became of a request while its asker was there.
-enum Reply {
-    Claimed(Claim<Box<Won>>),
-    /// It waits for the host's `resolve`.
-    Deferred(ApprovalRequest),
-    /// It was never made.
-    Refused(CallResult),
+/// What came of a question.
+pub(super) enum Asked {
+    Decided(Decided),
+    /// The call ends without a human's answer.
+    Ended(CallResult),
+    /// The turn is no longer ours to drive, and this is how it stands.
+    Left(Turn),
 }
 
-impl<'a> Driver<'a> {
-    /// Takes the turn to its end, or to a request that the host must resolve.
-    pub async fn drive(&mut self, mut flow: Flow<'a>) -> Turn {
-        loop {
-            flow = match self.advance(flow).await {
-                Flow::Leave(turn) => return turn,
-                Flow::Ask(call, draft) => Box::pin(self.ask(*call, draft)).await,
-                flow => flow,
-            };
+pub(super) async fn ask(
+    turn: &mut Progress<'_>,
+    call: &mut Call<'_>,
+    new: Box<NewRequest>,
+) -> Asked {
+    (turn.begun, call.is_running, call.decided, call.details) = (turn.next(), false, None, None);
+    if let Some(result) = turn.halted().or_else(|| cannot_ask(turn)) {
+        return Asked::Ended(result);
+    }
+    let answered = match record_request(turn, new).await {
+        Ok(Ok(request)) => get_answer(turn, call, request).await,
+        Ok(Err(result)) => return Asked::Ended(result),
+        Err(unsaved) => Err(unsaved),
+    };
+    match answered {
+        Ok(asked) => asked,
+        Err(Unsaved { error, status }) => {
+            withdraw(turn, call, CallResult::unsaved(&error), status).await
         }
     }
+}
 
-    async fn ask(&mut self, mut call: Call<'a>, draft: Box<Draft>) -> Flow<'a> {
-        let Some(watch) = self.guard.interrupts.watch(self.scope.epoch, &draft.id) else {
-            return self.end(call, CallResult::of(Reason::Interrupted));
+fn cannot_ask(turn: &Progress) -> Option<CallResult> {
+    const TOO_LARGE: &str = "Nothing ran. The call needs a person's approval, and the results \
+        before it in this turn are too large to keep meanwhile. Make it again, in a turn of its own.";
+    let guard = turn.guard;
+    let earlier = || turn.outcomes.iter().flatten().map(|outcome| result_bytes(&outcome.result));
+    let (message, error) = if guard.lineage().any(|guard| guard.toolbox.grant.autonomous) {
+        (None, "the agent is autonomous")
+    } else if is_sub_agent(guard) && guard.settings.approver.is_none() {
+        (None, "a sub-agent can only ask an approver, and there is none")
+    } else if turn.requests.iter().filter(|(at, _)| *at == turn.next()).count() >= MAX_ASKS {
+        (None, "the preview differs each time that it is made")
+    } else if guard.state.id().is_some() && earlier().sum::<usize>() > MAX_RESULT_BYTES {
+        (Some(TOO_LARGE), "the turn's earlier results are too large to store")
+    } else {
+        return None;
+    };
+    Some(CallResult::saying(Reason::ApprovalUnavailable, message).because(error))
+}
+
+fn is_sub_agent(guard: &Guard) -> bool {
+    matches!(guard.origin, Origin::Delegate { .. })
+}
+
+/// Puts the turn in the ledger with the request. After an error, the request may be waiting there.
+async fn record_request(
+    turn: &mut Progress<'_>,
+    new: Box<NewRequest>,
+) -> Result<Result<ApprovalRequest, CallResult>, Unsaved> {
+    let (guard, snapshot, index) = (turn.guard, turn.snapshot(), turn.next());
+    let prepared = async {
+        // Only the user of the topmost session can name a sub-agent's destinations.
+        let users_text = match guard.ancestors().last() {
+            Some(top) => Some(top.guard.state.read(|state| state.user_text.clone()).await?),
+            None => None,
         };
-        let asker = self.guard.keeper.id().map(|_| Asker::new(&draft.id));
-        let reply = match self.reply(&mut call, draft, &watch).await {
-            Ok(reply) => reply,
-            Err(unsaved) => return self.withdraw(call, unsaved).await,
-        };
-        asker.into_iter().for_each(Asker::hand_over);
-        drop(watch);
-        match reply {
-            Reply::Claimed(Claim::Won(won)) => self.carry_out(call, *won).await,
-            Reply::Claimed(Claim::Lost(turn)) => self.adopt(&call, turn),
+        Ok::<_, Unsaved>((users_text, look_ahead(turn).await?))
+    };
+    let (users_text, following) = match prepared.await {
+        Ok(prepared) => prepared,
+        Err(unsaved) => return Ok(Err(CallResult::unsaved(&unsaved.error))),
+    };
+    let earlier_lease = turn.context.lease;
+    let lease = earlier_lease.unwrap_or(Lease { turn: snapshot, claims: 0 });
+    // The lease comes first, so that a drop during the save withdraws the request.
+    turn.hold(Some(lease));
+    turn.requests.push((index, new.id.clone()));
+    let (mut record, expires_at) = (turn.record(lease), clock::after(guard.settings.approval_ttl));
+    record.is_owed |= guard.settings.approver.is_none();
+    record.lapses_at_ms = match guard.settings.approver {
+        Some(_) => expires_at.min(clock::after(SHORT_LEASE)),
+        None => expires_at,
+    };
+
+    let saved = guard.with_ledger(move |state: &mut State| {
+        state.may_start(snapshot.number, index, false).map_err(CallResult::of)?;
+        if earlier_lease.is_some() && !state.ledger.is_held(lease) {
+            return Err(CallResult::of(Reason::ApprovalExpired));
+        } else if state.was_declined(&new.declined_as()) {
+            return Err(CallResult::of(Reason::UserDeclined));
+        } else if state.ledger.waiting().count() >= MAX_WAITING {
+            return Err(CallResult::of(Reason::ApprovalUnavailable).because(NO_PLACE));
+        }
+        let known = (&*state.sources, users_text.as_ref().unwrap_or(&state.user_text));
+        let later =
+            following.iter().map(|new| new.complete(known, snapshot, expires_at, Vec::new()));
+        let request = new.complete(known, snapshot, expires_at, later.collect());
+        let mut record = record.clone();
+        record.slots[index].stage = Stage::Asked(request.clone());
+        state.ledger.ask(record);
+        Ok(request)
+    });
+    let refusal = match saved.await {
+        Ok(Err(refusal)) => refusal,
+        Err(Unsaved { error, status: SaveStatus::NotSent }) => CallResult::unsaved(&error),
+        made => return made,
+    };
+    turn.hold(earlier_lease);
+    turn.requests.pop();
+    Ok(Err(refusal))
+}
+
+/// After an error, the request may still be waiting in the store.
+async fn get_answer(
+    turn: &mut Progress<'_>,
+    call: &mut Call<'_>,
+    request: ApprovalRequest,
+) -> Result<Asked, Unsaved> {
+    let (guard, lease) = (turn.guard, turn.context.lease.expect("a turn that asks has a lease"));
+    report_asked(call, &request);
+    let mut decision = match consult(guard, &request, lease, turn.context.interrupts).await {
+        Ok(decision) => decision,
+        Err(reason) => {
+            return Ok(withdraw(turn, call, CallResult::of(reason), SaveStatus::NotSent).await);
+        }
+    };
+    if decision.answer.verdict == Verdict::Defer && is_sub_agent(guard) {
+        decision = unavailable("a sub-agent's request cannot be deferred".to_owned());
+    } else if matches!(&decision, Decision { answer, permits, also } if answer.verdict == Verdict::Defer && permits.is_empty() && also.is_empty())
+    {
+        return defer(turn, call, request, lease).await;
+    }
+    loop {
+        let stop = decision.answer.stop;
+        match claim(guard, request.id(), decision).await? {
+            Ok(Claim::First(claimed, decisions)) => {
+                turn.resume(*claimed, decisions);
+                let decided = turn.decided.remove(&turn.next());
+                return Ok(Asked::Decided(decided.expect("the call has been decided")));
+            }
+            Ok(Claim::Late(Some(recorded))) => return Ok(adopt(turn, call, recorded)),
             // Someone else settled it, so long ago that the turn is forgotten.
-            Reply::Claimed(Claim::Unknown) => {
-                self.scope.lease = None;
-                self.leave_unconfirmed(call, self.snapshot().unknown(self.outcomes.len()))
+            Ok(Claim::Late(None)) => {
+                return Ok(leave_unconfirmed(turn, call, lease.turn.unknown(turn.next())));
             }
-            Reply::Deferred(request) => self.leave_waiting(&call, request),
-            Reply::Refused(result) => self.end(call, result),
+            // An approver's decision that cannot be carried out counts as `unavailable`.
+            Err(error) => decision = unavailable(error.to_string()),
         }
-    }
-
-    /// After an error the request may be waiting in the store.
-    async fn reply(
-        &mut self,
-        call: &mut Call<'a>,
-        draft: Box<Draft>,
-        watch: &Watch<'_>,
-    ) -> Result<Reply, Unsaved> {
-        let guard = self.guard;
-        let lease_before = self.scope.lease;
-        let request = match self.record_request(draft).await {
-            Ok(Ok(request)) => request,
-            Err(unsaved) if unsaved.fate != Fate::NotSent => return Err(unsaved),
-            not_made => {
-                self.scope.lease = lease_before;
-                let unsaved = |unsaved: Unsaved| Some(CallResult::unsaved(&unsaved.error));
-                let result = not_made.map_or_else(unsaved, Result::err);
-                return Ok(Reply::Refused(result.expect("the request was not made")));
-            }
-        };
-        report_asked(call, &request, guard.settings.observe_values);
-
-        let id = request.id().to_owned();
-        let Some(mut decision) = consult(guard, &request, watch).await else {
-            let expire = move |state: &mut State| state.ledger.abandon_request(&id);
-            guard.keeper.update(expire).await?;
-            let id = request.id().to_owned();
-            return guard
-                .with_ledger(move |state| state.ledger.recall(&id))
-                .await
-                .map(Reply::Claimed);
-        };
-        if decision.answer.verdict == Verdict::Defer
-            && decision.also.is_empty()
-            && decision.permits.is_empty()
-        {
-            if guard.settings.approver.is_some() {
-                guard.keeper.update(move |state| state.ledger.renew(&id, |_| u64::MAX)).await?;
-            }
-            if watch.release() {
-                return Ok(Reply::Deferred(request));
-            }
-            decision = interrupt();
-        }
-        self.claim(&request, decision).await.map(Reply::Claimed)
-    }
-
-    /// An approver's decision that cannot be carried out counts as `unavailable`.
-    async fn claim(
-        &self,
-        request: &ApprovalRequest,
-        mut decision: Decision,
-    ) -> Result<Claim<Box<Won>>, Unsaved> {
-        loop {
-            let stop = decision.answer.stop;
-            let claimed =
-                match Settlement::check(self.guard, request, self.snapshot(), decision).await {
-                    Ok(settlement) => settlement.claim(self.guard, request.id()).await?,
-                    Err(error) => Err(error),
-                };
-            match claimed {
-                Ok(claim) => return Ok(claim),
-                Err(error) => decision = unavailable(error.to_string()),
-            }
-            decision.answer.stop = stop;
-        }
-    }
-
-    /// Puts the request in the ledger, and the turn with it if this is its first.
-    async fn record_request(
-        &mut self,
-        draft: Box<Draft>,
-    ) -> Result<Result<ApprovalRequest, CallResult>, Unsaved> {
-        let not_sent = |unsaved| Unsaved { fate: Fate::NotSent, ..unsaved };
-        let following = self.look_ahead().await.map_err(not_sent)?;
-        let (turn, settings) = (self.snapshot(), &self.guard.settings);
-        let slots = self.scope.lease.is_none().then(|| self.slots());
-        // The lease comes first, so that a drop during the save withdraws the request.
-        let lease = *self.scope.lease.get_or_insert(Lease { turn, claims: 0 });
-        self.saved = self.outcomes.len();
-        let expires_at = clock::after(settings.approval_ttl);
-        let has_asker = settings.approver.is_some() && self.guard.keeper.id().is_some();
-
-        let record = move |state: &mut State| {
-            if state.was_declined(draft.declined_as) {
-                return Err(CallResult::of(Reason::UserDeclined));
-            }
-            if state.ledger.waiting().count() >= MAX_WAITING {
-                return Err(CallResult::of(Reason::ApprovalUnavailable).because(NO_PLACE));
-            }
-            let following =
-                following.iter().map(|later| later.request(state, turn, expires_at, Vec::new()));
-            let request = draft.request(state, turn, expires_at, following.collect());
-            if let Some(slots) = &slots {
-                state.ledger.insert(turn, slots.clone());
-            }
-            let lapses_at =
-                if has_asker { expires_at.min(clock::after(ASKER_LEASE)) } else { expires_at };
-            state.ledger.ask(lease, request.clone(), lapses_at).map_err(CallResult::of)?;
-            Ok(request)
-        };
-        self.guard.with_ledger(record).await
-    }
-
-    /// The questions that the turn's later calls would have, as things stand.
-    async fn look_ahead(&self) -> Result<Vec<Draft>, Unsaved> {
-        let (asking, mut following) = (self.outcomes.len(), Vec::new());
-        let mut later =
-            (asking + 1..self.calls.len()).filter(|&index| self.runs_alone(index)).peekable();
-        if !self.guard.settings.look_ahead || later.peek().is_none() {
-            return Ok(following);
-        }
-        let mut forecast = self.guard.keeper.update(|state| state.forecast()).await?;
-        let trial =
-            |index: usize| Call::trial(self.guard, self.calls[index].sent(index), self.snapshot());
-        trial(asking).try_out(&mut forecast);
-        for index in later {
-            let mut call = trial(index);
-            let Some((why, input)) = call.try_out(&mut forecast) else { continue };
-            if !self.decided.contains_key(&index) {
-                following.extend(call.foresee(why, input).await);
-            }
-            if following.len() == MAX_FOLLOWING {
-                break;
-            }
-        }
-        Ok(following)
-    }
-
-    fn slots(&self) -> Vec<Slot> {
-        let slots = self.calls.iter().enumerate().map(|(index, call)| {
-            let sent = call.sent(index);
-            let stage = match self.outcomes.get(index) {
-                Some(Some(outcome)) => Stage::Ended(outcome.result.clone()),
-                _ => {
-                    let arguments = sent.arguments.filter(|_| self.snapshot().within_steps(index));
-                    Stage::Held { arguments: arguments.map(Into::into), decided: None }
-                }
-            };
-            let (call_id, tool, caller) =
-                (sent.id.into(), sent.tool.into(), sent.caller.map(Into::into));
-            Slot { call_id, tool, caller, approval_id: None, stage }
-        });
-        slots.collect()
-    }
-
-    /// The store has failed while the request may be waiting in it. The model hears that nothing ran
-    /// only once the store has confirmed that nothing can.
-    async fn withdraw(&mut self, call: Call<'a>, unsaved: Unsaved) -> Flow<'a> {
-        let (index, refused) = (self.outcomes.len(), CallResult::unsaved(&unsaved.error));
-        let mut fate = unsaved.fate;
-        // The second try learns whether a first one that failed went through all the same.
-        for _ in 0..2 {
-            let Some(lease) = self.scope.lease.filter(|_| fate != Fate::InFlight) else { break };
-            let result = refused.clone();
-            match self
-                .guard
-                .keeper
-                .update(move |state| state.ledger.withdraw(lease, index, &result))
-                .await
-            {
-                Ok(Some(turn)) => return self.adopt(&call, turn),
-                Ok(None) => {
-                    self.scope.lease = None;
-                    return self.end(call, refused);
-                }
-                Err(unsaved) => fate = unsaved.fate,
-            }
-        }
-        self.abandon();
-        const MAY_STILL_RUN: &str = "The call has not run yet, but its request for approval could \
-            not be withdrawn, so it still may. Do not repeat it without checking.";
-        let unknown = CallResult::saying(Reason::OutcomeUnknown, Some(MAY_STILL_RUN));
-        self.leave_unconfirmed(call, CallResult { error: refused.error, ..unknown })
-    }
-
-    /// Someone else has ended the turn or drives it, and reports its calls.
-    fn adopt(&mut self, call: &Call, mut turn: Turn) -> Flow<'a> {
-        // The ledger may have cut the outputs that came before.
-        let own = self.take_turn().outcomes;
-        turn.outcomes.splice(..own.len(), own);
-        drop(call.outcome(turn.outcomes[call.sent().index].result.clone()));
-        Flow::Leave(turn)
-    }
-
-    /// Leaves the turn to whoever resolves `request`.
-    fn leave_waiting(&mut self, call: &Call, request: ApprovalRequest) -> Flow<'a> {
-        let pending = CallResult::of(Reason::ApprovalRequired);
-        self.outcomes
-            .push(Some(Outcome { approval: Some(request), ..call.outcome(pending.clone()) }));
-        for (index, later) in self.calls.iter().enumerate().skip(self.outcomes.len()) {
-            let sent = later.sent(index);
-            self.outcomes.push(Some(Outcome::new(
-                sent.id,
-                sent.tool,
-                sent.caller,
-                pending.clone(),
-            )));
-        }
-        Flow::Leave(self.take_turn())
-    }
-
-    /// Gives the rest of the turn a result that says that its ends are not known here.
-    fn leave_unconfirmed(&mut self, mut call: Call<'a>, result: CallResult) -> Flow<'a> {
-        loop {
-            let error = result.error.as_deref().map(Into::into);
-            let _ = call.report(EventKind::Unconfirmed, |details| Details { error, ..details });
-            self.outcomes.push(Some(call.outcome(result.clone())));
-            if self.outcomes.len() == self.calls.len() {
-                return Flow::Leave(self.take_turn());
-            }
-            call = self.next_call();
-        }
-    }
-
-    fn snapshot(&self) -> TurnSnapshot {
-        self.scope.snapshot.expect("a turn that asks has arrived")
+        decision.answer.stop = stop;
     }
 }
 
-fn report_asked(call: &mut Call, request: &ApprovalRequest, with_values: bool) {
+/// Leaves the turn to whoever resolves `request`.
+async fn defer(
+    turn: &mut Progress<'_>,
+    call: &Call<'_>,
+    request: ApprovalRequest,
+    lease: Lease,
+) -> Result<Asked, Unsaved> {
+    if turn.guard.settings.approver.is_some() {
+        let deferred = turn.guard.state.update(move |state| {
+            state.ledger.renew(lease, |_| u64::MAX);
+            state.ledger.turn_mut(lease).into_iter().for_each(|turn| turn.is_owed = true);
+        });
+        deferred.await?;
+    }
+    // An interrupt leaves a turn alone while it has a driver, so the driver looks after letting go.
+    turn.hold(None);
+    if let Some(result) = turn.halted() {
+        turn.hold(Some(lease));
+        return Ok(withdraw(turn, call, result, SaveStatus::NotSent).await);
+    }
+    let pending = CallResult::of(Reason::ApprovalRequired);
+    call.span.record(pending.status(), pending.reason);
+    Ok(Asked::Left(turn.leave(&pending, Some(request))))
+}
+
+/// Ends the rest of the turn with `result`. The model hears that nothing ran only once the store has
+/// confirmed that nothing can. `status` is that of the turn's last save.
+async fn withdraw(
+    turn: &mut Progress<'_>,
+    call: &Call<'_>,
+    mut result: CallResult,
+    mut status: SaveStatus,
+) -> Asked {
+    let index = turn.next();
+    // The second try learns whether a first one that failed went through all the same.
+    for _ in 0..2 {
+        let Some(lease) = turn.context.lease.filter(|_| status != SaveStatus::InFlight) else {
+            break;
+        };
+        let ended = result.clone();
+        match turn
+            .guard
+            .state
+            .update(move |state| state.ledger.withdraw(lease, index, &ended))
+            .await
+        {
+            Ok(Some(recorded)) => return adopt(turn, call, recorded),
+            Ok(None) => {
+                turn.hold(None);
+                turn.halt = Some(result.clone());
+                return Asked::Ended(result);
+            }
+            Err(unsaved) => {
+                (status, result) = (unsaved.status, CallResult::unsaved(&unsaved.error))
+            }
+        }
+    }
+    turn.abandon();
+    const MAY_STILL_RUN: &str = "The call has not run yet, but its request for approval could not \
+        be withdrawn, so it still may. Do not repeat it without checking.";
+    let unknown = CallResult::saying(Reason::OutcomeUnknown, Some(MAY_STILL_RUN));
+    leave_unconfirmed(turn, call, CallResult { error: result.error, ..unknown })
+}
+
+/// Someone else has ended the turn or drives it, and reports its calls.
+fn adopt(turn: &mut Progress, call: &Call, mut recorded: Turn) -> Asked {
+    // The ledger may have cut the outputs that came before.
+    let own = turn.take_turn().outcomes;
+    recorded.outcomes.splice(..own.len(), own);
+    let result = &recorded.outcomes[call.sent.index].result;
+    call.span.record(result.status(), result.reason);
+    Asked::Left(recorded)
+}
+
+/// Gives the rest of the turn a result that says that its ends are not known here.
+fn leave_unconfirmed(turn: &mut Progress, call: &Call, result: CallResult) -> Asked {
+    call.span.record(result.status(), result.reason);
+    call.report_unconfirmed(&result);
+    (turn.next() + 1..turn.calls.len()).for_each(|at| turn.call(at).report_unconfirmed(&result));
+    Asked::Left(turn.leave(&result, None))
+}
+
+fn report_asked(call: &mut Call, request: &ApprovalRequest) {
     call.details().approval_id = Some(request.id().to_owned());
-    let _ = call.report(EventKind::Asked, |details| Details {
+    let _ = call.report(EventKind::Asked, |all, with_values| Details {
         why: Some(request.why()),
         sources: request.sources().to_vec(),
         arguments: with_values.then(|| request.arguments().clone()),
         preview: request.preview().filter(|_| with_values).map(Into::into),
-        ..details
+        ..all
     });
 }

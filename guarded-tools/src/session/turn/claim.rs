@@ -2,148 +2,132 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
-use crate::digest::Digest;
+use super::progress::busy_until;
 use crate::session::approval::{Answer, ApprovalRequest, Decision, Given, PermitInfo, Verdict};
 use crate::session::audit::EventKind;
-use crate::session::grants::invalid_permit;
-use crate::session::guard::{Catalogue, Guard, busy_until};
-use crate::session::output::CallResult;
+use crate::session::call::stages::try_edit;
+use crate::session::call::{Call, Sent};
+use crate::session::grants::{check_permit, invalid_permit, report_permit};
+use crate::session::guard::Guard;
+use crate::session::output::{CallResult, Turn};
 use crate::session::persist::Unsaved;
-use crate::session::pipeline::{Call, Sent};
-use crate::session::state::{Admission, Claim, Decided, Stage, State, TurnRecord, TurnSnapshot};
+use crate::session::state::{Decided, Lease, Stage, State, TurnRecord, TurnSnapshot};
 use crate::sys::clock;
-use crate::{Error, ErrorKind, Reason};
+use crate::{Error, ErrorKind};
 
-/// A decision that can be carried out.
-pub(super) struct Settlement {
-    answer: Answer,
-    later: Vec<Decided>,
-    permits: Vec<PermitInfo>,
+/// What came of a decision.
+pub(super) enum Claim {
+    /// It was the first, and its caller drives the turn from here. The request's own decision comes
+    /// before those about later calls.
+    First(Box<TurnRecord>, Vec<Decided>),
+    /// Another was first, or the request had lapsed. This is the turn, if it is remembered.
+    Late(Option<Turn>),
 }
 
-/// The first decision on a request, with the turn that its caller now drives.
-pub(super) struct Won {
-    pub turn: TurnRecord,
-    pub decided: Decided,
-    /// The claim has recorded the call's start, or else its end with this result.
-    pub admission: Result<Admission, CallResult>,
-}
-
-impl Won {
-    pub fn index(&self) -> usize {
-        self.decided.request.0.binding.index
-    }
-}
-
-impl Settlement {
-    /// Gives the decision back if it has parts that must be [checked](Self::check).
-    pub fn plain(decision: Decision) -> Result<Self, Box<Decision>> {
-        let is_edit = matches!(decision.answer.verdict, Verdict::Edit(_));
-        if is_edit || !decision.permits.is_empty() || !decision.also.is_empty() {
-            return Err(Box::new(decision));
-        }
-        Ok(Self { answer: decision.answer, later: Vec::new(), permits: Vec::new() })
-    }
-
-    pub async fn check(
-        guard: &Guard,
-        request: &ApprovalRequest,
-        turn: TurnSnapshot,
-        decision: Decision,
-    ) -> Result<Self, Error> {
-        let mut given = Given::new(&decision);
-        check_one(guard, request, turn, &decision, &mut given).await?;
-        let (mut later, mut seen) = (Vec::new(), BTreeSet::new());
-        for (id, also) in &decision.also {
-            let following = request.following().iter().find(|following| following.id() == id);
-            let following = following
-                .ok_or_else(|| invalid("an id in `also` is none of the request's `following`"))?;
-            if !seen.insert(id) {
-                return Err(invalid("`also` has the same id twice"));
-            } else if !also.also.is_empty() {
-                return Err(invalid("a decision in `also` cannot have an `also` of its own"));
-            }
-            check_one(guard, following, turn, also, &mut given).await?;
-            let by = also.answer.by.clone().or_else(|| decision.answer.by.clone());
-            later.push(Decided {
-                request: following.clone(),
-                answer: Answer { by, ..also.answer.clone() },
-            });
-        }
-        let permits = given.permits().map_err(invalid)?;
-        Ok(Self { answer: decision.answer, later, permits })
-    }
-
-    /// The inner error is for permits that have no room. The request then still waits.
-    pub async fn claim(
-        self,
-        guard: &Guard,
-        id: &str,
-    ) -> Result<Result<Claim<Box<Won>>, Error>, Unsaved> {
-        let (settlement, id) = (Arc::new(self), id.to_owned());
-        let (this, catalogue) = (Arc::clone(&settlement), guard.catalogue());
-        let remember_declines = guard.settings.remember_declines;
-        let claim = guard
-            .with_ledger(move |state| this.apply(state, &id, &catalogue, remember_declines))
-            .await?;
-        if let Ok(Claim::Won(_)) = claim {
-            settlement
-                .permits
-                .iter()
-                .for_each(|permit| guard.report_permit(EventKind::Permitted, permit));
-        }
-        Ok(claim.map_err(invalid_permit))
-    }
-
-    fn apply(
-        &self,
-        state: &mut State,
-        id: &str,
-        catalogue: &Catalogue,
-        remember_declines: bool,
-    ) -> Result<Claim<Box<Won>>, String> {
-        let Some((request, _)) = state.ledger.asked(id) else { return Ok(state.ledger.recall(id)) };
-        let decided = Decided { request: request.clone(), answer: self.answer.clone() };
-        state.permits.add(&self.permits, clock::now())?;
-        for Decided { request, answer } in self.later.iter().chain([&decided]) {
-            if answer.verdict == Verdict::Decline && remember_declines {
-                state.decline(request.0.binding.call);
-                state.decline(Digest::of_call(request.tool(), request.arguments()));
-            }
-        }
-        let (tool, timeout) = catalogue(decided.request.tool());
-        let admission = match refusal(&self.answer) {
-            Some(result) => Err(result),
-            // A tool that is gone fails when the call is validated again.
-            None => tool.map_or(Ok(Admission::default()), |tool| {
-                tool.readmit(state).map_err(CallResult::of)
-            }),
-        };
-        let stage = admission
-            .as_ref()
-            .map_or_else(|result| Stage::Ended(result.clone()), |_| Stage::Running);
-        let turn = state.ledger.claim(id, stage, &self.later, busy_until(timeout));
-        Ok(turn
-            .map_or(Claim::Unknown, |turn| Claim::Won(Box::new(Won { turn, decided, admission }))))
-    }
-}
-
-/// How a call ends with this answer, unless it is a yes.
-pub(super) fn refusal(answer: &Answer) -> Option<CallResult> {
-    let reason = match answer.verdict {
-        Verdict::Approve | Verdict::Edit(_) => return None,
-        Verdict::Decline => Reason::UserDeclined,
-        Verdict::Unavailable | Verdict::Defer => Reason::ApprovalUnavailable,
-        Verdict::Interrupt => Reason::Interrupted,
+/// The inner error is for a decision that cannot be carried out. The request then still waits.
+pub(super) async fn claim(
+    guard: &Arc<Guard>,
+    id: &str,
+    decision: Decision,
+) -> Result<Result<Claim, Error>, Unsaved> {
+    let id = id.to_owned();
+    let found = guard.with_ledger(move |state| {
+        let turn = state.ledger.waiting_on(&id);
+        let waiting = turn.and_then(|turn| Some((turn.request()?.clone(), turn.lease())));
+        waiting.ok_or_else(|| state.ledger.recall(&id))
+    });
+    let (request, lease) = match found.await? {
+        Ok(waiting) => waiting,
+        Err(turn) => return Ok(Ok(Claim::Late(turn))),
     };
-    let result = CallResult::saying(reason, answer.message.as_deref());
-    Some(CallResult { error: answer.error.as_deref().map(Into::into), ..result })
+    let (decisions, permits) = match check(guard, &request, lease, &decision).await {
+        Ok(checked) => checked,
+        Err(error) => return Ok(Err(error)),
+    };
+    let is_stop = decisions.iter().any(|decided| decided.answer.stop);
+
+    let (given, remembers_declines) = (permits.clone(), guard.settings.remember_declines);
+    let timeout = guard.timeout(guard.look_up(request.tool()));
+    let claimed = guard.with_ledger(move |state| {
+        if state.ledger.waiting_on(request.id()).is_none() {
+            return Ok(Claim::Late(state.ledger.recall(request.id())));
+        }
+        state.permits.add(&given, clock::now())?;
+        record_noes(state, lease, &decisions, remembers_declines);
+        let stage =
+            CallResult::of_answer(&decisions[0].answer).map_or(Stage::Running, Stage::Ended);
+        let turn = state.ledger.claim(request.id(), stage, busy_until(timeout));
+        Ok(Claim::First(Box::new(turn.expect("the request waits")), decisions.clone()))
+    });
+    let claim = claimed.await?.map_err(invalid_permit);
+    if let Ok(Claim::First(..)) = claim {
+        permits.iter().for_each(|permit| report_permit(guard, EventKind::Permitted, permit));
+        if is_stop {
+            stop_ancestors(guard).await;
+        }
+    }
+    Ok(claim)
 }
 
-/// Checks what a decision says of its own call, and adds its permits and its edit to `given`.
+/// Records the declines and the first stop among the decisions.
+fn record_noes(state: &mut State, lease: Lease, decisions: &[Decided], remembers_declines: bool) {
+    for Decided { request, answer, .. } in decisions {
+        if answer.verdict == Verdict::Decline && remembers_declines {
+            let (tool, preview) = (request.tool(), request.raw_preview());
+            let digests = request.0.binding.declined_as(tool, request.arguments(), preview);
+            digests.into_iter().for_each(|digest| state.decline(digest));
+        }
+    }
+    let stops = decisions.iter().filter(|decided| decided.answer.stop);
+    let stops_at = stops.map(|decided| decided.request.0.binding.index + 1).min();
+    if let (Some(at), Some(turn)) = (stops_at, state.ledger.turn_mut(lease)) {
+        turn.stops_at = Some(turn.stops_at.map_or(at, |earlier| earlier.min(at)));
+        state.stop.get_or_insert((lease.turn.number, at));
+    }
+}
+
+/// A human who stops a sub-agent has stopped the sessions above it too.
+async fn stop_ancestors(guard: &Guard) {
+    for call in guard.ancestors() {
+        call.is_stopped.store(true, SeqCst);
+        let stop = (call.turn.number, call.index + 1);
+        let _ = call.guard.state.insist(move |state| _ = state.stop.get_or_insert(stop)).await;
+    }
+}
+
+/// Gives what the decision says of each call, and its permits.
+async fn check(
+    guard: &Arc<Guard>,
+    request: &ApprovalRequest,
+    lease: Lease,
+    decision: &Decision,
+) -> Result<(Vec<Decided>, Vec<PermitInfo>), Error> {
+    let (mut parts, mut seen) = (vec![(request, decision)], BTreeSet::new());
+    for (id, also) in &decision.also {
+        let following = request.following().iter().find(|following| following.id() == id);
+        let unknown = || invalid("an id in `also` is none of the request's `following`");
+        parts.push((following.ok_or_else(unknown)?, also));
+        if !seen.insert(id) {
+            return Err(invalid("`also` has the same id twice"));
+        } else if !also.also.is_empty() {
+            return Err(invalid("a decision in `also` cannot have an `also` of its own"));
+        }
+    }
+    let (mut given, mut decisions) = (Given::new(decision), Vec::new());
+    for (request, part) in parts {
+        check_one(guard, request, lease.turn, part, &mut given).await?;
+        let by = part.answer.by.clone().or_else(|| decision.answer.by.clone());
+        let (request, answer) = (request.clone(), Answer { by, ..part.answer.clone() });
+        decisions.push(Decided { request, answer, decision: lease.claims });
+    }
+    Ok((decisions, given.permits().map_err(invalid)?))
+}
+
+/// Checks what a decision says of one call, and adds its permits and its edit to `given`.
 async fn check_one(
-    guard: &Guard,
+    guard: &Arc<Guard>,
     request: &ApprovalRequest,
     turn: TurnSnapshot,
     decision: &Decision,
@@ -154,16 +138,17 @@ async fn check_one(
         return Err(invalid("`defer` stands alone, with no `also` or `permit`"));
     } else if !answer.verdict.is_yes() && !permits.is_empty() {
         return Err(invalid("only an approval or an edit can give a permit"));
+    } else if guard.tool_of(request).is_none() {
+        // The call will expire, and the human meant their permits for the tool as it was.
+        return Ok(());
     }
-    given.grant(decision, |permit| guard.check_permit(permit))?;
+    given.grant(decision, |permit| check_permit(guard, permit))?;
     let Verdict::Edit(arguments) = &answer.verdict else { return Ok(()) };
 
     let sent = Sent { index: request.0.binding.index, tool: request.tool(), ..Sent::default() };
-    let edited = Call::trial(guard, sent, turn).try_edit(arguments).await;
-    let id = request.id();
-    let edited =
-        edited.map_err(|why| invalid(&format!("the edit of request {id} is refused: {why}")))?;
-    given.edit(request, edited);
+    let edited = try_edit(&mut Call::without_span(guard, sent, Some(turn)), arguments).await;
+    let refused = |why| invalid(&format!("the edit of request {} is refused: {why}", request.id()));
+    given.edit(request, edited.map_err(refused)?);
     Ok(())
 }
 

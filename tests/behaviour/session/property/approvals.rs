@@ -60,7 +60,8 @@ impl Run {
         let handle = self.rng.usize(..self.handles.len());
         let session = &self.handles[handle];
         match self.rng.u8(..40) {
-            0..4 => session.hear("Go on."),
+            0 => session.hear("Go on."),
+            1..4 => block_on(session.reset_limits()).unwrap(),
             4 => self.host_exposed = block_on(session.external("page", "text")).is_ok(),
             5 => block_on(session.reopen(TOOLS[self.rng.usize(..6)])).unwrap(),
             6 => self.world.rights_withdrawn.store(self.rng.u8(..3) == 0, SeqCst),
@@ -108,9 +109,20 @@ impl Run {
         let poll = future.as_mut().poll(&mut Context::from_waker(Waker::noop()));
         drop(future);
         self.world.pause(false);
+        // A sink that was dropped finishes in the background.
+        while self.has_unfinished_sink() {
+            std::thread::yield_now();
+        }
         if let Poll::Ready(turn) = poll {
             self.check(&turn.unwrap(), ids);
         }
+    }
+
+    fn has_unfinished_sink(&self) -> bool {
+        let events = self.world.events();
+        let calls = |kind| events.iter().filter(move |e| e.kind() == kind).map(|e| e.call_id());
+        calls(EventKind::Unconfirmed)
+            .any(|call| !calls(EventKind::Ended).any(|ended| ended == call))
     }
 
     fn check(&mut self, turn: &Turn, ids: Vec<String>) {

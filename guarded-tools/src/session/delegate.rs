@@ -1,12 +1,16 @@
 //! Sub-agents.
 
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
+use super::builder::SessionBuilder;
+use super::guard::{Guard, Origin, RunningCall};
+use super::settings::Settings;
 use crate::declare::child::{Child, Depth};
 use crate::declare::{Agent, CallInfo, Capability};
 use crate::declare::{CapabilityDecl, DataScope, Message};
-use crate::{Session, SessionBuilder};
 
 /// The capability to start a session of agent `A` from inside a tool.
 ///
@@ -52,14 +56,45 @@ impl<A: Agent> Delegate<A> {
 
     /// Sets up a child of the session that is running `call`.
     ///
-    /// The child starts as having seen external data if the call's turn had, or if `call` is from
-    /// [`CallInfo::unique`]. It inherits nothing else: no approver, observer, plan or permit. Its
-    /// task is a model's text, so do not pass that to [`Session::user_message`].
+    /// The child cannot do what its parent could not. It starts exposed if its task may hold
+    /// external data, and exposes its parent in turn. It has the parent's approver, observer and
+    /// stop, lacks the tools that the parent's `only` hides, and its sinks need steps in the parent's
+    /// plans. It does not get the parent's permits.
     ///
-    /// Time that the child waits for a human counts against the tool's time-out. A session more
-    /// than eight levels down refuses every call.
+    /// Its wait for a human does not count against the tool's time-out. With no approver, a call that
+    /// would ask is refused. A session more than eight levels down refuses every call.
     pub fn session(&self, call: &CallInfo) -> SessionBuilder<A> {
-        Session::builder((self.make)()).inside(call.parent())
+        let link = call.link.clone().map(|link| link as Arc<dyn Any + Send + Sync>);
+        let parent = link.and_then(|link| link.downcast::<RunningCall>().ok());
+        let mut settings = Settings::default();
+        if let Some(RunningCall { guard, .. }) = parent.as_deref() {
+            let hides = |guard: &Guard, name| {
+                (guard.toolbox.find)(name).is_some() && !guard.settings.offers(name)
+            };
+            let names = A::tools().into_iter().map(|tool| tool.name());
+            let (hidden, shown): (Vec<_>, Vec<_>) =
+                names.partition(|name| guard.lineage().any(|guard| hides(guard, name)));
+            settings.only =
+                (!hidden.is_empty()).then(|| shown.into_iter().map(Into::into).collect());
+            settings.approver = guard.settings.approver.clone();
+        }
+        let is_exposed = parent.as_deref().is_none_or(Self::may_pass_on_external_data);
+        SessionBuilder {
+            subject: (self.make)(),
+            settings,
+            origin: Origin::Delegate { parent, is_exposed },
+        }
+    }
+
+    /// A tool can have such data from its model, from another child, or from another capability.
+    fn may_pass_on_external_data(call: &RunningCall) -> bool {
+        let is_other_source = |taken: &&CapabilityDecl| {
+            taken.authority.external_data
+                && taken.child.is_none_or(|child| (child.type_id)() != TypeId::of::<A>())
+        };
+        call.turn.exposed()
+            || call.is_source.load(SeqCst)
+            || call.tool.info.decl.capabilities.iter().any(is_other_source)
     }
 }
 

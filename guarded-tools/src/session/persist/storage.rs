@@ -2,20 +2,19 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::askers;
+use super::format::Record;
 use super::queue::Queue;
-use super::record::Record;
 use super::round::{Unsaved, create};
-use crate::session::state::{MAX_SETTLED, State};
+use crate::session::state::State;
 use crate::store::{DynStore, MAX_ID_BYTES};
-use crate::sys::{lock, random};
+use crate::sys::{Signal, clock, lock, random};
 use crate::text::shorten;
 use crate::{Error, ErrorKind};
 
 type Change = dyn Fn(&mut State) + Send + Sync;
 
-pub(crate) enum Keeper {
-    Local(Box<Mutex<State>>),
+pub(crate) enum Storage {
+    Memory { state: Box<Mutex<State>>, interrupts: Signal },
     Stored(Stored),
 }
 
@@ -37,43 +36,78 @@ struct Handle {
     on_demand: Option<Box<Change>>,
 }
 
-impl Keeper {
-    pub fn local(state: State) -> Self {
-        Self::Local(Box::new(Mutex::new(state)))
+impl Storage {
+    pub fn memory(state: State) -> Self {
+        Self::Memory { state: Box::new(Mutex::new(state)), interrupts: Signal::default() }
     }
 
     /// The session's id in its store.
+    #[inline]
     pub fn id(&self) -> Option<&str> {
         match self {
-            Self::Local(_) => None,
+            Self::Memory { .. } => None,
             Self::Stored(stored) => Some(&stored.handle.id),
         }
     }
 
+    /// Tells this process's running turns of an interrupt, without a look at the store.
+    #[inline]
+    pub fn interrupts(&self) -> &Signal {
+        match self {
+            Self::Memory { interrupts, .. } => interrupts,
+            Self::Stored(stored) => &stored.queue.interrupts,
+        }
+    }
+
     /// With a store, `change` runs again after each conflict, so it must touch only the state.
-    pub async fn update<T: Send + 'static>(
+    pub fn update<T: Send + 'static>(
         &self,
+        change: impl Fn(&mut State) -> T + Send + 'static,
+    ) -> impl Future<Output = Result<T, Unsaved>> + Send {
+        self.update_if(true, change)
+    }
+
+    pub fn read<T: Send + 'static>(
+        &self,
+        look: impl Fn(&State) -> T + Send + 'static,
+    ) -> impl Future<Output = Result<T, Unsaved>> + Send {
+        self.update_if(false, move |state| look(state))
+    }
+
+    /// Without `writes`, `change` must leave the state as it is. A store then only loads.
+    pub async fn update_if<T: Send + 'static>(
+        &self,
+        writes: bool,
         change: impl Fn(&mut State) -> T + Send + 'static,
     ) -> Result<T, Unsaved> {
         match self {
-            Self::Local(state) => Ok(change(&mut lock(state))),
+            Self::Memory { state, .. } => Ok(change(&mut lock(state))),
             // The box keeps this future out of the one of a session without a store.
-            Self::Stored(stored) => Box::pin(stored.update(change)).await,
+            Self::Stored(stored) => Box::pin(stored.update(writes, change)).await,
         }
     }
 
     /// For a `Drop`, or a store that is down. `change` must be harmless to repeat, and to lose.
-    pub fn update_soon(&self, change: impl Fn(&mut State) + Send + Sync + 'static) {
+    pub fn update_later(&self, change: impl Fn(&mut State) + Send + Sync + 'static) {
         match self {
-            Self::Local(state) => change(&mut lock(state)),
+            Self::Memory { state, .. } => change(&mut lock(state)),
             Self::Stored(stored) => lock(&stored.handle.deferred).push(Arc::new(change)),
         }
     }
 
+    /// Like [`update`](Self::update), but a change that fails goes with this value's next one.
+    pub async fn insist(
+        &self,
+        change: impl Fn(&mut State) + Send + Sync + 'static,
+    ) -> Result<(), Unsaved> {
+        self.update_later(change);
+        self.update(|_| ()).await
+    }
+
     /// Does nothing to a stored session.
-    pub fn update_local<T>(&self, change: impl FnOnce(&mut State) -> T) -> Option<T> {
+    pub fn update_in_memory<T>(&self, change: impl FnOnce(&mut State) -> T) -> Option<T> {
         match self {
-            Self::Local(state) => Some(change(&mut lock(state))),
+            Self::Memory { state, .. } => Some(change(&mut lock(state))),
             Self::Stored(_) => None,
         }
     }
@@ -112,6 +146,7 @@ impl Stored {
 
     async fn update<T: Send + 'static>(
         &self,
+        writes: bool,
         change: impl Fn(&mut State) -> T + Send + 'static,
     ) -> Result<T, Unsaved> {
         let last_try = Arc::new(Mutex::new(None));
@@ -119,8 +154,9 @@ impl Stored {
         let apply = move |record: &mut Option<Record>| {
             let record = handle.own(record)?;
             let deferred = handle.catch_up(&mut record.state);
+            let writes = writes || !deferred.is_empty() || handle.on_demand.is_some();
             *lock(&this_try) = Some((change(&mut record.state), record.instance, deferred));
-            Ok(())
+            Ok(writes)
         };
         self.queue.submit(Box::new(apply)).await?;
 
@@ -162,9 +198,7 @@ impl Handle {
         if let Some(restrict) = &self.on_demand {
             restrict(state);
         }
-        // Another version of this library may have kept more.
-        state.ledger.trim(MAX_SETTLED);
-        askers::vouch(&mut state.ledger);
+        state.unfinished.retain(|_, lapses_at_ms| *lapses_at_ms > clock::now());
         let deferred = lock(&self.deferred).clone();
         deferred.iter().for_each(|change| change(state));
         deferred

@@ -1,9 +1,10 @@
-//! Format 2 of the record. `record-2.json` is released: never edit it. Changing a tool in `shop.rs`
-//! ends that record's permits and requests.
+//! Formats 2 and 3 of the record. Never edit a released fixture. Changing a tool in `shop.rs` ends
+//! the fixtures' permits and requests.
 
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use guarded_tools::{Decision, ErrorKind, Permit, Provider, SessionBuilder, block_on};
+use guarded_tools::{Decision, ErrorKind, Permit, Provider, block_on};
 use serde_json::{Value, json};
 
 use crate::fixture::reasons;
@@ -11,8 +12,9 @@ use crate::lab::Lab;
 use crate::shop::*;
 
 const VERSION_2: &str = include_str!("../store/record-2.json");
+const VERSION_3: &str = include_str!("../store/record-3.json");
 
-/// Makes a session with something in every part that format 2 adds, as in `record-2.json`.
+/// Makes a session with something in every part of its record, as in `record-3.json`.
 fn lived_in() -> Value {
     let desk = Desk::stored(|builder| builder.planning().look_ahead().approval_ttl(Duration::MAX));
     let open_steps = ["refund", "save", "ship", "shell"].map(Permit::new);
@@ -35,16 +37,21 @@ fn lived_in() -> Value {
     {
         permit(Permit::like(desk.call(tool, arguments).approval().unwrap()));
     }
-    block_on(desk.session().interrupt()).unwrap();
+    desk.hear("Pay bob.");
+    assert_eq!(desk.probe("declare_plan", json!({ "steps": steps })), "done");
 
     let scan = ("scan", json!({ "bytes": 3, "caption": "Page 1" }));
     let turn = desk.turn(&[scan, pay(10), pay(20), pay(30), pay(40), pay(50)]);
     let request = turn.approval().unwrap();
-    let [_, thirty, forty, _] = request.following() else { panic!() };
+    let [twenty, thirty, forty, _] = request.following() else { panic!() };
+    // The second payment then asks anew, after the decline of the first.
+    desk.books.fee.store(1, SeqCst);
     let decision = Decision::decline()
+        .also(twenty.id(), Decision::approve())
         .also(thirty.id(), Decision::edit(r#"{"cents":3}"#).by("ada"))
         .also(forty.id(), Decision::decline().message("Too much."));
     desk.decide(request, decision);
+    desk.books.fee.store(0, SeqCst);
 
     let caller = json!({ "type": "program", "caller_id": "p1" });
     let call = json!({ "type": "function_call", "call_id": "c9", "name": "refund", "arguments": "{\"cents\":60}", "caller": caller });
@@ -80,14 +87,30 @@ fn keys(json: &Value, at: &str) -> Vec<String> {
 }
 
 #[test]
-fn what_is_written_today_is_the_fixtures_layout() {
+fn what_is_written_today_is_format_3() {
     let today = lived_in();
-    assert_eq!((&today["format"], &today["revision"]), (&json!(2), &json!(1)));
-    assert_eq!(keys(&today, ""), keys(&VERSION_2.parse().unwrap(), ""), "{today:#}");
+    assert_eq!(today["format"], 3);
+    assert_eq!(keys(&today, ""), keys(&VERSION_3.parse().unwrap(), ""), "{today:#}");
 }
 
 #[test]
-fn the_fixture_opens_whole() {
+fn format_3_opens_whole() {
+    let desk = holding(VERSION_3);
+    let [twenty, sixty] = &desk.waiting()[..] else { panic!("two wait") };
+    assert_eq!(desk.store.json(), VERSION_3.parse::<Value>().unwrap());
+    assert!(sixty.destinations()[0].named_by_user());
+    assert_eq!(block_on(desk.session().permits()).unwrap().len(), 4);
+
+    let again = desk.decide(twenty, Decision::approve());
+    let turn = desk.decide(again.approval().unwrap(), Decision::approve());
+    let declined = "user_declined";
+    assert_eq!(reasons(&turn), ["done", declined, "done", "done", declined, "earlier_call_failed"]);
+    assert_eq!(turn.outcomes()[0].media()[0].bytes(), [7; 3]);
+    assert_eq!(desk.ran(), ["refund 20 bob", "refund 3 bob"]);
+}
+
+#[test]
+fn format_2_opens_whole() {
     let desk = holding(VERSION_2);
     let [twenty, sixty] = &desk.waiting()[..] else { panic!("two wait") };
     assert_eq!(desk.store.json(), VERSION_2.parse::<Value>().unwrap());
@@ -116,25 +139,29 @@ fn the_fixture_opens_whole() {
 }
 
 #[test]
-fn a_record_that_has_lost_any_addition_is_damaged() {
-    let whole: Value = VERSION_2.parse().unwrap();
+fn a_record_that_has_lost_any_key_is_damaged() {
+    let (two, three): (Value, Value) = (VERSION_2.parse().unwrap(), VERSION_3.parse().unwrap());
+    // Format 2 has no such keys, and shares its permits and plans with format 3.
+    let optional = ["/agent_type", "/except", "/no_other_destination", "/allows/preview"];
     let is_data =
-        |pointer: &String| ["/arguments/", "/exactly/"].iter().any(|map| pointer.contains(map));
-    for pointer in
-        keys(&whole["additions"], "/additions").iter().filter(|pointer| !is_data(pointer))
-    {
+        |pointer: &str| ["/arguments/", "/exactly/"].iter().any(|map| pointer.contains(map));
+    let is_needed =
+        |pointer: &str| !is_data(pointer) && !optional.iter().any(|key| pointer.ends_with(key));
+    let of_two = keys(&two["additions"], "/additions").into_iter().map(|pointer| (&two, pointer));
+    let of_three = keys(&three, "").into_iter().map(|pointer| (&three, pointer));
+    for (whole, pointer) in of_two.chain(of_three).filter(|(_, pointer)| is_needed(pointer)) {
         let (parent, key) = pointer.rsplit_once('/').unwrap();
         let mut json = whole.clone();
         json.pointer_mut(parent).unwrap().as_object_mut().unwrap().remove(key);
         let desk = holding(&json.to_string());
-        let error = block_on(desk.builder().open(desk.store.clone(), "s")).expect_err(pointer);
+        let error = block_on(desk.builder().open(desk.store.clone(), "s")).expect_err(&pointer);
         assert_eq!((error.kind(), desk.store.json()), (ErrorKind::DamagedRecord, json));
     }
 }
 
 #[test]
 fn a_later_format_or_revision_is_left_untouched() {
-    for (key, number) in [("format", 3), ("revision", 2)] {
+    for (key, number) in [("format", 4), ("revision", 2)] {
         let mut json: Value = VERSION_2.parse().unwrap();
         json[key] = number.into();
         let desk = holding(&json.to_string());
@@ -144,17 +171,11 @@ fn a_later_format_or_revision_is_left_untouched() {
 }
 
 #[test]
-fn a_record_has_format_1_while_that_can_hold_it() {
-    let desk = Desk::stored(SessionBuilder::look_ahead);
-    let format = || desk.store.json()["format"].as_u64().unwrap();
-    let turn = desk.turn(&[pay(5), mark_paid()]);
-    desk.decide(turn.approval().unwrap(), Decision::edit(r#"{"cents": 4}"#));
-    assert_eq!(format(), 1);
-    let id = desk.permit(Permit::new("mark"));
-    assert_eq!(format(), 2);
-    block_on(desk.session().revoke(&id)).unwrap();
-    assert_eq!(format(), 1);
-    desk.turn(&[pay(6)]);
-    block_on(desk.session().interrupt()).unwrap();
-    assert_eq!(format(), 2, "a reader of format 1 does not know the reason");
+fn an_earlier_format_becomes_format_3_with_its_first_change() {
+    let desk = holding(VERSION_2);
+    let before = (desk.waiting(), format!("{:?}", block_on(desk.session().permits())));
+    assert_eq!(desk.store.json()["format"], 2);
+    assert_eq!(desk.probe("filler", json!({ "bytes": 1 })), "done");
+    assert_eq!(desk.store.json()["format"], 3);
+    assert_eq!((desk.waiting(), format!("{:?}", block_on(desk.session().permits()))), before);
 }

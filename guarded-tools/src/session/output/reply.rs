@@ -2,22 +2,26 @@
 
 use serde_json::Value;
 
-use crate::ToolCall;
+use super::outcome::ToolCall;
 
 /// One complete turn of a model, from [`Provider::parse`](crate::Provider::parse) or
 /// [`ReplyStream::finish`](crate::ReplyStream::finish).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
-    pub(super) calls: Vec<ToolCall>,
-    pub(super) text: String,
-    pub(super) raw_text: String,
-    pub(super) messages: Vec<Value>,
-    pub(super) paused: bool,
-    pub(super) external: bool,
+    pub(crate) calls: Vec<ToolCall>,
+    pub(crate) text: String,
+    pub(crate) raw_text: String,
+    pub(crate) messages: Vec<Value>,
+    pub(crate) paused: bool,
+    pub(crate) external: bool,
 }
 
 impl Reply {
-    pub(super) const EMPTY: Self = Self {
+    /// What approval requests and [`Session::sources`](crate::Session::sources) call the provider's
+    /// own tools.
+    pub(crate) const SOURCE: &str = "provider_tools";
+
+    pub(crate) const EMPTY: Self = Self {
         calls: Vec::new(),
         text: String::new(),
         raw_text: String::new(),

@@ -1,14 +1,13 @@
-//! Permits and plans in format 2.
+//! Permits and plans, as they are stored.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Damage;
+use super::hex::Hex;
 use crate::digest::Digest;
 use crate::session::approval::PermitInfo;
-use crate::session::persist::v1::Hex;
 use crate::session::rules::{self, Amount, Prefix};
 use crate::session::state;
 
@@ -95,7 +94,7 @@ impl Permit {
         }
     }
 
-    pub fn restore(self) -> Result<PermitInfo, Damage> {
+    pub fn restore(self) -> Result<PermitInfo, &'static str> {
         let Self { id, by, expires_at_ms, declaration, agent_type: agent, allows } = self;
         let (declaration, allowance) = (Digest(declaration.0), allows.restore()?);
         Ok(PermitInfo { id, by, expires_at_ms, declaration, agent, allowance })
@@ -120,11 +119,7 @@ impl Plans {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        matches!(self, Self { planning: Planning::Off, host: None, model: ModelPlan::Undeclared })
-    }
-
-    pub fn restore(self) -> Result<state::Plans, Damage> {
+    pub fn restore(self) -> Result<state::Plans, &'static str> {
         let steps =
             |steps: Vec<_>| steps.into_iter().map(Allowance::restore).collect::<Result<_, _>>();
         Ok(state::Plans {
@@ -176,7 +171,7 @@ impl Allowance {
         }
     }
 
-    fn restore(self) -> Result<rules::Allowance, Damage> {
+    fn restore(self) -> Result<rules::Allowance, &'static str> {
         let amount = |text: &str| Amount::parse(text).ok_or("an amount is not a number");
         let conditions = self.conditions.into_iter().map(|(path, test)| {
             let test = match test {
@@ -200,9 +195,9 @@ impl Allowance {
             except: self.except.into(),
             no_other_destination: self.no_other_destination,
             preview: self.preview.map(Into::into),
-            conditions: conditions.collect::<Result<_, Damage>>()?,
+            conditions: conditions.collect::<Result<_, &'static str>>()?,
             uses_left: self.uses_left,
-            totals: totals.collect::<Result<_, Damage>>()?,
+            totals: totals.collect::<Result<_, &'static str>>()?,
         })
     }
 }

@@ -1,0 +1,73 @@
+//! A call's question for a human, and the two ways in which a call leaves its stages.
+
+use std::sync::Arc;
+
+use crate::digest::Digest;
+use crate::session::approval::{ApprovalRequest, Binding, Request, Shown};
+use crate::session::output::CallResult;
+use crate::session::rules::{Arguments, Why};
+use crate::session::state::{TurnSnapshot, UserText};
+use crate::{Reason, input};
+
+/// Why a call does not get to the next stage. The boxes keep a call that goes well from moving much.
+pub(crate) enum Exit {
+    Ends(Box<CallResult>),
+    Asks(Box<NewRequest>),
+}
+
+impl From<CallResult> for Exit {
+    fn from(result: CallResult) -> Self {
+        Self::Ends(Box::new(result))
+    }
+}
+
+impl From<Reason> for Exit {
+    fn from(reason: Reason) -> Self {
+        CallResult::of(reason).into()
+    }
+}
+
+/// The part of an approval request that comes from the call and the tool's own code.
+pub(crate) struct NewRequest {
+    pub id: String,
+    pub call_id: String,
+    pub tool: &'static str,
+    pub why: Why,
+    pub preview: Option<String>,
+    pub arguments: Arguments,
+    pub binding: Binding,
+}
+
+impl NewRequest {
+    /// Adds what the session knows.
+    pub fn complete(
+        &self,
+        (sources, user_text): (&[String], &UserText),
+        turn: TurnSnapshot,
+        expires_at_ms: u64,
+        following: Vec<ApprovalRequest>,
+    ) -> ApprovalRequest {
+        let Arguments { shape, json } = &self.arguments;
+        ApprovalRequest(Arc::new(Request {
+            id: self.id.clone(),
+            call_id: self.call_id.clone(),
+            tool: self.tool.to_owned(),
+            why: self.why,
+            sources: sources.iter().take(turn.sources).cloned().collect(),
+            preview: self.preview.clone().map(Shown::lines),
+            destinations: user_text.judge(&input::destinations(shape, json)),
+            arguments: (**json).clone(),
+            idempotency_key: turn.idempotency_key(self.binding.index),
+            expires_at_ms,
+            following,
+            binding: self.binding.clone(),
+        }))
+    }
+
+    /// The digests under which a decline of this call would be remembered. Formats 1 and 2 hold
+    /// declines without their previews.
+    pub fn declined_as(&self) -> Vec<Digest> {
+        let digests = |preview| self.binding.declined_as(self.tool, &self.arguments.json, preview);
+        [self.preview.as_deref(), None].map(digests).concat()
+    }
+}

@@ -1,0 +1,161 @@
+//! The stages of a call, in order, for `call`, `call_all`, `resolve` and MCP alike.
+
+use super::admit::{Admit, CallFacts, Judge, TurnContext, admit, refused};
+use super::body::run_body;
+use super::decide::{NeedsYes, decide};
+use super::hooks::{Attempt, authorize, new_request};
+use super::identity::Call;
+use super::request::{Exit, NewRequest};
+use super::start::{ask_ancestors, changes, record_start};
+use super::validate::{Valid, validate, validate_edit};
+use crate::session::output::CallResult;
+use crate::session::rules::Arguments;
+use crate::session::state::{Denied, State, ToolState};
+use crate::sys::{clock, join_into};
+
+/// How many neighbours that only read run at once.
+pub(crate) const MAX_CONCURRENT: usize = 32;
+
+/// Takes a call through every stage, up to its end or its question for a human.
+pub(crate) async fn run(
+    call: &mut Call<'_>,
+    turn: &mut TurnContext,
+) -> Result<CallResult, Box<NewRequest>> {
+    let input = validate(call);
+    let facts = [CallFacts::of(call, &input)];
+    let answer = match admit(call.guard, turn, facts, |[call], judge| judge(call)).await {
+        Ok(answer) => answer,
+        Err(unsaved) => return Ok(CallResult::unsaved(&unsaved.error)),
+    };
+    match proceed(call, turn, input, answer).await {
+        Ok(result) => Ok(result),
+        Err(Exit::Ends(result)) => Ok(*result),
+        Err(Exit::Asks(request)) => Err(request),
+    }
+}
+
+/// The stages that follow validation and the state's answer.
+async fn proceed<'a>(
+    call: &mut Call<'a>,
+    turn: &TurnContext,
+    input: Result<Valid<'a>, Exit>,
+    answer: Admit,
+) -> Result<CallResult, Exit> {
+    call.turn = turn.snapshot;
+    let state = answer.map_err(|reason| refused(call, reason))?;
+    let mut input = input?;
+    let mut attempt = Attempt::new(call, input.tool, turn.interrupts);
+    let needs_yes = decide(call, &mut input, &state)?;
+    if input.tool.is_sink && call.guard.parent().is_some() {
+        Box::pin(ask_ancestors(call, &mut input, false)).await?;
+    }
+    let spared = match needs_yes {
+        None => authorize(call, &mut input, &mut attempt).await.map(|()| None)?,
+        Some(needs_yes) => Box::pin(get_yes(call, needs_yes, &mut input, &mut attempt)).await?,
+    };
+    record_start(call, turn, &state, &mut input, &mut attempt, spared).await?;
+    Ok(run_body(call, input, attempt).await)
+}
+
+/// Authorizes a call that needs a yes, and leaves with its question unless a human has said yes to
+/// the very same one. A question that the state may spare is returned.
+async fn get_yes<'a>(
+    call: &mut Call<'a>,
+    NeedsYes { why, may_be_spared }: NeedsYes,
+    input: &mut Valid<'a>,
+    attempt: &mut Attempt,
+) -> Result<Option<Box<NewRequest>>, Exit> {
+    let edit = call.edit().map(str::to_owned);
+    let mut edited = edit.map(|arguments| validate_edit(call, &arguments)).transpose()?;
+    authorize(call, edited.as_mut().unwrap_or(input), attempt).await?;
+    let request = new_request(call, why, input, attempt).await?;
+    let is_as_shown = call.decided.as_ref().is_some_and(|decided| {
+        decided.request.raw_preview() == request.preview.as_deref()
+            && clock::now() < decided.request.0.expires_at_ms
+    });
+    match edited {
+        _ if may_be_spared => return Ok(Some(request)),
+        _ if !is_as_shown => return Err(Exit::Asks(request)),
+        None => attempt.info.approved_preview = request.preview.map(Into::into),
+        Some(edited) => {
+            *input = edited;
+            input.original = Some(request.arguments.json);
+        }
+    }
+    Ok(None)
+}
+
+/// Runs neighbours that only read, after one look at the state for all of them. What `finish` makes
+/// of each result is appended to `ends` as soon as it comes.
+pub(crate) async fn run_together<T>(
+    mut calls: Vec<Call<'_>>,
+    turn: &mut TurnContext,
+    finish: fn(Call, CallResult) -> T,
+    ends: &mut Vec<Option<T>>,
+) {
+    let Some(guard) = calls.first().map(|call| call.guard) else { return };
+    let inputs: Vec<_> = calls.iter_mut().map(validate).collect();
+    let facts = calls.iter().zip(&inputs).map(|(call, input)| CallFacts::of(call, input)).collect();
+    let judge_all = |calls: &Vec<_>, judge: &mut Judge| calls.iter().map(judge).collect();
+    let answers: Vec<_> = match admit(guard, turn, facts, judge_all).await {
+        Ok(answers) => answers,
+        Err(unsaved) => {
+            let result = CallResult::unsaved(&unsaved.error);
+            return ends.extend(calls.into_iter().map(|call| Some(finish(call, result.clone()))));
+        }
+    };
+    let (turn, mut waiting) = (&*turn, calls.into_iter().zip(inputs).zip(answers));
+    while waiting.len() > 0 {
+        let mut batch = Vec::new();
+        for ((mut call, input), answer) in waiting.by_ref().take(MAX_CONCURRENT) {
+            batch.push(async move {
+                match proceed(&mut call, turn, input, answer).await {
+                    Ok(result) => finish(call, result),
+                    Err(Exit::Ends(result)) => finish(call, *result),
+                    Err(Exit::Asks(_)) => unreachable!("only a call that runs alone asks"),
+                }
+            });
+        }
+        join_into(batch, ends).await;
+    }
+}
+
+/// Counts a later call's start on a `forecast` of the state. If it `may_ask`, its hooks run, and this
+/// gives the question that it would have.
+pub(crate) async fn foresee(
+    call: &mut Call<'_>,
+    interrupts: u64,
+    forecast: &mut State,
+    may_ask: bool,
+) -> Option<NewRequest> {
+    let mut input = validate(call).ok()?;
+    forecast.offers(input.tool).ok()?;
+    let state: ToolState = forecast.of_tool(input.tool);
+    let needs_yes = decide(call, &mut input, &state).ok()?.filter(|_| may_ask);
+    let mut request = None;
+    if let Some(NeedsYes { why, .. }) = needs_yes {
+        let mut attempt = Attempt::new(call, input.tool, interrupts);
+        authorize(call, &mut input, &mut attempt).await.ok()?;
+        request = Some(*new_request(call, why, &mut input, &mut attempt).await.ok()?);
+    }
+    if needs_yes.is_some_and(|needs_yes| needs_yes.may_be_spared) {
+        let start = changes(call, &state, &mut input, request.as_ref()).ok()?;
+        let Err(Denied::NeedsHuman) = forecast.start(&start) else { return None };
+    }
+    forecast.start(&changes(call, &state, &mut input, None).ok()?).ok()?;
+    request.filter(|request| !forecast.was_declined(&request.declined_as()))
+}
+
+/// A human's edit of this call as it would run, if it passes every check. The error is for the host.
+pub(crate) async fn try_edit(call: &mut Call<'_>, arguments: &str) -> Result<Arguments, String> {
+    let tried = async {
+        let mut input = validate_edit(call, arguments)?;
+        let mut attempt = Attempt::new(call, input.tool, call.guard.state.interrupts().count());
+        authorize(call, &mut input, &mut attempt).await?;
+        input.arguments()
+    };
+    tried.await.map_err(|exit| match exit {
+        Exit::Ends(result) => result.for_host(),
+        Exit::Asks(_) => unreachable!("neither stage asks"),
+    })
+}
