@@ -136,9 +136,11 @@ impl Wire {
 
     async fn pay(&mut self, id: u32, asked: &Value, content: Value) -> Value {
         let answers = json!({ "approval": { "action": "accept", "content": content } });
-        let state = &asked["requestState"];
-        self.call(id, json!({ "name": "pay", "requestState": state, "inputResponses": answers }))
-            .await;
+        let mut params = json!({ "name": "pay", "inputResponses": answers });
+        if let Some(state) = asked.get("requestState") {
+            params["requestState"] = state.clone();
+        }
+        self.call(id, params).await;
         let mut line = String::new();
         self.0.read_line(&mut line).await.unwrap();
         let reply: Value = line.parse().unwrap();

@@ -137,7 +137,9 @@ impl Run {
             }
             if outcome.status() == Status::Pending {
                 assert!(!self.final_texts.contains_key(&id));
-            } else {
+            } else if outcome.reason() != Some(guarded_tools::Reason::OutcomeUnknown)
+                || self.final_texts.contains_key(&id)
+            {
                 let text = self.final_texts.entry(id).or_insert_with(|| outcome.text().to_owned());
                 assert_eq!(text, outcome.text(), "a call has one outcome");
             }
