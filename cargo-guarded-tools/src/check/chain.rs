@@ -34,7 +34,8 @@ fn is_plumbing(program: &Program, node: Id) -> bool {
     let name = program.name(node);
     let method = Method::of(&name.full);
     let of_trait = method.as_ref().and_then(|method| method.of_trait).unwrap_or_default();
-    let is_glue = name.is_under("guarded_tools::tool") || of_trait.starts_with("guarded_tools::");
+    let is_glue =
+        name.is_under("guarded_tools::declare") || of_trait.starts_with("guarded_tools::");
     let is_wrapper = name.is_under("core")
         || name.is_under("alloc")
         || method.is_some_and(|method| method.is_call());

@@ -63,7 +63,8 @@ const PROCESS: &str = "
     std::process::Command::exec std::process::exit
     std::process::Child::kill std::process::Child::wait* std::process::Child::try_wait
     std::process::ChildStdin::write* tokio::process::Command::spawn* tokio::process::Child::wait*
-    tokio::process::imp::Pipe::read* tokio::process::imp::Pipe::write*
+    tokio::process::ChildStdin::poll_write* tokio::process::ChildStdout::poll_read
+    tokio::process::ChildStderr::poll_read
     rustix::backend::process::syscalls::kill*";
 
 const ENVIRONMENT: &str = "
@@ -163,6 +164,13 @@ mod tests {
     fn a_crate_may_share_its_name_with_a_c_function() {
         assert_eq!(rule("glob"), Some(Rule::Reaches(Kind::Files)));
         assert_eq!(rule("glob::Pattern::matches"), None);
+    }
+
+    #[test]
+    fn a_childs_pipe_is_no_file() {
+        let write =
+            "<tokio::process::ChildStdin as tokio::io::async_write::AsyncWrite>::poll_write";
+        assert_eq!(rule(write), Some(Rule::Reaches(Kind::Process)));
     }
 
     #[test]
