@@ -43,7 +43,7 @@ fn never_doubles_a_dash() {
 
 fn fix(chat: &mut Chat) -> Result<&'static str, Halt> {
     chat.turn(&["README.md", "Cargo.toml", "src/lib.rs", "src/tests.rs"].map(read))?;
-    chat.turn(&[run("cargo tree"), run("cargo test"), fetch(GUIDE_URL)])?;
+    chat.turn(&[run("cargo tree"), fetch(GUIDE_URL), run("cargo test")])?;
     chat.turn(&[write("src/words.rs", WORDS), write("src/lib.rs", LIB), run("cargo test")])?;
     let tests = format!("{TESTS}{NEW_TEST}");
     let last =
