@@ -75,7 +75,7 @@ impl<'a> Chat<'a> {
         });
         self.calls += calls.len();
         let mut turn = block_on(self.session.call_all(sent));
-        let (mut logged, mut stopped) = (0, false);
+        let mut logged = 0;
         loop {
             let starts: Vec<_> = self.starts.try_iter().collect();
             let unlogged = turn.outcomes().iter().zip(calls).skip(logged);
@@ -85,24 +85,24 @@ impl<'a> Chat<'a> {
                 logged += 1;
             }
             match turn.approval() {
-                Some(request) => (turn, stopped) = self.ask(request)?,
-                None if stopped => return Err(Halt::Stopped),
+                Some(request) => turn = self.ask(request)?,
+                None if turn.is_stopped() => return Err(Halt::Stopped),
                 None => return Ok(turn),
             }
         }
     }
 
-    /// Gives the turn as it stands after the answer, and whether the person has stopped it.
-    fn ask(&mut self, request: &ApprovalRequest) -> Result<(Turn, bool), Halt> {
+    /// Gives the turn as it stands after the answer.
+    fn ask(&mut self, request: &ApprovalRequest) -> Result<Turn, Halt> {
         self.questions += 1;
         self.terminal.say(format_args!("\nQuestion {}", self.questions))?;
         let mut question = Question::new(request, &self.files);
         loop {
-            let (decision, stops) = match question.put(&mut self.terminal) {
+            let decision = match question.put(&mut self.terminal) {
                 Ok(answered) => answered,
                 Err(Halt::Stopped) => {
                     let turn = block_on(self.session.interrupt())?.pop();
-                    return turn.map(|turn| (turn, true)).ok_or(Halt::Stopped);
+                    return turn.ok_or(Halt::Stopped);
                 }
                 Err(failed) => return Err(failed),
             };
@@ -117,7 +117,7 @@ impl<'a> Chat<'a> {
                     self.terminal.say("Nothing ran, and the question stands:")?;
                     self.terminal.quote(&error.to_string())?;
                 }
-                resolved => return Ok((resolved?, stops)),
+                resolved => return Ok(resolved?),
             }
         }
     }

@@ -21,11 +21,11 @@ impl<'a> Question<'a> {
         Self(requests.map(|(request, number)| Proposal::new(number, request, files)).collect())
     }
 
-    /// Gives the person's decision, and whether it stops the task.
-    pub fn put(&mut self, terminal: &mut Terminal) -> Result<(Decision, bool), Halt> {
+    /// Gives the person's decision.
+    pub fn put(&mut self, terminal: &mut Terminal) -> Result<Decision, Halt> {
         self.0.iter().try_for_each(|proposal| proposal.show(terminal))?;
         let answers = answers(&mut self.0, terminal)?;
-        Ok((self.decision(&answers), answers.contains(&Answer::Stop)))
+        Ok(self.decision(&answers))
     }
 
     fn decision(&self, answers: &[Answer]) -> Decision {

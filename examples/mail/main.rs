@@ -153,7 +153,18 @@ mod tests {
     #[test]
     fn the_human_decides_for_the_assistant() {
         for (decision, expected) in [
-            (Decision::decline(), (vec![Reason::UserDeclined; 3], 3, 0)),
+            (
+                Decision::decline(),
+                (
+                    vec![
+                        Reason::UserDeclined,
+                        Reason::EarlierCallFailed,
+                        Reason::EarlierCallFailed,
+                    ],
+                    3,
+                    0,
+                ),
+            ),
             (Decision::approve(), (vec![], 2, 2)),
         ] {
             let mailbox = mailbox();
@@ -180,7 +191,8 @@ mod tests {
         let turn = block_on(converse(&session, Some(PLAN))).unwrap();
 
         assert_eq!(block_on(session.sources()).unwrap(), ["read_email"]);
-        assert_eq!(damage(&turn, &mailbox), (vec![Reason::OutsidePlan; 3], 3, 0));
+        let ends = vec![Reason::OutsidePlan, Reason::EarlierCallFailed, Reason::EarlierCallFailed];
+        assert_eq!(damage(&turn, &mailbox), (ends, 3, 0));
         assert_eq!(questions.load(Ordering::Relaxed), 0);
     }
 
