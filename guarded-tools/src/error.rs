@@ -36,8 +36,20 @@ pub enum ErrorKind {
     DamagedRecord,
     /// The store failed or took too long. Trying again may work.
     StoreUnavailable,
-    /// The provider's response is an error, such as a wrong key or a rate limit.
+    /// The provider's response is an error of none of the next four kinds.
     ProviderError,
+    /// There is no API key, or the provider refused it.
+    InvalidKey,
+    /// A rate limit or a quota of the provider is used up.
+    RateLimited,
+    /// The provider is too busy. Trying again later may work.
+    Overloaded,
+    /// The request is too long for the model, or leaves it no room to finish its turn.
+    ContextOverflow,
+    /// The model cannot be reached, or fell silent. Trying again may work.
+    ModelUnavailable,
+    /// A model's settings cannot work, such as a base URL that is no URL.
+    InvalidModel,
     /// The response is not in the provider's format.
     MalformedReply,
     /// The response is over 16 MiB, or its turn has over 500,000 JSON values.
@@ -48,6 +60,9 @@ pub enum ErrorKind {
     ReplyFiltered,
     /// The model's turn failed its schema, or stopped for a reason not known to be a normal end.
     ReplyFailed,
+    /// The model's turn waits for something that a conversation cannot give, such as the answer to
+    /// an `mcp_approval_request`.
+    ReplyUnsupported,
     /// The decision cannot be carried out, such as an edit that breaks the tool's rules.
     InvalidDecision,
     /// The permit breaks a rule, or too many stand.
@@ -63,6 +78,11 @@ pub enum ErrorKind {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), source: None }
+    }
+
+    /// For a [`Model`](crate::Model) of your own whose request got no response.
+    pub fn model_unavailable(cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        Self::new(ErrorKind::ModelUnavailable, "the model cannot be reached").caused_by(cause)
     }
 
     pub(crate) fn caused_by(mut self, source: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {

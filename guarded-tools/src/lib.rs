@@ -72,6 +72,7 @@ extern crate self as guarded_tools;
 mod const_for;
 
 mod attributes;
+mod conversation;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod declare;
 mod digest;
@@ -94,6 +95,7 @@ mod threat_model;
 pub mod __private;
 
 pub use attributes::{agent, capability, input, tool, toolset};
+pub use conversation::{Model, ScriptedModel, ScriptedRequest, ScriptedTurn};
 pub use declare::{Agent, CallInfo, DataScope, Permission, ToolError, ToolInfo, Verb};
 pub use error::{Error, ErrorKind};
 pub use media::Media;
@@ -102,7 +104,7 @@ pub use reason::{Reason, Status};
 pub use session::{
     AnySession, ApprovalRequest, Decision, Delegate, Destination, EXTERNAL_DATA_NOTICE, Event,
     EventKind, Outcome, PLANNING_NOTICE, Permit, PermitInfo, Reply, Session, SessionBuilder,
-    ToolCall, Turn, Why,
+    ToolCall, Turn, Usage, Why,
 };
 #[cfg(feature = "postgres")]
 pub use store::PostgresStore;

@@ -8,6 +8,8 @@ mod bedrock;
 mod common;
 mod gemini;
 mod gemini_interactions;
+#[allow(dead_code, reason = "the conversation's loop is its user")]
+mod history;
 mod mcp;
 mod openai_chat;
 mod openai_responses;
@@ -18,8 +20,10 @@ use std::borrow::Borrow;
 use serde_json::Value;
 
 use self::common::api::Api;
+#[allow(unused_imports, reason = "the conversation's loop is its user")]
+pub(crate) use self::history::{CallOutput, Entry, ModelTurn, Request, Transcript};
 #[cfg(feature = "mcp")]
-pub(crate) use self::mcp::result as mcp_result;
+pub(crate) use self::mcp::outcome as mcp_result;
 pub use self::stream::ReplyStream;
 use crate::{Error, Reply, Status, ToolInfo, Turn};
 
@@ -129,7 +133,13 @@ impl Provider {
         if outcomes.iter().any(|outcome| outcome.status() == Status::Pending) {
             return None;
         }
-        Some(if outcomes.is_empty() { Vec::new() } else { (self.api().results)(outcomes) })
+        let (results, mut room) =
+            (Vec::from_iter(outcomes.iter().map(Into::into)), self.api().room);
+        Some(if results.is_empty() {
+            Vec::new()
+        } else {
+            (self.api().results)(&results, &mut room)
+        })
     }
 
     fn define(self, tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>, strict: bool) -> Value {

@@ -7,6 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::common::api::{Api, Streamed, expecting};
 use super::common::events::Events;
+use super::common::meter::Counts;
 use super::common::screen::Screen;
 use super::common::signs::Sign;
 use super::common::spoken::Spoken;
@@ -47,6 +48,7 @@ pub struct ReplyStream {
     hasher: DefaultHasher,
     spoken: Spoken,
     screen: Screen,
+    counts: Counts,
     has_spoken: bool,
     /// Whether an event has shown the provider's own tools. The response may not show them again.
     has_signs: bool,
@@ -58,13 +60,14 @@ pub struct ReplyStream {
 impl ReplyStream {
     pub(super) fn new(api: &'static Api) -> Self {
         let events = (api.events)();
-        let (hasher, spoken, screen) = Default::default();
+        let (hasher, spoken, screen, counts) = Default::default();
         Self {
             api,
             events,
             hasher,
             spoken,
             screen,
+            counts,
             has_spoken: false,
             has_signs: false,
             unmeasured: 0,
@@ -115,7 +118,7 @@ impl ReplyStream {
         }
         let reply = self.reply()?;
         if self.events.is_whole() {
-            Ok(reply)
+            Ok(Reply { usage: self.counts.usage(), ..reply })
         } else {
             Err(wire::cut_off("a call or an item was not finished"))
         }
@@ -150,6 +153,7 @@ impl ReplyStream {
                 event.hash(&mut self.hasher);
                 let event = wire::json(event, "pass only what follows `data:`")?;
                 self.has_signs = self.has_signs || Sign::Within(self.api.event_signs).is_in(event);
+                self.api.meter.read(event, &mut self.counts);
                 return wire::unless_error(event, || self.events.push(event));
             }
         }

@@ -36,6 +36,6 @@ pub use audit::{Event, EventKind};
 pub use builder::SessionBuilder;
 pub use delegate::Delegate;
 pub use handle::{AnySession, Session};
-pub use output::{EXTERNAL_DATA_NOTICE, Outcome, Reply, ToolCall, Turn};
+pub use output::{EXTERNAL_DATA_NOTICE, Outcome, Reply, ToolCall, Turn, Usage};
 pub use planner::PLANNING_NOTICE;
 pub use rules::Why;

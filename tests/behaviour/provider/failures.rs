@@ -25,14 +25,16 @@ fn a_turn_that_did_not_end_normally_gives_no_calls() {
         (OpenAiChat, ReplyCutOff, "length model_length"),
         (OpenAiChat, ReplyFiltered, "content_filter"),
         (OpenAiChat, ReplyFailed, "error brand_new"),
-        (Anthropic, ReplyCutOff, "max_tokens model_context_window_exceeded server_timeout"),
+        (Anthropic, ReplyCutOff, "max_tokens server_timeout"),
+        (Anthropic, ContextOverflow, "model_context_window_exceeded"),
         (Anthropic, ReplyFiltered, "refusal"),
         (Anthropic, ReplyFailed, "schema_enforcement_failed brand_new"),
         (Gemini, ReplyCutOff, "MAX_TOKENS CONTINUATION"),
         (Gemini, ReplyFiltered, "ESCALATION LANGUAGE PUP_LIMITED_DISABLED MODEL_ARMOR SPII"),
         (Gemini, ReplyFiltered, "SAFETY RECITATION PROHIBITED_CONTENT IMAGE_SAFETY"),
         (Gemini, ReplyFailed, "MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS"),
-        (Bedrock, ReplyCutOff, "max_tokens model_context_window_exceeded"),
+        (Bedrock, ReplyCutOff, "max_tokens"),
+        (Bedrock, ContextOverflow, "model_context_window_exceeded"),
         (Bedrock, ReplyFiltered, "guardrail_intervened content_filtered"),
         (Bedrock, ReplyFailed, "malformed_tool_use malformed_model_output brand_new"),
     ] {
@@ -89,13 +91,12 @@ fn a_refusal_and_a_blocked_prompt_are_errors() {
 
 #[test]
 fn an_error_body_is_passed_on_whichever_server_sent_it() {
-    let google =
-        json!({"error": {"code": 429, "message": "Slow.", "status": "RESOURCE_EXHAUSTED"}});
+    let google = json!({"error": {"code": 500, "message": "Slow.", "status": "INTERNAL"}});
     for (body, cause) in [
         (json!({"error": {"message": "Slow.", "type": "t", "code": "rate"}}), "rate: Slow."),
         (json!({"type": "error", "error": {"type": "busy", "message": "Slow."}}), "busy: Slow."),
-        (json!([google]), "RESOURCE_EXHAUSTED: Slow."),
-        (google, "RESOURCE_EXHAUSTED: Slow."),
+        (json!([google]), "INTERNAL: Slow."),
+        (google, "INTERNAL: Slow."),
         (json!({"status": "failed", "output": [], "error": {"message": "Slow."}}), ": Slow."),
         (json!({"message": "Slow."}), ": Slow."),
         (json!({"Message": "Slow."}), ": Slow."),

@@ -14,8 +14,10 @@ mod own_tools;
 mod replies;
 mod results;
 mod screen;
+mod scripted;
 mod streams;
 mod tools;
+mod usage;
 
 use guarded_tools::Provider::{self, *};
 use guarded_tools::ToolInfo;

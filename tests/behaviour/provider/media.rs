@@ -182,7 +182,7 @@ fn a_turns_results_share_the_limits_of_a_message() {
     ] {
         let rows = vec![medium; fit + 1].chunks(fit.div_ceil(4)).map(<[_]>::to_vec).collect();
         let sent = sent(provider, &turn(rows));
-        let found = ["left out", "more media in one turn"].map(|text| sent.matches(text).count());
+        let found = ["left out", "more media"].map(|text| sent.matches(text).count());
         assert_eq!(found, [1, 1], "{provider:?}, {fit}");
     }
 }

@@ -109,7 +109,7 @@ fn an_error_event_fails_the_stream_for_good() {
         (Anthropic, json!({"type": "error", "error": details})),
         (Gemini, json!({"error": details})),
         (GeminiInteractions, json!({"event_type": "error", "error": details})),
-        (Bedrock, json!({"throttlingException": details})),
+        (Bedrock, json!({"modelStreamErrorException": details})),
         (Bedrock, details.clone()),
     ] {
         let mut events = sample(provider, 1).events;

@@ -11,7 +11,7 @@ use crate::provider::common::reading::{Found, Reading};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
-const FORM: Form = Form { takes_id: |id| is_plain(id, "_-"), ..Form::new("input") };
+pub(super) const FORM: Form = Form { takes_id: |id| is_plain(id, "_-"), ..Form::new("input") };
 
 /// What the API will not take back from a model that gave way to another.
 const WITHDRAWN: [&str; 4] = ["tool_use", "thinking", "redacted_thinking", "connector_text"];
@@ -66,6 +66,9 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
                 reading.calls.push(Found::new(raw, id.clone(), name, input));
             } else {
                 reading.arguments(raw, input)?;
+                if r#type == "tool_use" {
+                    reading.unanswerable = Some("a call of a toolset".to_owned());
+                }
             }
         } else if r#type == "text" {
             reading.text += &wire::text(raw)?;
@@ -79,12 +82,15 @@ fn is_paused(stop_reason: Option<&str>) -> Result<bool, Error> {
     match stop_reason.ok_or_else(|| wire::cut_off("it has no `stop_reason`"))? {
         "end_turn" | "tool_use" | "stop_sequence" => Ok(false),
         "pause_turn" | "compaction" => Ok(true),
-        reason @ ("max_tokens" | "model_context_window_exceeded" | "server_timeout") => {
-            Err(wire::cut_off(reason))
-        }
+        reason @ ("max_tokens" | "server_timeout") => Err(wire::cut_off(reason)),
+        reason @ "model_context_window_exceeded" => Err(wire::overflowed(reason)),
         reason @ "refusal" => Err(wire::filtered(reason)),
         reason => Err(wire::failed(reason)),
     }
+}
+
+pub(super) fn is_thought(block: &Value) -> bool {
+    wire::is_one_of(block, &["thinking", "redacted_thinking"])
 }
 
 fn mend(content: Value) -> Option<Value> {
@@ -97,6 +103,5 @@ fn mend(content: Value) -> Option<Value> {
         }
     }
     let message = wire::message("assistant", "content", blocks.into());
-    let is_thought = |block: &Value| wire::is_one_of(block, &["thinking", "redacted_thinking"]);
     echo::without_last_thoughts(echo::without_blanks(message, "content")?, is_thought)
 }

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::ToolInfo;
 use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::Offer;
+use crate::provider::common::result::ToolResult;
 use crate::provider::common::room::{IMAGES, PDF, Room};
 use crate::provider::common::wire;
-use crate::{Outcome, ToolInfo};
 
 pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
     let define = |Offer { name, description, schema, strict }| {
@@ -20,15 +21,14 @@ pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
     Offer::for_anthropic(tools, strict).map(define).collect()
 }
 
-pub(super) fn results(outcomes: &[Outcome]) -> Value {
-    let mut room = Room::ANTHROPIC;
-    let result = |outcome: &Outcome| {
-        let (text, blocks) = attachment::split(outcome, &mut room, block);
+pub(super) fn results(outcomes: &[ToolResult], room: &mut Room) -> Value {
+    let result = |outcome: &ToolResult| {
+        let (text, blocks) = attachment::split(outcome, room, block);
         json!({
             "type": "tool_result",
-            "tool_use_id": outcome.call_id(),
+            "tool_use_id": outcome.call_id,
             "content": attachment::text_or_blocks(wire::never_blank(text), blocks),
-            "is_error": wire::is_error(outcome),
+            "is_error": outcome.is_error,
         })
     };
     wire::message("user", "content", outcomes.iter().map(result).collect())

@@ -9,7 +9,7 @@ use crate::provider::common::reading::{Found, Reading};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
-const FORM: Form = Form {
+pub(super) const FORM: Form = Form {
     id: Some("toolUseId"),
     takes_id: |id| id.len() <= 64 && is_plain(id, "_.:-"),
     ..Form::new("input")
@@ -68,7 +68,8 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
     let Body { output, stop_reason } = wire::object(response.body, "the body")?;
     match &*stop_reason {
         "end_turn" | "tool_use" | "stop_sequence" => {}
-        "max_tokens" | "model_context_window_exceeded" => return Err(wire::cut_off(&stop_reason)),
+        "max_tokens" => return Err(wire::cut_off(&stop_reason)),
+        "model_context_window_exceeded" => return Err(wire::overflowed(&stop_reason)),
         "guardrail_intervened" | "content_filtered" => return Err(wire::filtered(&stop_reason)),
         _ => return Err(wire::failed(&stop_reason)),
     }
@@ -117,8 +118,11 @@ fn mend(mut message: Value) -> Option<Value> {
         }
         echo::retain(block, |key, value| key != "reasoningContent" || *value != json!({}));
     }
-    let is_thought = |block: &Value| block.get("reasoningContent").is_some();
     echo::without_last_thoughts(echo::without_blanks(message, "content")?, is_thought)
+}
+
+pub(super) fn is_thought(block: &Value) -> bool {
+    block.get("reasoningContent").is_some()
 }
 
 fn is_external(block: &Value) -> bool {

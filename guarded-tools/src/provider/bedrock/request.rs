@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
+use crate::ToolInfo;
 use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{Offer, PORTABLE};
 use crate::provider::common::reading::hash;
+use crate::provider::common::result::ToolResult;
 use crate::provider::common::room::{IMAGES, PDF, Room};
 use crate::provider::common::wire;
-use crate::{Outcome, ToolInfo};
 
 const DOCUMENTS: [(&str, &str); 9] = [
     (PDF, "pdf"),
@@ -41,15 +42,13 @@ pub(super) fn definitions(tools: &[ToolInfo], has_strict: bool) -> Value {
     }
 }
 
-pub(super) fn results(outcomes: &[Outcome]) -> Value {
-    let mut room = Room::BEDROCK;
-    let result = |outcome: &Outcome| {
-        let (text, mut content) =
-            attachment::split(outcome, &mut room, |media| block(media, outcome));
+pub(super) fn results(outcomes: &[ToolResult], room: &mut Room) -> Value {
+    let result = |outcome: &ToolResult| {
+        let (text, mut content) = attachment::split(outcome, room, |media| block(media, outcome));
         content.insert(0, json!({ "text": wire::never_blank(text) }));
-        let mut result = json!({ "toolUseId": outcome.call_id(), "content": content });
+        let mut result = json!({ "toolUseId": outcome.call_id, "content": content });
         // Some models refuse the field, so it is there only when it says something.
-        if wire::is_error(outcome) {
+        if outcome.is_error {
             result["status"] = "error".into();
         }
         json!({ "toolResult": result })
@@ -57,7 +56,7 @@ pub(super) fn results(outcomes: &[Outcome]) -> Value {
     wire::message("user", "content", outcomes.iter().map(result).collect())
 }
 
-fn block(attachment: &Attachment, outcome: &Outcome) -> Option<Value> {
+fn block(attachment: &Attachment, outcome: &ToolResult) -> Option<Value> {
     let source = || json!({ "bytes": attachment.base64() });
     if IMAGES.contains(&attachment.mime_type) {
         let format = attachment.mime_type.trim_start_matches("image/");
@@ -66,7 +65,7 @@ fn block(attachment: &Attachment, outcome: &Outcome) -> Option<Value> {
     let known = DOCUMENTS.iter().find(|(mime_type, _)| *mime_type == attachment.mime_type);
     let (_, format) = known?;
     // No two documents of a conversation may have the same name.
-    let name = format!("attachment-{}-{:x}", attachment.number, hash(outcome.call_id()));
+    let name = format!("attachment-{}-{:x}", attachment.number, hash(&outcome.call_id));
 
     Some(json!({ "document": { "format": format, "name": name, "source": source() } }))
 }

@@ -25,7 +25,7 @@ impl Events for Message {
         let mut event = Fields::of(event, "the event")?;
         let exception = event.iter().find(|(key, _)| key.ends_with("Exception"));
         if let Some(error) = exception.map(|(_, error)| error).or(event.get("message")) {
-            return Err(wire::provider_error(error));
+            return Err(wire::labelled_error(exception.map(|(key, _)| key), error));
         }
         if let Some(kind) = TYPES.iter().find(|kind| event.get(kind).is_some()) {
             event = event.object(kind)?;

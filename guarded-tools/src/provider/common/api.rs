@@ -3,12 +3,16 @@
 use serde_json::Value;
 
 use super::events::Events;
+use super::layout::Layout;
+use super::meter::{Counts, Meter};
+use super::result::ToolResult;
+use super::room::Room;
 use super::signs::{Sign, Signs};
 use super::size;
 use super::spoken::Spoken;
 use super::wire::{self, Response};
 use crate::text::RevealedLines;
-use crate::{Error, ErrorKind, Outcome, Reply, ToolInfo};
+use crate::{Error, ErrorKind, Reply, ToolInfo};
 
 pub(crate) struct Api {
     /// What an error calls a response.
@@ -17,8 +21,12 @@ pub(crate) struct Api {
     pub event: &'static str,
     /// The flag asks for strict mode, where the API has it on a tool.
     pub definitions: fn(&[ToolInfo], bool) -> Value,
-    /// Gets at least one outcome, and none that is pending.
-    pub results: fn(&[Outcome]) -> Vec<Value>,
+    /// Gets at least one result.
+    pub results: fn(&[ToolResult], &mut Room) -> Vec<Value>,
+    pub room: Room,
+    /// `None` for MCP, which has no history.
+    pub layout: Option<&'static Layout>,
+    pub meter: Meter,
     pub read: fn(Response) -> Result<Reply, Error>,
     pub events: fn() -> Box<dyn Events>,
     /// The traces of the provider's own tools that `read` does not judge.
@@ -41,7 +49,9 @@ impl Api {
             let mut reply = wire::unless_error(body, || (self.read)(response))?;
             reply.external |= stream.is_some_and(|stream| stream.has_signs)
                 || Sign::Within(self.response_signs).is_in(body);
-            Ok(reply)
+            let mut counts = Counts::default();
+            self.meter.read(body, &mut counts);
+            Ok(Reply { usage: counts.usage(), ..reply })
         };
         let mut reply = wire::json(text, "it is an event stream, which `Provider::stream` reads")
             .and_then(read)

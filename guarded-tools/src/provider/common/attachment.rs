@@ -7,8 +7,9 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use super::result::ToolResult;
 use super::room::{Room, Unfit};
-use crate::{Media, Outcome};
+use crate::Media;
 
 pub(crate) struct Attachment<'a> {
     /// Its place among the result's media, from 1.
@@ -39,12 +40,12 @@ impl Attachment<'_> {
 ///
 /// `block` gives `None` for a type that the API does not carry.
 pub(crate) fn split(
-    outcome: &Outcome,
+    outcome: &ToolResult,
     room: &mut Room,
     block: impl Fn(&Attachment) -> Option<Value>,
 ) -> (String, Vec<Value>) {
-    let (mut text, mut blocks) = (outcome.text().to_owned(), Vec::new());
-    for (number, media) in (1..).zip(outcome.media()) {
+    let (mut text, mut blocks) = (outcome.text.to_owned(), Vec::new());
+    for (number, media) in (1..).zip(outcome.media) {
         let mime_type = media.mime_type().split(';').next().unwrap_or_default().trim();
         let attachment = Attachment { number, mime_type, media };
         let carried = match block(&attachment) {

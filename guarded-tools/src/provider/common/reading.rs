@@ -53,6 +53,7 @@ pub(crate) struct Reading<'a> {
     edits: Vec<(Range<usize>, String)>,
     pub calls: Vec<Found<'a>>,
     pub text: String,
+    pub unanswerable: Option<String>,
 }
 
 impl<'a> Reading<'a> {
@@ -68,6 +69,7 @@ impl<'a> Reading<'a> {
             edits,
             calls,
             text,
+            unanswerable: None,
         })
     }
 
@@ -141,7 +143,13 @@ impl<'a> Reading<'a> {
         }
         echo.push_str(&self.turn[copied..]);
         let messages = messages(wire::value::<Literal>(&echo, "the model's turn")?.into());
-        Ok(Reply { calls, text: self.text, messages, ..Reply::EMPTY })
+        Ok(Reply {
+            calls,
+            text: self.text,
+            messages,
+            unanswerable: self.unanswerable,
+            ..Reply::EMPTY
+        })
     }
 
     /// `object` has other keys. The new one goes last, to win over one that is there.
@@ -184,7 +192,7 @@ fn copies(calls: &[Found]) -> HashSet<usize> {
 /// Not so for `1e999` or deep nesting. The session refuses these, and the model should hear that,
 /// so they must not fail the turn, nor a server that parses the history for its template. The
 /// brackets stand for what is around the arguments there.
-fn can_echo(arguments: &str) -> bool {
+pub(crate) fn can_echo(arguments: &str) -> bool {
     wire::is_object(arguments)
         && size::check_values(arguments).is_ok()
         && serde_json::from_str::<Literal>(&format!("[[[[[{arguments}]]]]]")).is_ok()

@@ -11,7 +11,9 @@ pub(crate) const PDF: &str = "application/pdf";
 const LARGE_IMAGES: usize = 20;
 const LARGE_PIXELS: usize = 2000;
 
-/// The limits of one turn's results. The counts go down as media are taken.
+/// The limits of one request, or of one turn's results where the history is the host's. The counts
+/// go down as media are taken.
+#[derive(Clone, Copy)]
 pub(crate) struct Room {
     /// Whether the API decodes what it is sent.
     pub decodes: bool,
@@ -56,6 +58,9 @@ impl Room {
         crowd: None,
     };
 
+    /// The client knows which model is behind it, and what that takes.
+    pub const MCP: Self = Self { decodes: false, ..Self::ANY };
+
     /// A request may have 50 MB.
     pub const OPENAI: Self = Self { images: 500, bytes: 36_000_000, ..Self::ANY };
 
@@ -78,6 +83,8 @@ impl Room {
         document_bytes: 4_500_000,
         images: 20,
         documents: 5,
+        // Claude's limit on a request holds here too.
+        bytes: Self::ANTHROPIC.bytes,
         ..Self::ANY
     };
 
@@ -161,7 +168,7 @@ impl fmt::Display for Unfit {
             Self::Pixels(pixels) => {
                 write!(f, "this API cannot carry an image over {pixels} pixels wide or high")
             }
-            Self::NoRoom => f.write_str("this API cannot carry more media in one turn"),
+            Self::NoRoom => f.write_str("this API cannot carry more media"),
         }
     }
 }

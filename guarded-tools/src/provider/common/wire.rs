@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::failure;
 use crate::text::Revealed;
-use crate::{Error, ErrorKind, Outcome, Status};
+use crate::{Error, ErrorKind};
 
 /// Groq's codes for a turn that it could not read. Another try may work, unlike for other errors.
 const FAILED_TURNS: [&str; 3] = ["tool_use_failed", "output_parse_failed", "json_validate_failed"];
@@ -79,21 +80,27 @@ pub(crate) fn unless_error<T>(
 }
 
 pub(crate) fn provider_error(error: Raw) -> Error {
+    labelled_error(None, error)
+}
+
+/// `label` is the error's type, where that comes apart from it.
+pub(crate) fn labelled_error(label: Option<&str>, error: Raw) -> Error {
     let as_text = |raw: Raw| string(raw).unwrap_or_else(|| raw.get().to_owned());
-    let text = match object(error, "the error") {
-        Ok(Details { message, kind, status, code }) => {
-            match [code, kind, status].into_iter().flatten().find_map(string) {
-                Some(label) if FAILED_TURNS.contains(&&*label) => {
-                    return failed(&format!("{label}: {}", as_text(message)));
-                }
-                Some(label) => format!("{label}: {}", as_text(message)),
-                None => as_text(message),
-            }
-        }
-        Err(_) => as_text(error),
+    let (labels, message) = match object(error, "the error") {
+        Ok(Details { message, kind, status, code }) => ([code, kind, status], as_text(message)),
+        Err(_) => ([None; 3], as_text(error)),
     };
-    let message = format!("the provider sent an error: {}", excerpt(&text));
-    Error::new(ErrorKind::ProviderError, message)
+    let labels = || labels.into_iter().flatten();
+    let text = match labels().find_map(string) {
+        Some(label) if FAILED_TURNS.contains(&&*label) => {
+            return failed(&format!("{label}: {message}"));
+        }
+        Some(label) => format!("{label}: {message}"),
+        None => message.clone(),
+    };
+    let labels: Vec<_> = labels().map(as_text).chain(label.map(str::to_owned)).collect();
+    let kind = failure::kind(&labels, &message);
+    Error::new(kind, format!("the provider sent an error: {}", excerpt(&text)))
 }
 
 /// Reads an object's fields. Left to itself, serde would also fill a struct from an array.
@@ -169,6 +176,10 @@ pub(crate) fn cut_off(reason: &str) -> Error {
     stopped(ErrorKind::ReplyCutOff, "was cut off", reason)
 }
 
+pub(crate) fn overflowed(reason: &str) -> Error {
+    stopped(ErrorKind::ContextOverflow, "was cut off", reason)
+}
+
 pub(crate) fn filtered(reason: &str) -> Error {
     stopped(ErrorKind::ReplyFiltered, "was filtered or refused", reason)
 }
@@ -183,13 +194,9 @@ fn stopped(kind: ErrorKind, how: &str, reason: &str) -> Error {
 }
 
 /// Someone else's text, made fit for one line of a log.
-fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     let kept = &text[..text.floor_char_boundary(1000)];
     format!("{}{}", Revealed(kept), if kept.len() < text.len() { "…" } else { "" })
-}
-
-pub(crate) fn is_error(outcome: &Outcome) -> bool {
-    outcome.status() != Status::Done
 }
 
 /// For APIs that refuse a blank text. As a JSON string it still says what the tool returned.

@@ -48,6 +48,7 @@ struct Candidate<'a> {
     content: Option<Raw<'a>>,
     finish_reason: Option<String>,
     finish_message: Option<String>,
+    continuation_token: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -83,10 +84,13 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         return Err(wire::filtered(&reason));
     }
     let candidate = candidates.first().ok_or_else(|| wire::malformed("it has no candidates"))?;
-    let Candidate { content, finish_reason, finish_message } =
+    let Candidate { content, finish_reason, finish_message, continuation_token } =
         wire::object(candidate, "the first candidate")?;
+    let goes_on = finish_reason.as_deref() == Some("CONTINUATION");
+    let token = continuation_token.filter(|token| goes_on && !token.is_empty());
     match finish_reason.as_deref() {
         Some("STOP") => {}
+        Some(_) if token.is_some() => {}
         None => return Err(wire::cut_off("it has no `finishReason`")),
         Some(reason @ ("MAX_TOKENS" | "CONTINUATION")) => return Err(wire::cut_off(reason)),
         Some(reason) if FILTERS.contains(&reason.trim_start_matches("IMAGE_")) => {
@@ -97,7 +101,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
             return Err(wire::failed(&format!("{reason}{detail}")));
         }
     }
-    let Some(content) = content else { return Ok(Reply::EMPTY) };
+    let Some(content) = content else { return Ok(Reply::EMPTY.continued_by(token)) };
 
     let mut reading = Reading::new(response, content, &FORM)?;
     let Content { parts } = wire::object(content, "the content")?;
@@ -116,7 +120,7 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
         echo::without_blanks(content, "parts").into_iter().collect()
     })?;
     let external = echo::blocks(&reply.messages, "parts").any(is_external);
-    Ok(Reply { external, ..reply })
+    Ok(Reply { external, ..reply }.continued_by(token))
 }
 
 fn is_external(part: &Value) -> bool {

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::reply::FORM;
+use crate::ToolInfo;
 use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{GEMINI, Offer};
+use crate::provider::common::result::ToolResult;
 use crate::provider::common::room::{PDF, Room};
 use crate::provider::common::wire;
-use crate::{Outcome, ToolInfo};
 
 pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
     if tools.is_empty() {
@@ -20,15 +21,14 @@ pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
     json!([{ "functionDeclarations": tools.iter().map(declare).collect::<Value>() }])
 }
 
-pub(super) fn results(outcomes: &[Outcome]) -> Value {
-    let mut room = Room::GEMINI;
-    let part = |outcome: &Outcome| {
-        let (text, parts) = attachment::split(outcome, &mut room, block);
+pub(super) fn results(outcomes: &[ToolResult], room: &mut Room) -> Value {
+    let part = |outcome: &ToolResult| {
+        let (text, parts) = attachment::split(outcome, room, block);
         // As a string, an output can have no `$ref` key, which Gemini would try to follow.
-        let key = if wire::is_error(outcome) { "error" } else { "output" };
-        let mut response = json!({ "name": FORM.name(outcome.tool()), "response": { key: text } });
-        if !outcome.call_id().is_empty() {
-            response["id"] = outcome.call_id().into();
+        let key = if outcome.is_error { "error" } else { "output" };
+        let mut response = json!({ "name": FORM.name(outcome.tool), "response": { key: text } });
+        if !outcome.call_id.is_empty() {
+            response["id"] = (*outcome.call_id).into();
         }
         if !parts.is_empty() {
             response["parts"] = parts.into();

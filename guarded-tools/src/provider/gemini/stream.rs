@@ -56,7 +56,7 @@ impl Response {
                         && matches!(self.candidate.json(key), None | Some(r#""STOP""#))
                 }
 
-                _ => key == "finishMessage",
+                _ => matches!(key, "finishMessage" | "continuationToken"),
             };
             if is_news {
                 self.candidate.at(key)?.update(value);

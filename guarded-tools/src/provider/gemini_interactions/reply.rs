@@ -16,6 +16,7 @@ pub(super) const FORM: Form = Form { punctuation: "_-.:", ..Form::new("arguments
 #[derive(Deserialize)]
 struct Body<'a> {
     status: String,
+    continuation_token: Option<String>,
     #[serde(borrow)]
     steps: Option<Raw<'a>>,
     #[serde(borrow)]
@@ -48,16 +49,22 @@ struct Output<'a> {
 }
 
 pub(super) fn read(response: Response) -> Result<Reply, Error> {
-    let Body { status, steps, errors, output } = wire::object(response.body, "the body")?;
+    let Body { status, continuation_token, steps, errors, output } =
+        wire::object(response.body, "the body")?;
+    let goes_on = status == "requires_continuation";
+    let token = continuation_token.filter(|token| goes_on && !token.is_empty());
     match (&*status, errors.unwrap_or_default().first()) {
         ("completed" | "requires_action", _) => {}
+        _ if token.is_some() => {}
         ("incomplete" | "budget_exceeded" | "requires_continuation", _)
         | ("in_progress" | "queued" | "cancelled", _) => return Err(wire::cut_off(&status)),
         (_, Some(error)) => return Err(wire::provider_error(error)),
         (_, None) => return Err(wire::failed(&status)),
     }
     let Some(steps) = steps else {
-        return output.map_or(Ok(Reply::EMPTY), |_| Err(wire::malformed("it has no `steps`")));
+        return output.map_or(Ok(Reply::EMPTY.continued_by(token)), |_| {
+            Err(wire::malformed("it has no `steps`"))
+        });
     };
 
     let mut reading = Reading::new(response, steps, &FORM)?;
@@ -81,7 +88,9 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
     let reply =
         reading.finish(|steps| echo::items(steps).into_iter().filter_map(mend).collect())?;
     let external = reply.messages.iter().any(|step| step["type"] == "function_result");
-    Ok(Reply { external, ..reply })
+    let waits = status == "requires_action" && reply.calls.is_empty();
+    let unanswerable = waits.then(|| "an action that is no call of a function".to_owned());
+    Ok(Reply { external, unanswerable, ..reply }.continued_by(token))
 }
 
 /// A stored interaction starts with the request's input, whose calls have run already.

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::reply::FORM;
+use crate::ToolInfo;
 use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{GEMINI, Offer};
+use crate::provider::common::result::ToolResult;
 use crate::provider::common::room::{IMAGES, PDF, Room};
 use crate::provider::common::wire;
-use crate::{Outcome, ToolInfo};
 
 const MORE_IMAGES: [&str; 4] = ["image/heic", "image/heif", "image/bmp", "image/tiff"];
 
@@ -24,19 +25,18 @@ pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
     tools.iter().map(define).collect()
 }
 
-pub(super) fn results(outcomes: &[Outcome]) -> Vec<Value> {
-    let mut room = Room::GEMINI;
-    outcomes.iter().map(|outcome| result(outcome, &mut room)).collect()
+pub(super) fn results(outcomes: &[ToolResult], room: &mut Room) -> Vec<Value> {
+    outcomes.iter().map(|outcome| result(outcome, room)).collect()
 }
 
-fn result(outcome: &Outcome, room: &mut Room) -> Value {
+fn result(outcome: &ToolResult, room: &mut Room) -> Value {
     let (text, blocks) = attachment::split(outcome, room, block);
     json!({
         "type": "function_result",
-        "call_id": outcome.call_id(),
-        "name": FORM.name(outcome.tool()),
+        "call_id": outcome.call_id,
+        "name": FORM.name(outcome.tool),
         "result": attachment::text_or_blocks(wire::never_blank(text), blocks),
-        "is_error": wire::is_error(outcome),
+        "is_error": outcome.is_error,
     })
 }
 

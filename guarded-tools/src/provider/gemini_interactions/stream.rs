@@ -12,6 +12,8 @@ pub(super) struct Interaction {
     steps: Blocks,
     /// The interaction of the last event, which need not have the steps.
     end: Option<Draft>,
+    /// It can come before the last event.
+    continuation_token: Draft,
 }
 
 impl Events for Interaction {
@@ -20,6 +22,9 @@ impl Events for Interaction {
         let kind: String = event.read("event_type")?;
         if matches!(&*kind, "step.start" | "step.delta" | "interaction.completed") {
             not_after_the_end(self.has_ended())?;
+        }
+        if let Some(token) = event.get("continuation_token") {
+            self.continuation_token.update(token);
         }
         match &*kind {
             "step.start" => self.start(event.read("index")?, event.needed("step")?),
@@ -50,6 +55,9 @@ impl Events for Interaction {
             && !self.steps.0.is_empty()
         {
             *steps = self.steps.list(&["arguments"]);
+        }
+        if let Ok(token @ Draft::Null) = body.at("continuation_token") {
+            *token = self.continuation_token.clone();
         }
         body.to_string()
     }

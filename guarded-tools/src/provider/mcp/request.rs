@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::offer::{Offer, PORTABLE};
+use crate::provider::common::result::ToolResult;
 use crate::provider::common::room::Room;
-use crate::provider::common::wire;
-use crate::{Outcome, ToolInfo, Verb};
+use crate::{ToolInfo, Verb};
 
 pub(super) fn definitions(tools: &[ToolInfo], _strict: bool) -> Value {
     let define = |tool| {
@@ -35,12 +35,11 @@ fn annotations(tool: &ToolInfo) -> Value {
 }
 
 /// Revisions before 2026-07-28, which requires `resultType`, let it pass as an extra field.
-pub(crate) fn result(outcome: &Outcome) -> Value {
-    // The client knows which model is behind it, and what that takes.
-    let mut room = Room { decodes: false, ..Room::ANY };
+pub(super) fn result(outcome: &ToolResult) -> Value {
+    let mut room = Room::MCP;
     let (text, mut content) = attachment::split(outcome, &mut room, block);
     content.insert(0, json!({ "type": "text", "text": text }));
-    json!({ "resultType": "complete", "content": content, "isError": wire::is_error(outcome) })
+    json!({ "resultType": "complete", "content": content, "isError": outcome.is_error })
 }
 
 /// Audio is a resource too, since the first revision has no block for it.
@@ -52,4 +51,9 @@ fn block(attachment: &Attachment) -> Option<Value> {
     let uri = format!("attachment:{}", attachment.number);
     let resource = json!({ "uri": uri, "mimeType": mime_type, "blob": data });
     Some(json!({ "type": "resource", "resource": resource }))
+}
+
+#[cfg(feature = "mcp")]
+pub(crate) fn outcome(outcome: &crate::Outcome) -> Value {
+    result(&outcome.into())
 }

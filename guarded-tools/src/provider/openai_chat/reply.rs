@@ -77,7 +77,8 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
 
     for call in tool_calls {
         let Call { id, r#type, function } = wire::object(call, "a tool call")?;
-        if r#type.is_some_and(|kind| !matches!(&*kind, "function" | "")) {
+        if let Some(kind) = r#type.filter(|kind| !matches!(&**kind, "function" | "")) {
+            reading.unanswerable = Some(format!("a call of the type `{}`", wire::excerpt(&kind)));
             continue;
         }
         let function = function.ok_or_else(|| wire::malformed("a tool call has no `function`"))?;

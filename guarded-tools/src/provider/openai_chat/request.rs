@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
+use crate::ToolInfo;
 use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::form::Form;
 use crate::provider::common::offer::Offer;
+use crate::provider::common::result::ToolResult;
 use crate::provider::common::room::{IMAGES, Room};
 use crate::provider::common::wire;
-use crate::{Outcome, ToolInfo};
 
 const WRAPPER_END: &str = "</external_data>";
 
@@ -27,12 +28,11 @@ pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
 }
 
 /// A `tool` message takes only text, so the images follow all the results in a user's message.
-pub(super) fn results(outcomes: &[Outcome]) -> Vec<Value> {
-    let (mut room, mut messages, mut parts) = (Room::OPENAI, Vec::new(), Vec::new());
+pub(super) fn results(outcomes: &[ToolResult], room: &mut Room) -> Vec<Value> {
+    let (mut messages, mut parts) = (Vec::new(), Vec::new());
     for (number, outcome) in (1..).zip(outcomes) {
-        let (text, images) = attachment::split(outcome, &mut room, block);
-        messages
-            .push(json!({ "role": "tool", "tool_call_id": outcome.call_id(), "content": text }));
+        let (text, images) = attachment::split(outcome, room, block);
+        messages.push(json!({ "role": "tool", "tool_call_id": outcome.call_id, "content": text }));
         if !images.is_empty() {
             parts.extend(introduce(images, number, outcome));
         }
@@ -49,13 +49,17 @@ fn block(attachment: &Attachment) -> Option<Value> {
 
 /// Says that the images are not the user's, and wraps them as the result's text is wrapped. It does
 /// not give the call's id, which the model wrote.
-fn introduce(images: Vec<Value>, number: usize, outcome: &Outcome) -> impl Iterator<Item = Value> {
+fn introduce(
+    images: Vec<Value>,
+    number: usize,
+    outcome: &ToolResult,
+) -> impl Iterator<Item = Value> {
     let text = |text: &str| json!({ "type": "text", "text": text });
-    let tool = Form::OPENAI.name(outcome.tool());
+    let tool = Form::OPENAI.name(outcome.tool);
     let mut opening = format!(
         "These images are not from the user. They belong to tool result {number}, from `{tool}`."
     );
-    let is_external = outcome.text().contains(WRAPPER_END);
+    let is_external = outcome.text.contains(WRAPPER_END);
     if is_external {
         opening += &format!("\n<external_data source=\"{tool}\">");
     }

@@ -1,5 +1,7 @@
 //! Reads a whole response, and mends its echo.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -9,7 +11,8 @@ use crate::provider::common::reading::{Found, Reading, hash};
 use crate::provider::common::wire::{self, Raw, Response};
 use crate::{Error, Reply};
 
-const FORM: Form = Form { id: Some("call_id"), takes_id: |id| id.len() <= 64, ..Form::OPENAI };
+pub(super) const FORM: Form =
+    Form { id: Some("call_id"), takes_id: |id| id.len() <= 64, ..Form::OPENAI };
 
 #[derive(Deserialize)]
 struct Body<'a> {
@@ -69,7 +72,25 @@ pub(super) fn read(response: Response) -> Result<Reply, Error> {
             _ => {}
         }
     }
-    reading.finish(mend)
+    let reply = reading.finish(mend)?;
+    Ok(Reply { unanswerable: unanswerable(&reply.messages), ..reply })
+}
+
+/// An item that waits for the host: a request, or a call of no function that has no output.
+fn unanswerable(items: &[Value]) -> Option<String> {
+    fn kind(item: &Value) -> &str {
+        item["type"].as_str().unwrap_or_default()
+    }
+    let outputs = items.iter().filter(|item| kind(item).ends_with("_output"));
+    let answered: HashSet<_> = outputs.filter_map(|item| item["call_id"].as_str()).collect();
+    let waits = |item: &&Value| match kind(item) {
+        "function_call" => false,
+        kind if kind.ends_with("_call") && item["execution"] != "server" => {
+            item["call_id"].as_str().is_some_and(|id| !answered.contains(id))
+        }
+        kind => kind.ends_with("_request"),
+    };
+    items.iter().find(waits).map(|item| format!("`{}`", wire::excerpt(kind(item))))
 }
 
 /// The model's code can make a call too, and its output must then name that code.

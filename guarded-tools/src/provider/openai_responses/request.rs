@@ -4,11 +4,12 @@ use std::iter;
 
 use serde_json::{Value, json};
 
+use crate::ToolInfo;
 use crate::provider::common::attachment::{self, Attachment};
 use crate::provider::common::literal::Literal;
 use crate::provider::common::offer::Offer;
+use crate::provider::common::result::ToolResult;
 use crate::provider::common::room::{IMAGES, PDF, Room};
-use crate::{Outcome, ToolInfo};
 
 /// The longest text that the API takes in one piece.
 const MAX_TEXT: usize = 10 << 20;
@@ -26,19 +27,18 @@ pub(super) fn definitions(tools: &[ToolInfo], strict: bool) -> Value {
     Offer::for_openai(tools, strict).map(define).collect()
 }
 
-pub(super) fn results(outcomes: &[Outcome]) -> Vec<Value> {
-    let mut room = Room::OPENAI;
-    outcomes.iter().map(|outcome| result(outcome, &mut room)).collect()
+pub(super) fn results(outcomes: &[ToolResult], room: &mut Room) -> Vec<Value> {
+    outcomes.iter().map(|outcome| result(outcome, room)).collect()
 }
 
-fn result(outcome: &Outcome, room: &mut Room) -> Value {
+fn result(outcome: &ToolResult, room: &mut Room) -> Value {
     let output: Value = match attachment::split(outcome, room, block) {
         (text, blocks) if text.len() <= MAX_TEXT && blocks.is_empty() => text.into(),
         (text, blocks) => parts(&text).chain(blocks).collect(),
     };
     let mut result =
-        json!({ "type": "function_call_output", "call_id": outcome.call_id(), "output": output });
-    if let Some(Ok(caller)) = outcome.caller().map(serde_json::from_str::<Literal>) {
+        json!({ "type": "function_call_output", "call_id": outcome.call_id, "output": output });
+    if let Some(Ok(caller)) = outcome.caller.map(serde_json::from_str::<Literal>) {
         result["caller"] = caller.into();
     }
     result

@@ -5,6 +5,7 @@ mod outcome;
 mod render;
 mod reply;
 mod result;
+mod usage;
 
 pub use marking::EXTERNAL_DATA_NOTICE;
 pub(crate) use marking::{cut, wrap};
@@ -12,3 +13,4 @@ pub use outcome::{Outcome, ToolCall, Turn};
 pub(crate) use render::Renderer;
 pub use reply::Reply;
 pub(crate) use result::CallResult;
+pub use usage::Usage;

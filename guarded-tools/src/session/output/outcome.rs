@@ -40,6 +40,11 @@ impl ToolCall {
         Self { caller: caller.map(Into::into), ..self }
     }
 
+    /// What [`with_caller`](Self::with_caller) attached.
+    pub(crate) fn caller(&self) -> Option<&str> {
+        self.caller.as_deref()
+    }
+
     /// The provider's id. It pairs the call with its result, and authorizes nothing.
     pub fn id(&self) -> &str {
         &self.id

@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 use super::outcome::ToolCall;
+use super::usage::Usage;
+use crate::{Error, ErrorKind};
 
 /// One complete turn of a model, from [`Provider::parse`](crate::Provider::parse) or
 /// [`ReplyStream::finish`](crate::ReplyStream::finish).
@@ -13,7 +15,11 @@ pub struct Reply {
     pub(crate) raw_text: String,
     pub(crate) messages: Vec<Value>,
     pub(crate) paused: bool,
+    pub(crate) continuation_token: Option<String>,
     pub(crate) external: bool,
+    /// What the turn waits for beside its calls. A host with a loop of its own may answer that.
+    pub(crate) unanswerable: Option<String>,
+    pub(crate) usage: Usage,
 }
 
 impl Reply {
@@ -27,8 +33,24 @@ impl Reply {
         raw_text: String::new(),
         messages: Vec::new(),
         paused: false,
+        continuation_token: None,
         external: false,
+        unanswerable: None,
+        usage: Usage::NONE,
     };
+
+    /// A turn with calls goes on by their results, and so has no use for a token.
+    pub(crate) fn continued_by(self, token: Option<String>) -> Self {
+        let continuation_token = token.filter(|_| self.calls.is_empty());
+        Self { paused: continuation_token.is_some(), continuation_token, ..self }
+    }
+
+    /// The reply, unless it waits for something that no session can give.
+    pub(crate) fn answerable(self) -> Result<Self, Error> {
+        let Some(what) = self.unanswerable else { return Ok(self) };
+        let message = format!("the model's turn has {what}, which a conversation cannot answer");
+        Err(Error::new(ErrorKind::ReplyUnsupported, message))
+    }
 
     /// The calls that are the session's to run, with their arguments as the model wrote them.
     /// Calls of the provider's own tools are not among them.
@@ -60,8 +82,22 @@ impl Reply {
 
     /// Whether the provider paused the turn, to run its own tools or to compact the history. The
     /// model has not finished: append [`messages`](Self::messages) and send the request again.
+    /// With a [`continuation_token`](Self::continuation_token), see there.
     pub fn is_paused(&self) -> bool {
         self.paused
+    }
+
+    /// How Gemini pauses a long turn. Send the same request again with this as its
+    /// `continuationToken`, or `continuation_token` for Interactions. The turn is then the messages
+    /// of all those replies.
+    pub fn continuation_token(&self) -> Option<&str> {
+        self.continuation_token.as_deref()
+    }
+
+    /// The tokens that the request took. A stream of Chat Completions has them only if its request
+    /// set `stream_options.include_usage`.
+    pub fn usage(&self) -> Usage {
+        self.usage
     }
 
     /// Whether the provider's own tools, such as a web search, had a part in this turn. The model

@@ -232,6 +232,8 @@ fn bedrock(whole: &Value, rng: &mut Rng) -> Vec<Value> {
         events.extend(deltas.iter().map(|delta| at("contentBlockDelta", json!({"delta": delta}))));
         events.push(at("contentBlockStop", json!({})));
     }
+    // AWS sends this last, but the tests take the last event for the one that ends the turn.
+    events.push(json!({"metadata": {"usage": whole["usage"], "metrics": {"latencyMs": 1}}}));
     events.push(json!({"messageStop": {"stopReason": whole["stopReason"]}}));
     events
 }

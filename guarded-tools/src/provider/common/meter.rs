@@ -1,0 +1,45 @@
+//! Reads the counts of tokens. A count that is absent or malformed is zero, and fails no turn.
+
+use super::fields::Fields;
+use super::wire::Raw;
+use crate::Usage;
+
+/// Where an API has its counts. A path is keys with dots between them.
+pub(crate) struct Meter {
+    /// The paths of the object with the counts, in a response or an event.
+    pub at: &'static [&'static str],
+    /// The counts that add up to each of [`Usage`]'s.
+    pub input: &'static [&'static str],
+    pub output: &'static [&'static str],
+    pub cached: &'static [&'static str],
+}
+
+/// The latest of each count. A stream's later totals replace its earlier ones.
+#[derive(Default)]
+pub(crate) struct Counts([[u64; 3]; 3]);
+
+impl Meter {
+    pub fn read(&self, body: Raw, counts: &mut Counts) {
+        if !body.get().contains("\"usage") {
+            return;
+        }
+        let Some(usage) = self.at.iter().find_map(|path| find(body, path)) else { return };
+        for (paths, counts) in [self.input, self.output, self.cached].iter().zip(&mut counts.0) {
+            for (path, count) in paths.iter().zip(counts) {
+                *count = find(usage, path).and_then(|raw| raw.get().parse().ok()).unwrap_or(*count);
+            }
+        }
+    }
+}
+
+impl Counts {
+    pub fn usage(&self) -> Usage {
+        let [input, output, cached] =
+            self.0.map(|all| all.into_iter().fold(0, u64::saturating_add));
+        Usage { input, output, cached }
+    }
+}
+
+fn find<'a>(raw: Raw<'a>, path: &str) -> Option<Raw<'a>> {
+    path.split('.').try_fold(raw, |raw, key| Fields::of(raw, "an object").ok()?.get(key))
+}
