@@ -30,6 +30,14 @@ pub enum ErrorKind {
     InvalidSessionId,
     /// The stored session is another agent's.
     WrongAgent,
+    /// The stored session is a conversation's, and cannot be used as a plain session.
+    IsConversation,
+    /// The question has been settled, and this decision changed nothing.
+    AlreadyDecided,
+    /// The conversation's history has reached its limit of 256 MiB.
+    HistoryFull,
+    /// A message to a conversation has no text.
+    EmptyMessage,
     /// A newer version of this library wrote the stored session.
     NewerRecord,
     /// The stored session cannot be read.

@@ -36,6 +36,7 @@
 //! | To | See |
 //! |---|---|
 //! | declare an argument's type, or methods as tools | [`#[input]`](macro@input), [`#[toolset]`](toolset) |
+//! | hold a conversation with a model | [`Conversation`], [`Model`] |
 //! | talk to a model's API, whole or streamed | [`Provider`], [`ReplyStream`], [`Session::answer`] |
 //! | ask a human | [`ApprovalRequest`], [`Decision`] |
 //! | ask less often, or refuse without asking | [`Permit`], [`SessionBuilder::planning`] |
@@ -95,7 +96,11 @@ mod threat_model;
 pub mod __private;
 
 pub use attributes::{agent, capability, input, tool, toolset};
-pub use conversation::{Model, ScriptedModel, ScriptedRequest, ScriptedTurn};
+pub use conversation::{
+    Answer, Conversation, ConversationBuilder, Message, MessageCall, MessageDecision,
+    MessageResult, Model, Question, ScriptedModel, ScriptedRequest, ScriptedTurn, Step, StopReason,
+    Update,
+};
 pub use declare::{Agent, CallInfo, DataScope, Permission, ToolError, ToolInfo, Verb};
 pub use error::{Error, ErrorKind};
 pub use media::Media;
@@ -110,7 +115,10 @@ pub use session::{
 pub use store::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use store::SqliteStore;
-pub use store::{MemoryStore, SessionRecord, Store, StoreError, test_store, wipe_and_test_purge};
+pub use store::{
+    MemoryStore, MessageStore, SessionRecord, Store, StoreError, test_message_store, test_store,
+    wipe_and_test_purge,
+};
 pub use sys::block_on;
 pub use text::reveal;
 pub use threat_model::ThreatModel;

@@ -8,7 +8,6 @@ mod bedrock;
 mod common;
 mod gemini;
 mod gemini_interactions;
-#[allow(dead_code, reason = "the conversation's loop is its user")]
 mod history;
 mod mcp;
 mod openai_chat;
@@ -20,8 +19,7 @@ use std::borrow::Borrow;
 use serde_json::Value;
 
 use self::common::api::Api;
-#[allow(unused_imports, reason = "the conversation's loop is its user")]
-pub(crate) use self::history::{CallOutput, Entry, ModelTurn, Request, Transcript};
+pub(crate) use self::history::{CallOutput, Entry, ModelTurn, Transcript};
 #[cfg(feature = "mcp")]
 pub(crate) use self::mcp::outcome as mcp_result;
 pub use self::stream::ReplyStream;

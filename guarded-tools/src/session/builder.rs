@@ -232,7 +232,10 @@ impl<A: Agent> SessionBuilder<A> {
         store: impl Store,
         id: impl Into<String>,
     ) -> Result<Session<A>, Error> {
-        let stored = Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?;
+        self.create_in(Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?).await
+    }
+
+    pub(crate) async fn create_in(self, stored: Stored) -> Result<Session<A>, Error> {
         stored.create(self.new_state()).await?;
         Ok(self.finish(Storage::Stored(stored)))
     }
@@ -247,13 +250,12 @@ impl<A: Agent> SessionBuilder<A> {
     ///
     /// If there is no such session, if its record is damaged, newer than this library or another
     /// agent's, or if the store fails. The record is then left as it is.
-    pub async fn open(
-        mut self,
-        store: impl Store,
-        id: impl Into<String>,
-    ) -> Result<Session<A>, Error> {
-        let storage =
-            Storage::Stored(Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?);
+    pub async fn open(self, store: impl Store, id: impl Into<String>) -> Result<Session<A>, Error> {
+        self.open_in(Stored::new(Arc::new(store), id.into(), A::GRANT.name, None)?).await
+    }
+
+    pub(crate) async fn open_in(mut self, stored: Stored) -> Result<Session<A>, Error> {
+        let storage = Storage::Stored(stored);
         let settings = self.settings.clone();
         let restrict = move |state: &mut State| {
             settings.restrict(state);

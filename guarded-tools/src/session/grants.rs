@@ -58,7 +58,7 @@ pub(super) async fn set_plan(guard: &Guard, steps: Vec<Permit>) -> Result<(), Er
     Ok(())
 }
 
-pub(super) fn check_permit(guard: &Guard, permit: &Permit) -> Result<PermitInfo, Error> {
+pub(crate) fn check_permit(guard: &Guard, permit: &Permit) -> Result<PermitInfo, Error> {
     let unknown = || format!("this session has no tool named {:?}", shorten(&permit.tool));
     let granted = guard.tool(&permit.tool).ok_or_else(unknown).and_then(|tool| {
         let declaration = declaration(tool).ok_or("one of the tool's defaults panics")?;

@@ -206,6 +206,12 @@ impl<A> Session<A> {
     ///
     /// If the agent is not granted `external_data`, or the session's store fails.
     pub async fn external(&self, source: &str, text: &str) -> Result<String, Error> {
+        self.may_hear_outsiders()?;
+        self.guard.expose(shorten(source)).await?;
+        Ok(wrap(source, text))
+    }
+
+    pub(crate) fn may_hear_outsiders(&self) -> Result<(), Error> {
         let grant = self.guard.toolbox.grant;
         if !grant.authority.external_data {
             let message = format!(
@@ -214,8 +220,7 @@ impl<A> Session<A> {
             );
             return Err(Error::new(ErrorKind::NotGranted, message));
         }
-        self.guard.expose(shorten(source)).await?;
-        Ok(wrap(source, text))
+        Ok(())
     }
 
     /// The first 32 tools and host sources that have brought in external data, in order.

@@ -18,7 +18,7 @@ mod builder;
 pub(crate) mod call;
 pub(crate) mod contain;
 mod delegate;
-mod grants;
+pub(crate) mod grants;
 pub(crate) mod guard;
 mod handle;
 pub(crate) mod output;

@@ -28,6 +28,8 @@ pub(crate) struct Settings {
     pub hand_off: bool,
     /// Off where no `user_message` ever comes, since a decline would then stand for good.
     pub remember_declines: bool,
+    /// Whether a conversation makes all of the session's calls.
+    pub is_conversation: bool,
     pub max_input_bytes: usize,
     pub max_output_bytes: usize,
     pub max_media_bytes: usize,
@@ -50,6 +52,7 @@ impl Default for Settings {
             max_steps: Some(100),
             hand_off: true,
             remember_declines: true,
+            is_conversation: false,
             max_input_bytes: 1 << 20,
             max_output_bytes: 1 << 20,
             max_media_bytes: 8 << 20,

@@ -111,7 +111,8 @@ impl<S: Store> Store for Arc<S> {
     }
 }
 
-type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 'a>>;
+pub(super) type StoreFuture<'a, T> =
+    Pin<Box<dyn Future<Output = Result<T, StoreError>> + Send + 'a>>;
 
 /// What a session needs of a [`Store`], in a form that keeps the store's type out of `Session<A>`.
 pub(crate) trait DynStore: Send + Sync {

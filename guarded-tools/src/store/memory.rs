@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::contract::{SessionRecord, Store, StoreError};
+use super::messages::MessageStore;
 use crate::sys::{clock, lock};
 
 /// A [`Store`] that lasts as long as the process. Clones share their sessions.
@@ -13,6 +14,7 @@ pub struct MemoryStore(Arc<Mutex<HashMap<String, Saved>>>);
 struct Saved {
     record: SessionRecord,
     at_ms: u64,
+    messages: Vec<String>,
 }
 
 impl MemoryStore {
@@ -36,7 +38,9 @@ impl Store for MemoryStore {
         let mut sessions = lock(&self.0);
         let matches = sessions.get(id).map(|saved| saved.record.version()) == expected;
         if matches {
-            sessions.insert(id.to_owned(), Saved { record: record.clone(), at_ms: clock::now() });
+            let messages = sessions.remove(id).map(|old| old.messages).unwrap_or_default();
+            let saved = Saved { record: record.clone(), at_ms: clock::now(), messages };
+            sessions.insert(id.to_owned(), saved);
         }
         Ok(matches)
     }
@@ -54,6 +58,30 @@ impl Store for MemoryStore {
 
     fn __identity(&self) -> Option<usize> {
         Some(Arc::as_ptr(&self.0).addr())
+    }
+}
+
+impl MessageStore for MemoryStore {
+    async fn append(
+        &self,
+        id: &str,
+        record: &SessionRecord,
+        expected: i64,
+        _first: u64,
+        messages: &[String],
+    ) -> Result<bool, StoreError> {
+        let mut sessions = lock(&self.0);
+        let saved = sessions.get_mut(id).filter(|saved| saved.record.version() == expected);
+        let Some(saved) = saved else { return Ok(false) };
+        (saved.record, saved.at_ms) = (record.clone(), clock::now());
+        saved.messages.extend_from_slice(messages);
+        Ok(true)
+    }
+
+    async fn messages(&self, id: &str, first: u64) -> Result<Vec<String>, StoreError> {
+        let (sessions, first) = (lock(&self.0), usize::try_from(first)?);
+        let messages = sessions.get(id).and_then(|saved| saved.messages.get(first..));
+        Ok(messages.unwrap_or_default().to_vec())
     }
 }
 

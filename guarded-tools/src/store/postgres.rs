@@ -4,12 +4,18 @@ use std::time::Duration;
 use sqlx::PgPool;
 
 use super::contract::{SessionRecord, Store, StoreError};
+use super::messages::MessageStore;
 
-const EXISTS: &str = "SELECT to_regclass('guarded_tools_sessions') IS NOT NULL";
+const EXISTS: &str = "SELECT to_regclass($1) IS NOT NULL";
 // `IF NOT EXISTS` alone fails when two replicas run it at once. The lock's key spells "guarded".
-const CREATE: &str = concat!(
+const CREATE_SESSIONS: &str = concat!(
     "DO $$ BEGIN PERFORM pg_advisory_xact_lock(x'67756172646564'::bigint);",
     include_str!("../../sql/postgres-1.sql"),
+    "END $$"
+);
+const CREATE_MESSAGES: &str = concat!(
+    "DO $$ BEGIN PERFORM pg_advisory_xact_lock(x'67756172646564'::bigint);",
+    include_str!("../../sql/postgres-2.sql"),
     "END $$"
 );
 const LOAD: &str = "SELECT version, record FROM guarded_tools_sessions WHERE id = $1";
@@ -20,13 +26,25 @@ const UPDATE: &str = "UPDATE guarded_tools_sessions
 const DELETE: &str = "DELETE FROM guarded_tools_sessions WHERE id = $1";
 const PURGE: &str =
     "DELETE FROM guarded_tools_sessions WHERE extract(epoch FROM now() - saved_at) >= $1";
+const APPEND: &str = "WITH saved AS (
+        UPDATE guarded_tools_sessions SET version = $2, record = $3, saved_at = now()
+        WHERE id = $1 AND version = $4 RETURNING id
+    ), appended AS (
+        INSERT INTO guarded_tools_messages (session_id, position, message)
+        SELECT id, $5 + number - 1, message
+        FROM saved, unnest($6::text[]) WITH ORDINALITY AS added (message, number)
+    ) SELECT EXISTS (SELECT FROM saved)";
+const MESSAGES: &str = "SELECT message FROM guarded_tools_messages
+    WHERE session_id = $1 AND position >= $2 ORDER BY position";
 
 const SERIALIZATION_FAILURE: &str = "40001";
+const INSUFFICIENT_PRIVILEGE: &str = "42501";
 
 /// A [`Store`] in PostgreSQL, which any number of replicas can share. It needs the `postgres`
 /// feature.
 ///
-/// It touches only the table `guarded_tools_sessions`, wherever the pool's `search_path` finds it.
+/// It touches only the tables `guarded_tools_sessions` and `guarded_tools_messages`, wherever the
+/// pool's `search_path` finds them.
 /// Point the pool at the primary: a standby's records can be stale. Clones share the pool.
 ///
 /// ```no_run
@@ -48,16 +66,24 @@ pub struct PostgresStore {
 }
 
 impl PostgresStore {
-    /// Creates the table if it is missing. Several replicas may do so at once. If it exists, the
-    /// role needs only `SELECT`, `INSERT`, `UPDATE` and `DELETE` on it.
+    /// Creates the tables if they are missing. Several replicas may do so at once. If they exist, the
+    /// role needs only `SELECT`, `INSERT`, `UPDATE` and `DELETE` on them.
     ///
     /// # Errors
     ///
-    /// If the database cannot be reached, or the table cannot be created.
+    /// If the database cannot be reached, or the sessions' table cannot be created. A role that may
+    /// not create the messages' table still gets a store, in which only conversations fail.
     pub async fn new(pool: PgPool) -> Result<Self, sqlx::Error> {
         // `CREATE TABLE IF NOT EXISTS` needs the right to create even when there is nothing to do.
-        if !sqlx::query_scalar::<_, bool>(EXISTS).fetch_one(&pool).await? {
-            sqlx::query(CREATE).execute(&pool).await?;
+        let exists = |table| sqlx::query_scalar::<_, bool>(EXISTS).bind(table).fetch_one(&pool);
+        if !exists("guarded_tools_sessions").await? {
+            sqlx::query(CREATE_SESSIONS).execute(&pool).await?;
+        }
+        if !exists("guarded_tools_messages").await? {
+            match sqlx::query(CREATE_MESSAGES).execute(&pool).await {
+                Err(error) if !has_code(&error, INSUFFICIENT_PRIVILEGE) => return Err(error),
+                _ => {}
+            }
         }
         Ok(Self { pool: Arc::new(pool) })
     }
@@ -97,6 +123,30 @@ impl Store for PostgresStore {
     }
 }
 
+impl MessageStore for PostgresStore {
+    async fn append(
+        &self,
+        id: &str,
+        record: &SessionRecord,
+        expected: i64,
+        first: u64,
+        messages: &[String],
+    ) -> Result<bool, StoreError> {
+        let first = i64::try_from(first)?;
+        let append = || {
+            let query = sqlx::query_scalar(APPEND).bind(id).bind(record.version());
+            query.bind(record.text()).bind(expected).bind(first).bind(messages)
+        };
+        Ok(serialized(|| append().fetch_one(&*self.pool)).await?)
+    }
+
+    async fn messages(&self, id: &str, first: u64) -> Result<Vec<String>, StoreError> {
+        let first = i64::try_from(first)?;
+        let query = || sqlx::query_scalar(MESSAGES).bind(id).bind(first);
+        Ok(serialized(|| query().fetch_all(&*self.pool)).await?)
+    }
+}
+
 /// Above `READ COMMITTED`, the loser of a race gets an error in place of an answer. Its statement
 /// is rolled back and the winner's is not, so running it again is safe and makes progress.
 async fn serialized<T, F>(mut statement: impl FnMut() -> F) -> Result<T, sqlx::Error>
@@ -105,9 +155,12 @@ where
 {
     loop {
         match statement().await {
-            Err(sqlx::Error::Database(error))
-                if error.code().is_some_and(|code| code == SERIALIZATION_FAILURE) => {}
+            Err(error) if has_code(&error, SERIALIZATION_FAILURE) => {}
             result => return result,
         }
     }
+}
+
+fn has_code(error: &sqlx::Error, code: &str) -> bool {
+    error.as_database_error().and_then(|error| error.code()).is_some_and(|own| own == code)
 }

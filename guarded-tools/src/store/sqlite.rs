@@ -4,8 +4,10 @@ use std::time::Duration;
 use sqlx::SqlitePool;
 
 use super::contract::{SessionRecord, Store, StoreError};
+use super::messages::MessageStore;
 
-const CREATE: &str = include_str!("../../sql/sqlite-1.sql");
+const CREATE: [&str; 2] =
+    [include_str!("../../sql/sqlite-1.sql"), include_str!("../../sql/sqlite-2.sql")];
 /// Empty for a database in memory, and for a temporary one.
 const FILE: &str = "SELECT file FROM pragma_database_list WHERE name = 'main'";
 const LOAD: &str = "SELECT version, record FROM guarded_tools_sessions WHERE id = $1";
@@ -15,11 +17,16 @@ const UPDATE: &str = "UPDATE guarded_tools_sessions
     SET version = $2, record = $3, saved_at = unixepoch('subsec') WHERE id = $1 AND version = $4";
 const DELETE: &str = "DELETE FROM guarded_tools_sessions WHERE id = $1";
 const PURGE: &str = "DELETE FROM guarded_tools_sessions WHERE unixepoch('subsec') - saved_at >= $1";
+const APPEND: &str =
+    "INSERT INTO guarded_tools_messages (session_id, position, message) VALUES ($1, $2, $3)";
+const MESSAGES: &str = "SELECT message FROM guarded_tools_messages
+    WHERE session_id = $1 AND position >= $2 ORDER BY position";
 
 /// A [`Store`] in a SQLite database, which the processes of one machine can share. It needs the
 /// `sqlite` feature.
 ///
-/// It touches only the table `guarded_tools_sessions`. Clones share the pool.
+/// It touches only the tables `guarded_tools_sessions` and `guarded_tools_messages`. Clones
+/// share the pool.
 ///
 /// ```no_run
 /// use guarded_tools::{Session, SqliteStore};
@@ -40,11 +47,11 @@ pub struct SqliteStore {
 }
 
 impl SqliteStore {
-    /// Creates the table if it is missing. Several processes may do so at once.
+    /// Creates the tables if they are missing. Several processes may do so at once.
     ///
     /// # Errors
     ///
-    /// If the database cannot be reached, or the table cannot be created. Also if the database is
+    /// If the database cannot be reached, or a table cannot be created. Also if the database is
     /// in memory or temporary, since it would vanish when the pool closes its connections.
     pub async fn new(pool: SqlitePool) -> Result<Self, sqlx::Error> {
         let file: Vec<u8> = sqlx::query_scalar(FILE).fetch_one(&pool).await?;
@@ -53,7 +60,9 @@ impl SqliteStore {
                        when the pool closes its connections; use a file, or `MemoryStore`";
             return Err(sqlx::Error::Configuration(why.into()));
         }
-        sqlx::query(CREATE).execute(&pool).await?;
+        for statements in CREATE {
+            sqlx::query(statements).execute(&pool).await?;
+        }
         Ok(Self { pool: Arc::new(pool) })
     }
 }
@@ -87,5 +96,35 @@ impl Store for SqliteStore {
 
     fn __identity(&self) -> Option<usize> {
         Some(Arc::as_ptr(&self.pool).addr())
+    }
+}
+
+impl MessageStore for SqliteStore {
+    async fn append(
+        &self,
+        id: &str,
+        record: &SessionRecord,
+        expected: i64,
+        first: u64,
+        messages: &[String],
+    ) -> Result<bool, StoreError> {
+        // A transaction that is dropped rolls back.
+        let mut transaction = self.pool.begin_with("BEGIN IMMEDIATE").await?;
+        let update = sqlx::query(UPDATE).bind(id).bind(record.version()).bind(record.text());
+        if update.bind(expected).execute(&mut *transaction).await?.rows_affected() != 1 {
+            transaction.rollback().await?;
+            return Ok(false);
+        }
+        for (position, message) in (i64::try_from(first)?..).zip(messages) {
+            let append = sqlx::query(APPEND).bind(id).bind(position).bind(message);
+            append.execute(&mut *transaction).await?;
+        }
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    async fn messages(&self, id: &str, first: u64) -> Result<Vec<String>, StoreError> {
+        let query = sqlx::query_scalar(MESSAGES).bind(id).bind(i64::try_from(first)?);
+        Ok(query.fetch_all(&*self.pool).await?)
     }
 }

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use super::contract::{MAX_ID_BYTES, SessionRecord, Store, StoreError};
 use crate::sys::{Timer, join_into, random};
 
-type Checked = Result<(), StoreError>;
+pub(super) type Checked = Result<(), StoreError>;
 
-const RACERS: i64 = 8;
+pub(super) const RACERS: i64 = 8;
+pub(super) const AWKWARD: &str = r#"{"z": 1.0, "a": "it's \"Zoë\" \\ \u0000 %_ $1 ? 東京 🦀"}"#;
 const ROUNDS: i64 = 20;
 /// As large as a session's versions get.
 const LARGE: i64 = (1 << 53) - 1;
@@ -72,8 +73,7 @@ async fn compares_versions(store: &impl Store, id: &str) -> Checked {
 }
 
 async fn keeps_text(store: &impl Store, id: &str) -> Checked {
-    let awkward = r#"{"z": 1.0, "a": "it's \"Zoë\" \\ \u0000 %_ $1 ? 東京 🦀"}"#.to_owned();
-    for text in [awkward, format!(r#"{{"long":"{}"}}"#, "x".repeat(8 << 20))] {
+    for text in [AWKWARD.to_owned(), format!(r#"{{"long":"{}"}}"#, "x".repeat(8 << 20))] {
         insert(store, id, &SessionRecord::new(0, text)).await?;
         clear(store, id).await?;
     }
@@ -158,24 +158,28 @@ async fn purges(store: &impl Store) -> Checked {
     Err("the store is too slow to test `purge`: three requests must fit in a second".into())
 }
 
-fn record(version: i64) -> SessionRecord {
+pub(super) fn record(version: i64) -> SessionRecord {
     SessionRecord::new(version, format!(r#"{{"version":{version}}}"#))
 }
 
-async fn holds(store: &impl Store, id: &str, record: &SessionRecord) -> Result<bool, StoreError> {
+pub(super) async fn holds(
+    store: &impl Store,
+    id: &str,
+    record: &SessionRecord,
+) -> Result<bool, StoreError> {
     Ok(store.load(id).await?.as_ref() == Some(record))
 }
 
-async fn insert(store: &impl Store, id: &str, record: &SessionRecord) -> Checked {
+pub(super) async fn insert(store: &impl Store, id: &str, record: &SessionRecord) -> Checked {
     require(store.save(id, record, None).await?, "a save under an unknown id creates a record")?;
     require(holds(store, id, record).await?, "a record loads exactly as it was saved")
 }
 
-async fn clear(store: &impl Store, id: &str) -> Checked {
+pub(super) async fn clear(store: &impl Store, id: &str) -> Checked {
     let deleted = store.delete(id).await? && store.load(id).await?.is_none();
     require(deleted, "a delete removes the record and returns true")
 }
 
-fn require(holds: bool, rule: &str) -> Checked {
+pub(super) fn require(holds: bool, rule: &str) -> Checked {
     if holds { Ok(()) } else { Err(format!("the store breaks this rule: {rule}").into()) }
 }

@@ -68,6 +68,11 @@ fn spell_out(text: &str, kept: &[char], f: &mut fmt::Formatter<'_>) -> fmt::Resu
     f.write_str(&text[written..])
 }
 
+/// `text` as [`reveal`] shows it, but with its newlines and tabs.
+pub(crate) fn for_screen(text: &str) -> String {
+    RevealedLines(text).to_string()
+}
+
 /// `==` on strings, which constants cannot use yet.
 pub(crate) const fn same(a: &str, b: &str) -> bool {
     a.len() == b.len() && starts_with(a, b)

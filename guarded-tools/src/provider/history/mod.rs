@@ -6,4 +6,4 @@ mod transcript;
 mod turn;
 mod write;
 
-pub(crate) use transcript::{CallOutput, Entry, ModelTurn, Request, Transcript};
+pub(crate) use transcript::{CallOutput, Entry, ModelTurn, Transcript};

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll, Wake, Waker};
 
-use super::round::{self, Cache, Change, Job, STORE_TIMEOUT, SaveStatus, Unsaved, faulted};
+use super::round::{self, Cache, Change, Job, Log, STORE_TIMEOUT, SaveStatus, Unsaved, faulted};
 use crate::session::contain::within;
 use crate::store::DynStore;
 use crate::sys::{Signal, lock};
@@ -23,6 +23,7 @@ static QUEUES: Mutex<BTreeMap<(usize, String), Weak<Queue>>> = Mutex::new(BTreeM
 
 pub(super) struct Queue {
     store: Arc<dyn DynStore>,
+    pub log: Arc<Log>,
     id: String,
     /// The jobs that no round has taken yet.
     next: Arc<Mutex<Vec<Weak<Mutex<Job>>>>>,
@@ -58,9 +59,18 @@ impl Queue {
     pub fn of(store: Arc<dyn DynStore>, id: &str) -> Arc<Self> {
         let identity = store.identity();
         let new = || {
-            let (next, callers, cache, interrupts) = Default::default();
+            let (log, next, callers, cache, interrupts) = Default::default();
             let (store, round) = (Arc::clone(&store), Mutex::new(Round::Idle));
-            Arc::new(Self { store, id: id.to_owned(), next, round, callers, cache, interrupts })
+            Arc::new(Self {
+                store,
+                log,
+                id: id.to_owned(),
+                next,
+                round,
+                callers,
+                cache,
+                interrupts,
+            })
         };
         let Some(identity) = identity else { return new() };
         let mut queues = lock(&QUEUES);
@@ -118,7 +128,7 @@ impl Queue {
                     let next = Arc::clone(&self.next);
                     let more = move || mem::take(&mut *lock(&next));
                     let (store, cache) = (Arc::clone(&self.store), Arc::clone(&self.cache));
-                    Box::pin(round::run(store, self.id.clone(), cache, more))
+                    Box::pin(round::run(store, Arc::clone(&self.log), self.id.clone(), cache, more))
                 }
             }
         };

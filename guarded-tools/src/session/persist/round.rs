@@ -1,11 +1,11 @@
 //! One round with the store: load the record, apply a batch of changes, and compare and swap.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use super::format::Record;
 use crate::session::contain::{Fault, within};
-use crate::store::DynStore;
+use crate::store::{DynLog, DynStore};
 use crate::sys::{Timer, lock, random};
 use crate::{Error, ErrorKind, SessionRecord, StoreError};
 
@@ -19,6 +19,9 @@ pub(super) type Change = Box<dyn Fn(&mut Option<Record>) -> Result<bool, Error> 
 /// The record as the last round left it, which saves decoding it while nobody else writes.
 #[derive(Default)]
 pub(super) struct Cache(Mutex<Option<(String, Record)>>);
+
+/// The store's log of messages, once a conversation has the session.
+pub(super) type Log = OnceLock<Arc<dyn DynLog>>;
 
 /// A change on its way to the store. Its caller owns it, so a dropped call's change is skipped.
 pub(super) enum Job {
@@ -92,6 +95,7 @@ impl Job {
 /// Saves the jobs that `more` gives, and ends each of them. It asks for more after each conflict.
 pub(super) async fn run(
     store: Arc<dyn DynStore>,
+    log: Arc<Log>,
     id: String,
     cache: Arc<Cache>,
     more: impl Fn() -> Vec<Weak<Mutex<Job>>> + Send + Sync,
@@ -101,7 +105,7 @@ pub(super) async fn run(
         for conflicts in 1_u32.. {
             // The jobs are taken before the load, so that none of them sees a stale record.
             jobs.extend(more());
-            if attempt(&*store, &id, &cache, &jobs).await? {
+            if attempt(&*store, &log, &id, &cache, &jobs).await? {
                 break;
             }
             each(&jobs, Job::requeue);
@@ -117,6 +121,7 @@ pub(super) async fn run(
 /// Returns false if another writer came first.
 async fn attempt(
     store: &dyn DynStore,
+    log: &Log,
     id: &str,
     cache: &Cache,
     jobs: &[Weak<Mutex<Job>>],
@@ -134,12 +139,23 @@ async fn attempt(
     };
     let mut writes = false;
     each(jobs, |job| writes |= job.apply(&mut record));
-    let Some(record) = record else { return Ok(true) };
+    let Some(mut record) = record else { return Ok(true) };
     let changed = writes.then(|| record.encode()).filter(|text| *text != unchanged);
     if let Some(text) = &changed {
         let expected = old.map(|old| old.version());
         let version = expected.map_or_else(first_version, |version| version.wrapping_add(1));
-        if !store.swap(id, &SessionRecord::new(version, text), expected).await.map_err(down)? {
+        let new = SessionRecord::new(version, text);
+        let thread = record.state.thread.as_mut().filter(|thread| !thread.unsaved.is_empty());
+        let is_saved = match (thread, expected) {
+            (Some(thread), Some(expected)) => {
+                let log = log.get().expect("only a conversation has messages");
+                let messages = std::mem::take(&mut thread.unsaved);
+                let first = thread.entries - messages.len() as u64;
+                log.swap_and_append(id, &new, expected, first, &messages).await
+            }
+            _ => store.swap(id, &new, expected).await,
+        };
+        if !is_saved.map_err(down)? {
             return Ok(false);
         }
     }
@@ -151,6 +167,10 @@ async fn attempt(
 pub(super) async fn create(store: &dyn DynStore, id: &str, record: &Record) -> Result<bool, Error> {
     let record = SessionRecord::new(first_version(), record.encode());
     Ok(in_time(async { store.swap(id, &record, None).await.map_err(down) }).await?)
+}
+
+pub(super) async fn messages(log: &dyn DynLog, id: &str, first: u64) -> Result<Vec<String>, Error> {
+    Ok(in_time(async { log.fetch_messages(id, first).await.map_err(down) }).await?)
 }
 
 fn each(jobs: &[Weak<Mutex<Job>>], mut visit: impl FnMut(&mut Job)) {

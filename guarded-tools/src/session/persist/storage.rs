@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::format::Record;
 use super::queue::Queue;
-use super::round::{Unsaved, create};
+use super::round::{Unsaved, create, messages};
 use crate::session::state::State;
-use crate::store::{DynStore, MAX_ID_BYTES};
+use crate::store::{DynLog, DynStore, MAX_ID_BYTES};
 use crate::sys::{Signal, clock, lock, random};
 use crate::text::shorten;
 use crate::{Error, ErrorKind};
@@ -34,6 +34,8 @@ struct Handle {
     /// If set, the session is whichever has the id, or else a new one, and this comes before every
     /// change to it.
     on_demand: Option<Box<Change>>,
+    /// Set if this value is a conversation's.
+    log: OnceLock<Arc<dyn DynLog>>,
 }
 
 impl Storage {
@@ -129,8 +131,27 @@ impl Stored {
             return Err(Error::new(ErrorKind::InvalidSessionId, message));
         }
         let queue = Queue::of(store, &id);
-        let (instance, deferred) = Default::default();
-        Ok(Self { queue, handle: Arc::new(Handle { id, agent, instance, deferred, on_demand }) })
+        let (instance, deferred, log) = Default::default();
+        Ok(Self {
+            queue,
+            handle: Arc::new(Handle { id, agent, instance, deferred, on_demand, log }),
+        })
+    }
+
+    /// Makes this value a conversation's. `log` is the same store.
+    pub fn with_log(self, log: Arc<dyn DynLog>) -> Self {
+        self.queue.log.get_or_init(|| Arc::clone(&log));
+        self.handle.log.get_or_init(|| log);
+        self
+    }
+
+    /// The conversation's messages from position `first` on.
+    pub async fn messages(&self, first: u64) -> Result<Vec<String>, Error> {
+        let log = self.handle.log.get().expect("only a conversation has messages");
+        let messages = messages(&**log, &self.handle.id, first).await?;
+        // This fails if they are those of a later session under the same id.
+        self.update(false, |_| ()).await?;
+        Ok(messages)
     }
 
     pub async fn create(&self, state: State) -> Result<(), Error> {
@@ -189,6 +210,13 @@ impl Handle {
         {
             let message = format!("session {id:?} was deleted; another has its id");
             return Err(Error::new(ErrorKind::SessionNotFound, message));
+        }
+        if record.state.thread.is_some() && self.log.get().is_none() {
+            let message = format!(
+                "session {id:?} is a conversation, whose history must see every call; \
+                 open it with `.conversation(model)`"
+            );
+            return Err(Error::new(ErrorKind::IsConversation, message));
         }
         Ok(record)
     }

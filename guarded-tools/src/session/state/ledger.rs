@@ -25,6 +25,8 @@ pub(crate) struct Ledger {
     open: Vec<TurnRecord>,
     /// Oldest first, each with its stored size. They let a late decision get the same answer.
     settled: VecDeque<(TurnRecord, usize)>,
+    /// Set for a conversation, whose turn neither lapses nor is forgotten: it [takes](Self::take) it.
+    pub is_logged: bool,
 }
 
 /// How far a driver has come.
@@ -49,7 +51,7 @@ pub(crate) struct Closed {
 
 impl Ledger {
     pub fn from_turns(open: Vec<TurnRecord>, settled: Vec<TurnRecord>) -> Self {
-        Self { open, settled: settled.into_iter().map(sized).collect() }
+        Self { open, settled: settled.into_iter().map(sized).collect(), is_logged: false }
     }
 
     pub fn open(&self) -> impl Iterator<Item = &TurnRecord> {
@@ -178,12 +180,33 @@ impl Ledger {
 
     /// Closes the turns that have lapsed.
     pub fn sweep(&mut self, now: u64) -> Vec<Closed> {
-        self.close(|turn| turn.lapses_at_ms <= now, Reason::ApprovalExpired)
+        let may_lapse = !self.is_logged;
+        self.close(|turn| may_lapse && turn.lapses_at_ms <= now, Reason::ApprovalExpired)
     }
 
     /// Closes the open turns, but for those whose drivers can be relied on to end them.
     pub fn interrupt(&mut self, has_driver: impl Fn(Lease) -> bool) -> Vec<Closed> {
         self.close(|turn| !has_driver(turn.lease()), Reason::Interrupted)
+    }
+
+    /// The turn, whoever holds its lease.
+    pub fn find(&mut self, turn: TurnSnapshot) -> Option<&mut TurnRecord> {
+        self.turns_mut().find(|own| own.snapshot == turn)
+    }
+
+    /// Removes a turn that has no driver. Its calls that have not started end with `not_started`.
+    pub fn take(&mut self, turn: TurnSnapshot, not_started: &CallResult) -> Option<Closed> {
+        let open = self.open.iter().position(|open| open.snapshot == turn);
+        let mut turn = match open {
+            Some(at) => self.open.remove(at),
+            None => {
+                let at = self.settled.iter().position(|(settled, _)| settled.snapshot == turn)?;
+                self.settled.remove(at)?.0
+            }
+        };
+        let is_certain = turn.lapses_at_ms == ABANDONED || turn.request().is_some();
+        let calls = turn.end_all(not_started);
+        Some(Closed { turn, calls, is_certain })
     }
 
     /// Forgets the oldest settled turns, until at most `turns` are left and they fit the budget.
@@ -202,15 +225,7 @@ impl Ledger {
         let mut closed = Vec::new();
         for turn in self.open.iter_mut().filter(|turn| is_due(turn)) {
             let is_certain = turn.lapses_at_ms == ABANDONED || turn.request().is_some();
-            let mut calls = Vec::new();
-            for (index, slot) in turn.slots.iter_mut().enumerate() {
-                slot.stage = Stage::Ended(match slot.stage {
-                    Stage::Held { .. } | Stage::Asked(_) => CallResult::of(reason),
-                    Stage::Running => turn.snapshot.unknown(index),
-                    Stage::Ended(_) => continue,
-                });
-                calls.push(index);
-            }
+            let calls = turn.end_all(&CallResult::of(reason));
             if reason == Reason::Interrupted {
                 turn.stops_at = Some(calls.first().map_or(turn.slots.len(), |first| *first));
             }
@@ -232,7 +247,7 @@ impl Ledger {
     fn settle(&mut self) {
         let before = self.settled.len();
         self.settled.extend(self.open.extract_if(.., |turn| turn.has_ended()).map(sized));
-        if self.settled.len() > before {
+        if self.settled.len() > before && !self.is_logged {
             self.trim(MAX_SETTLED);
         }
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::ledger::Ledger;
 use super::permits::{PermitClaim, Permits};
 use super::plans::{ModelPlan, Planning, Plans};
+use super::thread::Thread;
 use super::turn::TurnSnapshot;
 use super::user_text::UserText;
 use crate::Reason;
@@ -44,6 +45,8 @@ pub(crate) struct State {
     pub permits: Permits,
     pub plans: Plans,
     pub ledger: Ledger,
+    /// Set once the session is a conversation's.
+    pub thread: Option<Box<Thread>>,
 }
 
 /// What the state holds that bears on a call of one tool.

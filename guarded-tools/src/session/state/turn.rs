@@ -139,6 +139,20 @@ impl TurnRecord {
         Turn::new(outcomes.collect(), self.stops_at.is_some())
     }
 
+    /// Ends the calls that have no end, and gives their positions.
+    pub fn end_all(&mut self, not_started: &CallResult) -> Vec<usize> {
+        let mut calls = Vec::new();
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            slot.stage = Stage::Ended(match slot.stage {
+                Stage::Held { .. } | Stage::Asked(_) => not_started.clone(),
+                Stage::Running => self.snapshot.unknown(index),
+                Stage::Ended(_) => continue,
+            });
+            calls.push(index);
+        }
+        calls
+    }
+
     pub fn has_ended(&self) -> bool {
         self.slots.iter().rev().all(|slot| matches!(slot.stage, Stage::Ended(_)))
     }

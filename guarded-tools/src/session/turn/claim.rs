@@ -13,7 +13,7 @@ use crate::session::grants::{check_permit, invalid_permit, report_permit};
 use crate::session::guard::Guard;
 use crate::session::output::{CallResult, Turn};
 use crate::session::persist::Unsaved;
-use crate::session::state::{Decided, Lease, Stage, State, TurnRecord, TurnSnapshot};
+use crate::session::state::{Decided, Lease, Settled, Stage, State, TurnRecord, TurnSnapshot};
 use crate::sys::clock;
 use crate::{Error, ErrorKind};
 
@@ -56,6 +56,15 @@ pub(super) async fn claim(
         }
         state.permits.add(&given, clock::now())?;
         record_noes(state, lease, &decisions, remembers_declines);
+        if let Some(thread) = &mut state.thread {
+            thread.settled.extend(decisions.iter().map(|Decided { request, answer, .. }| {
+                Settled {
+                    index: request.0.binding.index,
+                    request: request.id().to_owned(),
+                    answer: Some(answer.clone()),
+                }
+            }));
+        }
         let stage =
             CallResult::of_answer(&decisions[0].answer).map_or(Stage::Running, Stage::Ended);
         let turn = state.ledger.claim(request.id(), stage, busy_until(timeout));

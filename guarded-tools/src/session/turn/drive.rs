@@ -11,7 +11,7 @@ use crate::session::call::stages::{self, MAX_CONCURRENT};
 use crate::session::call::{Call, NewRequest, OwnedCall, Sent, TurnContext};
 use crate::session::guard::Guard;
 use crate::session::output::{CallResult, Outcome, ToolCall, Turn};
-use crate::session::state::{Slot, Stage};
+use crate::session::state::{Slot, Stage, TurnRecord};
 use crate::{Error, ErrorKind};
 
 /// A turn of one call, which needs no more than its stages unless it asks.
@@ -81,19 +81,24 @@ pub(crate) async fn resolve(
             return Err(Error::new(ErrorKind::UnknownApproval, message));
         }
     };
-    let calls = claimed.slots.iter().map(|Slot { call_id, tool, caller, stage }| {
-        let arguments =
-            if let Stage::Held { arguments, .. } = stage { arguments.clone() } else { None };
-        OwnedCall { id: call_id.clone(), tool: tool.clone(), caller: caller.clone(), arguments }
-    });
-    let calls: Vec<_> = calls.collect();
+    let calls = held_calls(&claimed);
     let mut turn = Progress::new(guard, &calls, context);
     turn.resume(*claimed, decisions);
     Ok(drive(&mut turn).await)
 }
 
+/// The turn's calls, with the arguments of those that are held.
+pub(super) fn held_calls(turn: &TurnRecord) -> Vec<OwnedCall> {
+    let calls = turn.slots.iter().map(|Slot { call_id, tool, caller, stage }| {
+        let arguments =
+            if let Stage::Held { arguments, .. } = stage { arguments.clone() } else { None };
+        OwnedCall { id: call_id.clone(), tool: tool.clone(), caller: caller.clone(), arguments }
+    });
+    calls.collect()
+}
+
 /// Takes the turn to its end, or to a request that the host must resolve.
-async fn drive(turn: &mut Progress<'_>) -> Turn {
+pub(super) async fn drive(turn: &mut Progress<'_>) -> Turn {
     while turn.next() < turn.calls.len() {
         if turn.runs_alone(turn.next()) || turn.halted().is_some() {
             let call = turn.call(turn.next());

@@ -4,5 +4,6 @@ mod approver;
 mod ask;
 mod claim;
 pub(crate) mod drive;
+pub(crate) mod logged;
 mod look_ahead;
 mod progress;

@@ -151,14 +151,22 @@ impl<'a> Progress<'a> {
     /// Becomes the turn's driver, or with `None` leaves the turn to others.
     pub fn hold(&mut self, lease: Option<Lease>) {
         self.presence.take().into_iter().for_each(Presence::leave);
-        (self.context.lease, self.presence) = (lease, lease.map(Presence::new));
+        // A conversation has a lease of its own, which covers its turns.
+        let vouched_for = lease.filter(|_| !self.guard.settings.is_conversation);
+        (self.context.lease, self.presence) = (lease, vouched_for.map(Presence::new));
     }
 
     /// Goes on from a request that has just been decided.
     pub fn resume(&mut self, claimed: TurnRecord, decisions: Vec<Decided>) {
+        let (index, busy_until_ms) = (decisions[0].request.0.binding.index, claimed.lapses_at_ms);
+        self.resume_at(index, claimed, decisions);
+        self.recorded = (index + 1, busy_until_ms);
+    }
+
+    /// Goes on from the call at `index`, which the ledger has as not started.
+    pub fn resume_at(&mut self, index: usize, claimed: TurnRecord, decisions: Vec<Decided>) {
         self.context.snapshot = Some(claimed.snapshot);
         self.hold(Some(claimed.lease()));
-        let index = decisions[0].request.0.binding.index;
         if self.outcomes.is_empty() {
             self.outcomes.extend(claimed.view().outcomes.into_iter().take(index).map(Some));
         }
@@ -170,7 +178,6 @@ impl<'a> Progress<'a> {
         self.decided = earlier.chain(decisions).map(by_position).collect();
         (self.is_owed, self.requests) = (claimed.is_owed, claimed.requests);
         (self.stops_at, self.spared_from) = (claimed.stops_at, claimed.spared_from);
-        self.recorded = (index + 1, claimed.lapses_at_ms);
     }
 
     /// The whole turn for the ledger, with its next call about to ask.
@@ -221,7 +228,9 @@ impl<'a> Progress<'a> {
 
     /// Saves the ends of a turn in which every call has ended.
     pub async fn finish(&mut self) -> Turn {
-        let Some(lease) = self.context.lease else { return self.take_turn() };
+        // A conversation saves them itself, together with its log.
+        let lease = self.context.lease.filter(|_| !self.guard.settings.is_conversation);
+        let Some(lease) = lease else { return self.take_turn() };
         let (results, was_owed) = (self.results(), self.is_owed);
         let save = Arc::new(move |state: &mut State| {
             let is_closed = !state.ledger.is_held(lease);

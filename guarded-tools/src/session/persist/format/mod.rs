@@ -5,6 +5,7 @@
 
 mod grants;
 mod hex;
+mod thread;
 mod turn;
 mod upgrade;
 
@@ -14,6 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use self::grants::{Permit, Plans};
 use self::hex::Hex;
+pub(crate) use self::thread::Settled as StoredSettled;
+use self::thread::Thread;
+pub(crate) use self::turn::Ended as StoredResult;
 use self::turn::Turn;
 use crate::digest::Digest;
 use crate::session::state::{Ledger, Permits, State, UserText};
@@ -59,6 +63,9 @@ struct Session {
     plans: Plans,
     open: Vec<Turn>,
     settled: Vec<Turn>,
+    /// Only a conversation has this key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    conversation: Option<Thread>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -122,6 +129,7 @@ impl Session {
             plans: Plans::new(&state.plans),
             open: state.ledger.open().map(Turn::new).collect(),
             settled: state.ledger.settled().map(Turn::new).collect(),
+            conversation: state.thread.as_deref().map(Thread::new),
         }
     }
 
@@ -140,6 +148,9 @@ impl Session {
         if !is_unique {
             return Err("a turn or a request is repeated");
         }
+        let mut ledger = Ledger::from_turns(open, settled);
+        ledger.is_logged = self.conversation.is_some();
+        let thread = self.conversation.map(|thread| thread.restore(&ledger)).transpose()?;
         let state = State {
             sources: self.sources,
             only: self.only,
@@ -160,7 +171,8 @@ impl Session {
                 self.permits.into_iter().map(Permit::restore).collect::<Result<_, _>>()?,
             ),
             plans: self.plans.restore()?,
-            ledger: Ledger::from_turns(open, settled),
+            ledger,
+            thread: thread.map(Box::new),
         };
         Ok(Record { agent: self.agent, instance: self.instance.0, state })
     }

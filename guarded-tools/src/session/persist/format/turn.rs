@@ -54,15 +54,20 @@ enum Stage {
     },
     Asked(Box<Request>),
     Running,
-    Ended {
-        #[serde(deserialize_with = "Option::deserialize")]
-        reason: Option<Reason>,
-        text: String,
-        #[serde(deserialize_with = "Option::deserialize")]
-        error: Option<Box<str>>,
-        is_error_visible: bool,
-        media: Vec<Media>,
-    },
+    Ended(Ended),
+}
+
+/// A conversation's messages hold results in this form too.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Ended {
+    #[serde(deserialize_with = "Option::deserialize")]
+    reason: Option<Reason>,
+    text: String,
+    #[serde(deserialize_with = "Option::deserialize")]
+    error: Option<Box<str>>,
+    is_error_visible: bool,
+    media: Vec<Media>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,7 +115,7 @@ struct Decided {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Decision {
+pub(super) enum Decision {
     Approve,
     Edit(String),
     Decline,
@@ -198,13 +203,7 @@ impl Stage {
             },
             state::Stage::Asked(request) => Self::Asked(Box::new(Request::new(request))),
             state::Stage::Running => Self::Running,
-            state::Stage::Ended(result) => Self::Ended {
-                reason: result.reason,
-                text: result.text.clone(),
-                error: result.error.clone(),
-                is_error_visible: result.is_error_visible,
-                media: result.media.iter().map(Media::new).collect(),
-            },
+            state::Stage::Ended(result) => Self::Ended(Ended::new(result)),
         }
     }
 
@@ -216,11 +215,26 @@ impl Stage {
             }
             Self::Asked(request) => state::Stage::Asked(request.restore(call_ids)?),
             Self::Running => state::Stage::Running,
-            Self::Ended { reason, text, error, is_error_visible, media } => {
-                let media = media.into_iter().map(Media::restore).collect::<Result<_, _>>()?;
-                state::Stage::Ended(CallResult { reason, text, error, is_error_visible, media })
-            }
+            Self::Ended(ended) => state::Stage::Ended(ended.restore()?),
         })
+    }
+}
+
+impl Ended {
+    pub fn new(result: &CallResult) -> Self {
+        Self {
+            reason: result.reason,
+            text: result.text.clone(),
+            error: result.error.clone(),
+            is_error_visible: result.is_error_visible,
+            media: result.media.iter().map(Media::new).collect(),
+        }
+    }
+
+    pub fn restore(self) -> Result<CallResult, &'static str> {
+        let Self { reason, text, error, is_error_visible, media } = self;
+        let media = media.into_iter().map(Media::restore).collect::<Result<_, _>>()?;
+        Ok(CallResult { reason, text, error, is_error_visible, media })
     }
 }
 
@@ -284,12 +298,7 @@ impl Decided {
         Self {
             asked: Request::new(request),
             number: *decision,
-            decision: match &answer.verdict {
-                Verdict::Approve => Decision::Approve,
-                Verdict::Edit(arguments) => Decision::Edit(arguments.clone()),
-                Verdict::Decline => Decision::Decline,
-                Verdict::Unavailable | Verdict::Defer => Decision::Unavailable,
-            },
+            decision: Decision::new(&answer.verdict),
             by: answer.by.clone(),
             message: answer.message.clone(),
             stop: answer.stop,
@@ -298,14 +307,28 @@ impl Decided {
 
     fn restore(self, call_ids: &[String]) -> Result<state::Decided, &'static str> {
         let Self { asked, number, decision, by, message, stop } = self;
-        let verdict = match decision {
-            Decision::Approve => Verdict::Approve,
-            Decision::Edit(arguments) => Verdict::Edit(arguments),
-            Decision::Decline => Verdict::Decline,
-            Decision::Unavailable => Verdict::Unavailable,
-        };
-        let answer = Answer { verdict, by, message, stop, error: None };
+        let answer = Answer { verdict: decision.restore(), by, message, stop, error: None };
         Ok(state::Decided { request: asked.restore(call_ids)?, answer, decision: number })
+    }
+}
+
+impl Decision {
+    pub fn new(verdict: &Verdict) -> Self {
+        match verdict {
+            Verdict::Approve => Self::Approve,
+            Verdict::Edit(arguments) => Self::Edit(arguments.clone()),
+            Verdict::Decline => Self::Decline,
+            Verdict::Unavailable | Verdict::Defer => Self::Unavailable,
+        }
+    }
+
+    pub fn restore(self) -> Verdict {
+        match self {
+            Self::Approve => Verdict::Approve,
+            Self::Edit(arguments) => Verdict::Edit(arguments),
+            Self::Decline => Verdict::Decline,
+            Self::Unavailable => Verdict::Unavailable,
+        }
     }
 }
 
