@@ -98,6 +98,11 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "http")]
+    pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: reword(&self.message), ..self }
+    }
+
     /// For the several callers who waited on one round trip to a store.
     pub(crate) fn duplicate(&self) -> Self {
         Self { kind: self.kind, message: self.message.clone(), source: self.source.clone() }

@@ -58,6 +58,7 @@
 //! | `preserve_order` (default) | schemas in declaration order, through serde_json's feature of that name |
 //! | `tracing` | a span for each call |
 //! | `tokio` | sync tools run on tokio's blocking threads, and unfinished sinks on its runtime; the features below turn it on |
+//! | `http` | `HttpModel`, a [`Model`] behind any provider's API |
 //! | `sqlite`, `postgres` | a [`Store`] on your own sqlx pool |
 //! | `mcp` | an agent as an MCP server |
 //! | `mcp-client` | the client for tools that `cargo guarded-tools import` takes from an MCP server |
@@ -96,6 +97,8 @@ mod threat_model;
 pub mod __private;
 
 pub use attributes::{agent, capability, input, tool, toolset};
+#[cfg(feature = "http")]
+pub use conversation::HttpModel;
 pub use conversation::{
     Answer, Conversation, ConversationBuilder, Message, MessageCall, MessageDecision,
     MessageResult, Model, Question, ScriptedModel, ScriptedRequest, ScriptedTurn, Step, StopReason,

@@ -30,10 +30,19 @@ fn each_call_has_a_span_without_the_models_text() {
 
     let mut log = String::new();
     reader.read_to_string(&mut log).unwrap();
+    let greet = concat!(
+        r#"agent="Greeter" tool="greet" otel.name=execute_tool greet "#,
+        r#"gen_ai.operation.name="execute_tool" gen_ai.tool.name="greet" gen_ai.tool.type="function""#,
+    );
+    let unknown = concat!(
+        r#"agent="Greeter" otel.name=execute_tool gen_ai.operation.name="execute_tool" "#,
+        r#"gen_ai.tool.type="function" status="refused" reason="unknown_tool" "#,
+        r#"otel.status_code="error" error.type="unknown_tool""#,
+    );
     let expected = [
-        r#"tool_call{agent="Greeter" tool="greet"}: inside"#,
-        r#"tool_call{agent="Greeter" tool="greet" status="done"}: close"#,
-        r#"tool_call{agent="Greeter" status="refused" reason="unknown_tool"}: close"#,
+        format!("tool_call{{{greet}}}: inside"),
+        format!(r#"tool_call{{{greet} status="done"}}: close"#),
+        format!("tool_call{{{unknown}}}: close"),
     ];
     assert_eq!(log.lines().collect::<Vec<_>>(), expected);
 }

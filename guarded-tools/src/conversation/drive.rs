@@ -51,7 +51,8 @@ pub(super) async fn run(shared: &Shared, command: Command<'_>) -> Result<Step, E
         patience_ms: None,
     };
     // The box keeps callers' futures small, and lets a tool hold a conversation of its own.
-    let step = invoke_agent(shared.guard(), &*shared.model, Box::pin(run.until_step(command))).await;
+    let step =
+        invoke_agent(shared.guard(), &*shared.model, Box::pin(run.until_step(command))).await;
     if step.as_ref().is_err_and(|error| error.kind() != ErrorKind::StoreUnavailable) {
         run.lease.release().await;
     }

@@ -26,6 +26,8 @@ mod update;
 pub use builder::ConversationBuilder;
 pub use handle::Conversation;
 pub use history::{Message, MessageCall, MessageDecision, MessageResult};
+#[cfg(feature = "http")]
+pub use model::HttpModel;
 pub use model::{Model, ScriptedModel, ScriptedRequest, ScriptedTurn};
 pub use step::{Answer, Question, Step, StopReason};
 pub use update::Update;

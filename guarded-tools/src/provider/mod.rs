@@ -140,6 +140,12 @@ impl Provider {
         })
     }
 
+    /// The error of a response whose status is no success, whatever its body is.
+    #[cfg(feature = "http")]
+    pub(crate) fn failure(self, status: u16, body: &str) -> Error {
+        self.api().failure(status, body)
+    }
+
     fn define(self, tools: impl IntoIterator<Item = impl Borrow<ToolInfo>>, strict: bool) -> Value {
         let tools: Vec<ToolInfo> = tools.into_iter().map(|tool| *tool.borrow()).collect();
         (self.api().definitions)(&tools, strict)

@@ -1,4 +1,5 @@
-//! The span of a call. Without the `tracing` feature it is nothing.
+//! The span of a call, which is an `execute_tool` span of OpenTelemetry's conventions for generative
+//! AI. Without the `tracing` feature it is nothing.
 
 use crate::{Reason, Status};
 
@@ -15,7 +16,18 @@ impl CallSpan {
     pub fn new(agent: &'static str, tool: Option<&'static str>) -> Self {
         use tracing::field::Empty;
         let span = tracing::info_span!(
-            target: "guarded_tools", "tool_call", agent, tool, status = Empty, reason = Empty
+            target: "guarded_tools",
+            "tool_call",
+            agent,
+            tool,
+            status = Empty,
+            reason = Empty,
+            otel.name = format_args!("execute_tool{}{}", tool.map_or("", |_| " "), tool.unwrap_or("")),
+            otel.status_code = Empty,
+            gen_ai.operation.name = "execute_tool",
+            gen_ai.tool.name = tool,
+            "gen_ai.tool.type" = "function",
+            "error.type" = Empty,
         );
         Self(span)
     }
@@ -28,6 +40,9 @@ impl CallSpan {
         self.0.record("status", status.as_str());
         if let Some(reason) = reason {
             self.0.record("reason", reason.as_str());
+            if matches!(status, Status::Failed | Status::Refused) {
+                self.0.record("otel.status_code", "error").record("error.type", reason.as_str());
+            }
         }
     }
 }

@@ -2,6 +2,8 @@
 
 mod block_on;
 pub(crate) mod clock;
+#[cfg(any(feature = "http", feature = "mcp-client"))]
+pub(crate) mod http;
 mod join;
 mod lock;
 mod signal;

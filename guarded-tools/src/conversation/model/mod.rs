@@ -1,6 +1,8 @@
 //! The models that a conversation talks to.
 
 mod contract;
+#[cfg(feature = "http")]
+mod http;
 mod scripted;
 pub(crate) mod span;
 #[cfg(test)]
@@ -8,4 +10,6 @@ mod tests;
 
 pub(crate) use contract::DynModel;
 pub use contract::Model;
+#[cfg(feature = "http")]
+pub use http::HttpModel;
 pub use scripted::{ScriptedModel, ScriptedRequest, ScriptedTurn};

@@ -63,6 +63,19 @@ impl Api {
         let raw_text = Spoken::of(&reply.text);
         Ok(Reply { text: RevealedLines(&raw_text).to_string(), raw_text, ..reply })
     }
+
+    #[cfg(feature = "http")]
+    pub fn failure(&self, status: u16, body: &str) -> Error {
+        use ErrorKind::{MalformedReply, ModelUnavailable, ProviderError};
+        let (kind, said) = match self.parse(body, None) {
+            Err(error) if error.kind() != MalformedReply => (error.kind(), error.to_string()),
+            _ if body.trim().is_empty() => (ProviderError, "it gave no reason".to_owned()),
+            _ => (super::failure::kind(&[], body), wire::excerpt(body.trim())),
+        };
+        let is_gateways = kind == ProviderError && matches!(status, 408 | 502 | 504);
+        let kind = if is_gateways { ModelUnavailable } else { kind };
+        Error::new(super::failure::of_status(status).unwrap_or(kind), said)
+    }
 }
 
 /// Makes the error for malformed input say what was expected.

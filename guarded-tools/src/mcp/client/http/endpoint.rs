@@ -12,12 +12,11 @@ use rmcp::transport::common::client_side_sse::ExponentialBackoff;
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransport, StreamableHttpClientTransportConfig,
 };
-use rustls::crypto::CryptoProvider;
-use rustls_platform_verifier::BuilderVerifierExt;
 
 use super::exchange::Exchange;
 use crate::Error;
 use crate::mcp::client::failure::{causes, unavailable};
+use crate::sys::http;
 
 /// How often a stream that broke is asked for again. Without a limit, a call would outwait a
 /// server that has died.
@@ -35,8 +34,7 @@ impl Endpoint {
         url: &str,
         headers: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Self, Error> {
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| {
+        let url = http::url(url).ok_or_else(|| {
             unavailable("the MCP server's URL is not valid; write one like https://example.com/mcp")
         })?;
         let headers =
@@ -75,20 +73,7 @@ fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), Error> {
     Ok((name, value))
 }
 
-fn http_client(url: &Url) -> Result<reqwest::Client, Box<dyn StdError>> {
-    #[allow(deprecated, reason = "a host that wants post-quantum keys installs its own provider")]
-    let ring = || Arc::new(rustls::crypto::ring::default_provider());
-    let provider = CryptoProvider::get_default().map_or_else(ring, Arc::clone);
-    let tls = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()?;
-    let tls = match url.scheme() {
-        "https" => tls.with_platform_verifier()?,
-        _ => tls.with_root_certificates(rustls::RootCertStore::empty()),
-    };
-    let builder = reqwest::Client::builder().tls_backend_preconfigured(tls.with_no_client_auth());
-    // A redirect or a retry would send a call twice, and a redirect would pass the token on.
-    let builder =
-        builder.redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never());
+fn http_client(url: &Url) -> Result<reqwest::Client, Box<dyn StdError + Send + Sync>> {
     // A call on a pooled connection that the server has just closed would be lost.
-    Ok(builder.pool_max_idle_per_host(0).build()?)
+    Ok(http::client(url)?.pool_max_idle_per_host(0).build()?)
 }
