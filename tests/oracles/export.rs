@@ -1,5 +1,6 @@
 //! Prints what each provider would be sent, for the SDKs to judge. `.ci/steps/providers.sh` runs it.
 
+mod conversations;
 #[path = "../behaviour/provider/forms.rs"]
 mod forms;
 #[path = "../behaviour/provider/generated/mod.rs"]
@@ -73,6 +74,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let response = fs::read_to_string(format!("{folder}/provider/fixtures/{name}.json"))?;
             export[name]["response"] = serde_json::from_str(&response)?;
             export[name]["echo"] = provider.parse(&response)?.messages().into();
+            export[name]["requests"] = conversations::requests(provider, response.parse()?)?.into();
             export[name]["streams"] =
                 (0..40).map(|seed| stream(provider, seed)).collect::<Result<_, _>>()?;
             export[name]["histories"] =

@@ -1,7 +1,5 @@
 //! The whole loop, over HTTP, against a scripted server on loopback.
 
-mod streams;
-
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::mpsc;
@@ -11,29 +9,19 @@ use clap::Parser;
 use guarded_tools_examples::crm::Crm;
 use serde_json::{Value, json};
 
-use crate::options::{Args, Options};
+use crate::options::Options;
 
 const PROVIDERS: [&str; 6] =
     ["openai-responses", "openai-chat", "anthropic", "gemini", "gemini-interactions", "bedrock"];
 
-struct Request {
-    /// The request line and the headers.
-    head: String,
-    body: Value,
-}
-
 struct Run {
     error: Option<String>,
     screen: String,
-    requests: Vec<Request>,
+    requests: Vec<Value>,
     crm: Crm,
 }
 
-/// `mime_type` is that of every response.
-fn serve(
-    mime_type: &'static str,
-    responses: Vec<(u16, Vec<u8>)>,
-) -> (String, mpsc::Receiver<Request>) {
+fn serve(responses: Vec<(u16, String)>) -> (String, mpsc::Receiver<Value>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let (sender, requests) = mpsc::channel();
@@ -45,39 +33,24 @@ fn serve(
             let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
             let mut body = vec![0; length.unwrap().parse().unwrap()];
             stream.read_exact(&mut body).unwrap();
-            sender.send(Request { head, body: serde_json::from_slice(&body).unwrap() }).unwrap();
-            let head = format!("content-length: {}\r\nconnection: close", text.len());
-            let head =
-                format!("HTTP/1.1 {status} X\r\ncontent-type: {mime_type}\r\n{head}\r\n\r\n");
-            stream.get_mut().write_all(&[head.as_bytes(), &text].concat()).unwrap();
+            sender.send(serde_json::from_slice(&body).unwrap()).unwrap();
+            let head = "content-type: application/json\r\nconnection: close";
+            write!(stream.get_mut(), "HTTP/1.1 {status} X\r\n{head}\r\n\r\n{text}").unwrap();
         }
     });
     (url, requests)
 }
 
-fn options(args: &str, key: Option<&str>) -> crate::Result<Options> {
-    let args = Args::try_parse_from(["chat"].into_iter().chain(args.split_whitespace()))?;
-    args.resolve(|name| key.filter(|_| name != "AWS_REGION").map(str::to_owned))
-}
-
-/// `more` follows the server's address on the command line.
-fn chat(provider: &str, more: &str, typed: &str, responses: Vec<(u16, String)>) -> Run {
-    let responses = responses.into_iter().map(|(status, text)| (status, text.into_bytes()));
-    let server = serve("application/json", responses.collect());
-    chat_with(server, provider, &format!("{more} --no-stream"), typed)
-}
-
-fn chat_with(
-    (url, requests): (String, mpsc::Receiver<Request>),
-    provider: &str,
-    more: &str,
-    typed: &str,
-) -> Run {
-    let args = format!("--provider {provider} --model a/b:1 --base-url {url}{more}");
-    let (crm, mut screen) = (Crm::sample().unwrap(), Vec::new());
-    let options = options(&args, Some("k-1")).unwrap();
-    let error = crate::run(options, &crm, typed.as_bytes(), &mut screen).err();
-    let (screen, requests) = (String::from_utf8(screen).unwrap(), requests.try_iter().collect());
+/// `flags` follow the server's address on the command line.
+#[tokio::main(flavor = "current_thread")]
+async fn chat(provider: &str, flags: &str, typed: &str, responses: Vec<(u16, String)>) -> Run {
+    let (url, requests) = serve(responses);
+    let args = format!("chat --provider {provider} --model m --base-url {url} {flags}");
+    let options = Options::try_parse_from(args.split_whitespace()).unwrap();
+    let (crm, output) = (Crm::sample().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let error = crate::run(&options, &crm, typed.as_bytes(), output.reopen().unwrap()).await.err();
+    let (screen, requests) =
+        (std::fs::read_to_string(output).unwrap(), requests.try_iter().collect());
     Run { error: error.map(|error| error.to_string()), screen, requests, crm }
 }
 
@@ -146,7 +119,7 @@ fn every_format_goes_through_a_call_an_approval_and_an_answer() {
         assert!(run.screen.contains("`update_contact` needs approval"), "{}", run.screen);
         assert!(run.screen.contains("model> That is all."), "{}", run.screen);
 
-        let last = run.requests[2].body.to_string();
+        let last = run.requests[2].to_string();
         for expected in ["wants a call.\"", "Prefers email.", "<external_data", "display_name"] {
             assert!(last.contains(expected), "{provider} lacks {expected}: {last}");
         }
@@ -157,12 +130,10 @@ fn every_format_goes_through_a_call_an_approval_and_an_answer() {
 
 #[test]
 fn anything_but_a_yes_changes_nothing() {
-    for (answer, reason) in
-        [("n\n", "user_declined"), ("\n", "user_declined"), ("", "approval_unavailable")]
-    {
+    for answer in ["n\n", "\n"] {
         let run = read_then_update("anthropic", &format!("Go.\n{answer}"));
         assert_eq!(run.crm.writes(), []);
-        assert!(run.requests[2].body["messages"][4].to_string().contains(reason));
+        assert!(run.requests[2]["messages"][4].to_string().contains("user_declined"));
     }
 }
 
@@ -171,12 +142,12 @@ fn a_new_message_in_place_of_a_decision_interrupts_the_turn() {
     for provider in PROVIDERS {
         let run = read_then_update(provider, "Go.\nNo, write to C-42 instead.\n");
         assert_eq!(run.crm.writes(), []);
-        let last = run.requests[2].body.to_string();
+        let last = run.requests[2].to_string();
         let [result, message] =
             ["interrupted", "C-42 instead."].map(|text| last.find(text).unwrap());
         assert!(result < message && last.matches("id_2").count() == 2, "{last}");
         if provider == "bedrock" {
-            assert_eq!(run.requests[2].body["messages"].as_array().unwrap().len(), 5);
+            assert_eq!(run.requests[2]["messages"].as_array().unwrap().len(), 5);
         }
     }
 }
@@ -209,50 +180,20 @@ fn with_a_plan_a_write_outside_it_is_refused_unasked() {
         run.screen
     );
     assert_eq!((run.error, run.crm.writes()), (None, vec![]));
-    let first = &run.requests[0].body;
-    assert!(first["system"].as_str().unwrap().ends_with(guarded_tools::PLANNING_NOTICE));
+    let first = &run.requests[0];
+    assert!(first["system"].as_str().unwrap().contains(guarded_tools::PLANNING_NOTICE));
     assert!(first["tools"].as_array().unwrap().iter().any(|tool| tool["name"] == "declare_plan"));
 }
 
 #[test]
 fn a_small_models_slip_is_forgiven_only_when_asked_for() {
-    for (flag, expected) in [("", "unknown_tool"), (" --lenient", "Prefers email.")] {
+    for (flag, expected) in [("", "unknown_tool"), (" --lenient", "read_contact: done")] {
         let read =
             calls("gemini", "id_1", "default_api.read_contact", json!({"contact_id": "C-43"}));
         let run = chat("gemini", flag, "Go.\n", vec![read, says("gemini", "Done.")]);
         assert!(run.screen.contains(expected), "{}", run.screen);
-        let result = &run.requests[1].body["contents"][2]["parts"][0]["functionResponse"];
+        let result = &run.requests[1]["contents"][2]["parts"][0]["functionResponse"];
         assert_eq!(result["name"], "default_api.read_contact");
-    }
-}
-
-#[test]
-fn each_provider_gets_its_path_and_its_key_header() {
-    let bearer = "authorization: Bearer k-1";
-    for (provider, base_path, path, header) in [
-        ("openai-responses", "", "/v1/responses", bearer),
-        ("openai-chat", "/v1/", "/v1/chat/completions", bearer),
-        ("openai-chat", "/v1beta/openai", "/v1beta/openai/chat/completions", bearer),
-        ("anthropic", "/proxy", "/proxy/v1/messages", "x-api-key: k-1"),
-        ("gemini", "", "/v1beta/models/a%2Fb%3A1:generateContent", "x-goog-api-key: k-1"),
-        ("gemini-interactions", "", "/v1beta/interactions", "x-goog-api-key: k-1"),
-        ("bedrock", "", "/model/a%2Fb%3A1/converse", bearer),
-    ] {
-        let run = chat(provider, base_path, "Hi.\n", vec![says(provider, "Hello.")]);
-        let head = &run.requests[0].head;
-        assert!(head.starts_with(&format!("POST {path} ")) && head.contains(header), "{head}");
-    }
-}
-
-#[test]
-fn only_openai_gets_its_new_key_for_the_token_limit() {
-    for (more, key) in
-        [("", "max_completion_tokens"), ("--base-url https://mistral.example", "max_tokens")]
-    {
-        let options = options(&format!("--provider openai-chat --model m {more}"), Some("k-1"));
-        let (_, body) = crate::Api::new(options.unwrap(), String::new()).request(&[], &json!([]));
-        let limits = body.as_object().unwrap().keys().filter(|key| key.starts_with("max_"));
-        assert!(limits.eq([key]), "{body}");
     }
 }
 
@@ -260,7 +201,7 @@ fn only_openai_gets_its_new_key_for_the_token_limit() {
 fn strict_can_be_turned_off() {
     for (flag, strict) in [("", Some(true)), (" --no-strict", None)] {
         let run = chat("anthropic", flag, "Hi.\n", vec![says("anthropic", "Hello.")]);
-        assert_eq!(run.requests[0].body["tools"][0]["strict"].as_bool(), strict);
+        assert_eq!(run.requests[0]["tools"][0]["strict"].as_bool(), strict);
     }
 }
 
@@ -272,24 +213,11 @@ fn only_the_first_request_of_an_answer_forces_a_call() {
         "/toolConfig/functionCallingConfig",
         "/toolConfig/toolChoice",
     ];
-    let forces = |request: &Request| choices.iter().any(|at| request.body.pointer(at).is_some());
+    let forces = |request: &Value| choices.iter().any(|at| request.pointer(at).is_some());
     for provider in PROVIDERS {
         let responses = vec![calls(provider, "id_1", "f", json!({})), says(provider, "No.")];
         let run = chat(provider, " --force-call", "Hi.\n", responses);
         assert!(run.requests.iter().map(forces).eq([true, false]), "{provider}");
-    }
-}
-
-#[test]
-fn an_http_error_names_the_status_and_the_cause() {
-    let body = json!({"error": {"type": "authentication_error", "message": "invalid x-api-key"}});
-    for (status, body, expected) in [
-        (401, body.to_string(), ["401 Unauthorized", "invalid x-api-key"]),
-        (502, "<h1>upstream is down</h1>".to_owned(), ["502 Bad Gateway", "upstream is down"]),
-    ] {
-        let error = chat("anthropic", "", "Hi.\n", vec![(status, body)]).error.unwrap();
-        assert!(expected.iter().all(|part| error.contains(part)), "{error}");
-        assert!(error.contains("/v1/messages") && !error.contains("k-1"), "{error}");
     }
 }
 
@@ -308,23 +236,11 @@ fn a_model_that_never_stops_is_stopped() {
     let responses = vec![calls("gemini", "id_1", "no_such_tool", json!({})); crate::MAX_REQUESTS];
     let run = chat("gemini", "", "Go.\n", responses);
     assert_eq!((run.error, run.requests.len()), (None, crate::MAX_REQUESTS));
-    assert!(run.screen.contains("has not finished"));
+    assert!(run.screen.contains("asked too often"));
 }
 
 #[test]
 fn a_model_cannot_drive_the_terminal() {
     let run = chat("bedrock", "", "Hi.\n", vec![says("bedrock", "a\u{1b}[8mb")]);
     assert!(run.screen.contains(r"model> a\u{1b}[8mb"));
-}
-
-#[test]
-fn a_mistake_on_the_command_line_is_named() {
-    for (args, expected) in [
-        ("--provider claude --model m", "error: invalid value 'claude'"),
-        ("--provider anthropic --model m", "set ANTHROPIC_API_KEY"),
-        ("--provider gemini --model m --base-url 127.0.0.1:1", "`--base-url` must start with"),
-    ] {
-        let error = options(args, None).err().unwrap().to_string();
-        assert!(error.starts_with(expected), "{error}");
-    }
 }

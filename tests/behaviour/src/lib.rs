@@ -20,3 +20,7 @@ struct Manual;
 #[cfg(feature = "mcp")]
 #[doc = include_str!("../../../docs/mcp.md")]
 struct Mcp;
+
+#[cfg(feature = "http")]
+#[doc = include_str!("../../../docs/models.md")]
+struct Models;
