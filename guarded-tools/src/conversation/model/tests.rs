@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::contract::DynModel;
 use crate::Provider::{self, *};
-use crate::provider::{CallOutput, Entry, ModelTurn, Request, Transcript};
+use crate::provider::{CallOutput, Entry, ModelTurn, Transcript};
 use crate::{
     ErrorKind, Media, Reply, ScriptedModel, ScriptedRequest, ScriptedTurn, Status, block_on,
 };
@@ -22,7 +22,8 @@ enum Kept {
 struct History(Vec<Kept>, &'static str);
 
 impl History {
-    fn request(&self, provider: Provider, maker: &str) -> Request {
+    /// The body and its prefix.
+    fn request(&self, provider: Provider, maker: &str) -> (String, u64) {
         let entries = self.0.iter().map(|kept| match kept {
             Kept::User(text) => Entry::User((*text).into()),
             Kept::Model(provider, maker, prefix, reply) => Entry::Model(ModelTurn {
@@ -42,13 +43,15 @@ impl History {
         });
         let entries = &entries.collect::<Vec<_>>();
         let tools = if self.1.is_empty() { "[]" } else { r#"[{"name":"any"}]"# };
-        Transcript { maker, system: self.1, tools, entries }.request(provider).unwrap()
+        let request =
+            Transcript { maker, system: self.1, tools, entries }.request(provider).unwrap();
+        (request.body, request.prefix)
     }
 
     /// A new model plays each turn, so every turn's calls have the same ids.
     fn play(&mut self, provider: Provider, maker: &str, turn: ScriptedTurn) -> ScriptedRequest {
         let model = ScriptedModel::new(provider).named(maker).reasoning().then(turn);
-        let Request { body, prefix } = self.request(provider, maker);
+        let (body, prefix) = self.request(provider, maker);
         let reply = block_on(model.ask(&body, &mut |_| {}));
         let reply = reply.unwrap_or_else(|error| panic!("{error}\n{body}"));
         self.0.push(Kept::Model(provider, maker.to_owned(), prefix, reply));
@@ -155,7 +158,7 @@ fn a_plain_result_is_written_as_any_other() {
         let body = |media: Vec<Media>, text| {
             let mut history = History::after_a_call(provider);
             history.0[2] = Kept::Results(1, Status::Done, text, media);
-            history.request(provider, "a").body.parse::<Value>().unwrap()
+            history.request(provider, "a").0.parse::<Value>().unwrap()
         };
         let plain = body(vec![], "2\n[Attachment 1 was left out: it is empty.]");
         assert_eq!(plain, body(vec![Media::new("image/png", [])], "2"));

@@ -1,6 +1,9 @@
 //! Reads the counts of tokens. A count that is absent or malformed is zero, and fails no turn.
 
-use super::fields::Fields;
+use std::fmt;
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+
 use super::wire::Raw;
 use crate::Usage;
 
@@ -41,5 +44,26 @@ impl Counts {
 }
 
 fn find<'a>(raw: Raw<'a>, path: &str) -> Option<Raw<'a>> {
-    path.split('.').try_fold(raw, |raw, key| Fields::of(raw, "an object").ok()?.get(key))
+    path.split('.').try_fold(raw, |raw, key| {
+        serde_json::Deserializer::from_str(raw.get()).deserialize_map(Field(key)).ok()?
+    })
+}
+
+/// Finds one field that is not `null`. It keeps no other, since no limit counts a response's keys.
+struct Field<'k>(&'k str);
+
+impl<'de> Visitor<'de> for Field<'_> {
+    type Value = Option<Raw<'de>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut found = None;
+        while let Some((key, value)) = map.next_entry::<String, Option<Raw>>()? {
+            found = value.filter(|_| key == self.0).or(found);
+        }
+        Ok(found)
+    }
 }
