@@ -11,6 +11,8 @@ use crate::Provider;
 pub(super) enum Part<'a> {
     User(&'a str),
     Said(&'a str),
+    /// A block of the provider's own tools, or of a kind that no rule is about.
+    Other,
     /// With its signature.
     Thought(&'a str),
     Call {
@@ -40,7 +42,7 @@ impl<'a> Part<'a> {
     }
 
     pub fn is_the_models(&self) -> bool {
-        matches!(self, Self::Said(_) | Self::Thought(_) | Self::Call { .. })
+        matches!(self, Self::Said(_) | Self::Other | Self::Thought(_) | Self::Call { .. })
     }
 }
 
@@ -93,6 +95,10 @@ impl<'a> Reading<'a> {
         });
     }
 
+    fn other(&mut self, message: &Value) {
+        self.parts.extend((message["role"] != "user").then_some(Part::Other));
+    }
+
     fn thought(&mut self, signature: &'a Value) {
         self.parts.extend(signature.as_str().map(Part::Thought));
     }
@@ -140,7 +146,7 @@ impl<'a> Reading<'a> {
                 "tool_result" => {
                     self.result(&block["tool_use_id"], &Value::Null, &block["content"])
                 }
-                _ => {}
+                _ => self.other(message),
             }
         }
     }
@@ -166,6 +172,8 @@ impl<'a> Reading<'a> {
                 });
             } else if let Some(words) = part.get("text") {
                 self.speak(content, words);
+            } else {
+                self.other(content);
             }
         }
     }
@@ -183,12 +191,17 @@ impl<'a> Reading<'a> {
     fn bedrock(&mut self, message: &'a Value) {
         for block in list(&message["content"]) {
             self.thought(&block["reasoningContent"]["reasoningText"]["signature"]);
-            if let Some(call) = block.get("toolUse") {
+            let is_ours = block["toolUse"]["type"] != "server_tool_use";
+            if let Some(call) = block.get("toolUse").filter(|_| is_ours) {
                 self.call(&call["toolUseId"], &call["name"], call["input"].is_object());
-            } else if let Some(result) = block.get("toolResult") {
+            } else if let Some(result) =
+                block.get("toolResult").filter(|_| message["role"] == "user")
+            {
                 self.result(&result["toolUseId"], &Value::Null, &result["content"]);
             } else if let Some(words) = block.get("text") {
                 self.speak(message, words);
+            } else if block.get("reasoningContent").is_none() {
+                self.other(message);
             }
         }
     }

@@ -136,7 +136,7 @@ impl Rules<'_> {
                     is_signed = true;
                 }
                 Part::Call { .. } => require(is_signed || !needs_one, "a call has a signature")?,
-                Part::Said(_) => {}
+                Part::Said(_) | Part::Other => {}
                 Part::User(_) | Part::Result { .. } => is_signed = false,
             }
         }
