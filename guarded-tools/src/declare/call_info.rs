@@ -32,12 +32,24 @@ pub(crate) trait Cancellation: Any + Send + Sync {
 impl CallInfo {
     /// For calling a tool's function directly, as a test does. Each has an id of its own.
     pub fn unique() -> Self {
-        Self::new(random(), 0, 0)
+        Self::new(random(), 0, 0, None)
     }
 
     #[inline]
-    pub(crate) fn new(nonce: u128, turn: u64, index: usize) -> Self {
-        Self { nonce, turn, index, id: OnceLock::new(), approved_preview: None, link: None }
+    pub(crate) fn new(
+        nonce: u128,
+        turn: u64,
+        index: usize,
+        link: Option<Arc<dyn Cancellation>>,
+    ) -> Self {
+        Self { nonce, turn, index, id: OnceLock::new(), approved_preview: None, link }
+    }
+
+    /// Moves the facts out, field by field, which is quicker than moving the whole.
+    #[inline]
+    pub(crate) fn take(&mut self) -> Self {
+        let approved_preview = self.approved_preview.take();
+        Self { approved_preview, ..Self::new(self.nonce, self.turn, self.index, self.link.take()) }
     }
 
     /// An idempotency key: unique to this call, and the same before and after a wait for approval.

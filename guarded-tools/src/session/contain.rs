@@ -71,8 +71,9 @@ pub(crate) async fn within<T>(
     Deadline::new(limit, None).limit(contain(None, || Run::later(work))).await
 }
 
+/// One piece of what [`contain`] runs.
 #[inline]
-fn step<T>(tool: Option<&CallSpan>, work: impl FnOnce() -> T) -> Result<T, Fault> {
+pub(crate) fn step<T>(tool: Option<&CallSpan>, work: impl FnOnce() -> T) -> Result<T, Fault> {
     let Some(span) = tool else { return catch(work) };
     let outer = IS_IN_TOOL.replace(true);
     let result = catch(|| span.in_scope(work));

@@ -246,6 +246,28 @@ pub(crate) fn describe_plan(steps: &[Allowance], with_values: bool) -> Vec<Strin
 }
 
 impl RunningCall {
+    pub fn new(
+        guard: &Arc<Guard>,
+        tool: Tool,
+        turn: TurnSnapshot,
+        index: usize,
+        interrupts: u64,
+    ) -> Arc<Self> {
+        let (guard, (abandoned, pauses, is_source, is_stopped)) =
+            (Arc::clone(guard), Default::default());
+        Arc::new(Self {
+            guard,
+            tool,
+            turn,
+            index,
+            interrupts,
+            abandoned,
+            pauses,
+            is_source,
+            is_stopped,
+        })
+    }
+
     fn parent<'a>(call: &&'a Self) -> Option<&'a Self> {
         call.guard.parent()
     }

@@ -3,12 +3,12 @@
 use std::sync::Mutex;
 
 use super::identity::Call;
-use super::request::Exit;
+use super::request::Refused;
 use super::validate::Valid;
 use crate::Reason;
+use crate::declare::Run;
 use crate::session::guard::Guard;
 use crate::session::output::CallResult;
-use crate::session::persist::Unsaved;
 use crate::session::state::{Checkpoint, Lease, State, ToolState, TurnSnapshot};
 use crate::session::tools::Tool;
 
@@ -53,8 +53,9 @@ impl TurnContext {
 
 impl CallFacts {
     #[inline]
-    pub fn of(call: &Call, input: &Result<Valid, Exit>) -> Self {
-        let is_forbidden = matches!(input, Err(Exit::Ends(result)) if result.reason == Some(Reason::ForbiddenField));
+    pub fn of(call: &Call, input: &Result<Valid, Refused>) -> Self {
+        let is_forbidden =
+            matches!(input, Err(result) if result.reason == Some(Reason::ForbiddenField));
         Self {
             index: call.sent.index,
             tool: call.tool,
@@ -92,34 +93,45 @@ impl CallFacts {
 }
 
 /// Judges `calls` in one look at the state, which also records the turn's arrival or checkpoint.
-pub(super) async fn admit<Calls, Answers>(
-    guard: &Guard,
-    turn: &mut TurnContext,
+#[inline]
+pub(super) fn admit<'a, Calls, Answers>(
+    guard: &'a Guard,
+    turn: &'a mut TurnContext,
     calls: Calls,
-    collect: fn(&Calls, &mut Judge) -> Answers,
-) -> Result<Answers, Unsaved>
+    collect: impl Fn(&Calls, &mut Judge) -> Answers + Send + 'static,
+) -> Run<'a, Result<Answers, Refused>>
 where
     Calls: AsRef<[CallFacts]> + Send + 'static,
     Answers: Send + 'static,
 {
-    let TurnContext { calls: steps, snapshot, lease, .. } = *turn;
     let (nonce, max_steps, source) = (guard.nonce, guard.settings.max_steps, guard.origin.source());
-    let checkpoint = turn.checkpoint.take();
-    let writes = snapshot.is_none()
+    let (steps, checkpoint) = (turn.calls, turn.checkpoint.take());
+    let writes = turn.snapshot.is_none()
         || checkpoint.is_some()
         || calls.as_ref().iter().any(|call| call.spends_try);
-    let judged = guard.state.update_if(writes, move |state| {
-        let turn = snapshot.unwrap_or_else(|| {
+    let judge = move |state: &mut State, turn: &mut Option<_>, lease: &Option<Lease>| {
+        let turn = turn.get_or_insert_with(|| {
             source.into_iter().for_each(|source| state.expose(source));
             state.arrive(nonce, steps, max_steps)
         });
         checkpoint.iter().for_each(|checkpoint| state.ledger.advance(checkpoint));
         let is_held = lease.is_none_or(|lease| state.ledger.is_held(lease));
-        (collect(&calls, &mut |call| call.judge(state, &turn, is_held)), turn)
-    });
-    let (answers, snapshot) = judged.await?;
-    turn.snapshot = Some(snapshot);
-    Ok(answers)
+        collect(&calls, &mut |call| call.judge(state, turn, is_held))
+    };
+    if let Some(mut state) = guard.state.in_memory() {
+        return Run::Now(Ok(judge(&mut state, &mut turn.snapshot, &turn.lease)));
+    }
+    Run::later(async move {
+        let TurnContext { snapshot, lease, .. } = *turn;
+        let judged = guard.state.update_if(writes, move |state| {
+            let mut snapshot = snapshot;
+            (judge(state, &mut snapshot, &lease), snapshot)
+        });
+        let (answers, snapshot) =
+            judged.await.map_err(|unsaved| CallResult::unsaved(&unsaved.error))?;
+        turn.snapshot = snapshot;
+        Ok(answers)
+    })
 }
 
 /// The result of a call that the state has refused.

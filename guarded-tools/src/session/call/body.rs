@@ -2,8 +2,9 @@
 //! nobody waits for it any more.
 
 use std::future::pending;
+use std::mem;
 use std::sync::Arc;
-use std::task::{Context, Waker};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -12,7 +13,7 @@ use super::hooks::{Attempt, off_the_runtime, renderer};
 use super::identity::Call;
 use super::validate::Valid;
 use crate::Reason;
-use crate::declare::{Failure, Produced};
+use crate::declare::{Failure, Produced, Run};
 use crate::session::contain::{Deadline, Fault, contain};
 use crate::session::guard::Guard;
 use crate::session::output::CallResult;
@@ -37,21 +38,29 @@ struct Waiter<'c, 'a> {
     body: Option<Body>,
 }
 
-pub(super) async fn run_body(
-    call: &mut Call<'_>,
-    input: Valid<'_>,
-    attempt: Attempt,
-) -> CallResult {
-    let (Attempt { info, deadline, would_block }, tool) = (attempt, input.tool);
-    let typed = input.typed.expect("the hooks have returned");
+#[inline]
+pub(super) fn run_body<'a>(
+    call: &'a mut Call<'_>,
+    input: &mut Valid<'_>,
+    attempt: &mut Attempt,
+) -> Run<'a, CallResult> {
+    let (tool, typed) = (input.tool, input.typed.take().expect("the hooks have returned"));
     let (agent, span) = (Arc::clone(call.guard.agent_of(tool)), call.span.clone());
+    let info = attempt.info.take();
     let task = Box::pin(async move { contain(Some(&span), || typed.run(&*agent, &info)).await });
-    let task = if would_block { off_the_runtime(task) } else { task };
-    let edit = input.original.and(input.shown);
+    let mut task = if attempt.would_block { off_the_runtime(task) } else { task };
+    let edit = input.original.as_ref().and(input.shown.as_ref());
+    if let Poll::Ready(ran) = task.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        return Run::Now(renderer(call, tool).render(ran, edit.map(Arc::as_ref)));
+    }
+    let deadline = mem::replace(&mut attempt.deadline, Deadline::new(Duration::ZERO, None));
+    let body = Some(Body { task, tool, deadline, edit: edit.cloned() });
+    Run::later(wait(Waiter { call, body }))
+}
 
-    let mut waiter = Waiter { call, body: None };
-    let body = waiter.body.insert(Body { task, tool, deadline, edit });
-    let ran = body.deadline.limit(&mut body.task).await;
+async fn wait(mut waiter: Waiter<'_, '_>) -> CallResult {
+    let body = waiter.body.as_mut().expect("the body is running");
+    let (tool, ran) = (body.tool, body.deadline.limit(&mut body.task).await);
     if matches!(ran, Err(Fault::TimedOut(_))) && tool.has_effect && tool.info.decl.timeout.is_none()
     {
         return still_running(waiter.call);
@@ -61,7 +70,6 @@ pub(super) async fn run_body(
 }
 
 impl Drop for Waiter<'_, '_> {
-    #[inline]
     fn drop(&mut self) {
         if let Some(body) = self.body.take().filter(|body| body.tool.has_effect) {
             detach(self.call, body);

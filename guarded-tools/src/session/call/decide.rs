@@ -1,7 +1,7 @@
 //! The stage that decides whether a call runs, asks or is refused.
 
 use super::identity::Call;
-use super::request::Exit;
+use super::request::Refused;
 use super::validate::Valid;
 use crate::session::contain::catch;
 use crate::session::rules::{Why, why_ask};
@@ -21,7 +21,7 @@ pub(super) fn decide(
     call: &Call,
     input: &mut Valid,
     state: &ToolState,
-) -> Result<Option<NeedsYes>, Exit> {
+) -> Result<Option<NeedsYes>, Refused> {
     let (tool, exposed) = (input.tool, call.snapshot().exposed());
     let replaces_plan = match &state.plans {
         Some(plans) if tool.declares_plan => plans.would_replace()?,
@@ -44,7 +44,7 @@ pub(super) fn decide(
 }
 
 /// A condition that panics is not met.
-fn is_waived(input: &mut Valid) -> Result<bool, Exit> {
+fn is_waived(input: &mut Valid) -> Result<bool, Refused> {
     if input.tool.waiver_condition.is_none() {
         return Ok(input.tool.waiver.is_some());
     }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::identity::Call;
-use super::request::{Exit, NewRequest};
+use super::request::{NewRequest, Refused};
 use super::validate::Valid;
 use crate::Reason;
 use crate::declare::{CallInfo, ErasedAgent, Failure, Prepared, Run};
 use crate::session::approval::Binding;
-use crate::session::contain::{Deadline, Fault, contain};
+use crate::session::contain::{Deadline, Fault, contain, step};
 use crate::session::guard::RunningCall;
 use crate::session::output::{CallResult, Renderer};
 use crate::session::rules::Why;
@@ -31,42 +31,42 @@ impl Attempt {
     #[inline]
     pub fn new(call: &mut Call, tool: Tool, interrupts: u64) -> Self {
         let (turn, index) = (call.snapshot(), call.sent.index);
-        let (mut info, mut pauses) = (turn.call_info(index), None);
-        if tool.takes_call_info {
-            let link = Arc::new(RunningCall {
-                guard: Arc::clone(call.guard),
-                tool,
-                turn,
-                index,
-                interrupts,
-                abandoned: Default::default(),
-                pauses: Arc::clone(pauses.insert(Arc::default())),
-                is_source: false.into(),
-                is_stopped: false.into(),
-            });
-            (info.link, call.link) = (Some(link.clone() as _), Some(link));
+        call.link = tool
+            .takes_call_info
+            .then(|| RunningCall::new(call.guard, tool, turn, index, interrupts));
+        let pauses = call.link.as_ref().map(|link| Arc::clone(&link.pauses));
+        Self {
+            info: turn.call_info(index, call.link.clone().map(|link| link as _)),
+            deadline: Deadline::new(call.guard.timeout(Some(tool)), pauses),
+            would_block: tool.is_sync && !tool.declares_plan && is_in_runtime(),
         }
-        let deadline = Deadline::new(call.guard.timeout(Some(tool)), pauses);
-        Self { info, deadline, would_block: tool.is_sync && !tool.declares_plan && is_in_runtime() }
     }
 }
 
-pub(super) async fn authorize(
-    call: &Call<'_>,
-    input: &mut Valid<'_>,
-    attempt: &mut Attempt,
-) -> Result<(), Exit> {
-    if !input.tool.info.decl.has_authorize {
-        return Ok(());
+#[inline]
+pub(super) fn authorize<'a>(
+    call: &'a Call<'_>,
+    input: &'a mut Valid<'_>,
+    attempt: &'a mut Attempt,
+) -> Run<'a, Result<(), Refused>> {
+    let tool = input.tool;
+    if !tool.info.decl.has_authorize {
+        return Run::Now(Ok(()));
     }
-    match run(call, input, attempt, |typed, agent, info| typed.authorize(agent, info)).await {
-        Ok(Ok(true)) => Ok(()),
-        Ok(Ok(false)) => Err(Reason::NotAuthorized.into()),
-        Ok(Err(failure)) => {
-            Err(Box::pin(failed(call, input.tool, Reason::NotAuthorized, failure)).await.into())
+    let answer = run(call, input, attempt, |typed, agent, info| typed.authorize(agent, info));
+    if let Run::Now(Ok(Ok(true))) = answer {
+        return Run::Now(Ok(()));
+    }
+    Run::later(async move {
+        match answer.await {
+            Ok(Ok(true)) => Ok(()),
+            Ok(Ok(false)) => Err(Reason::NotAuthorized.into()),
+            Ok(Err(failure)) => {
+                Err(failed(call, tool, Reason::NotAuthorized, failure).await.into())
+            }
+            Err(fault) => Err(CallResult::fault("`authorize`", &fault, false).into()),
         }
-        Err(fault) => Err(CallResult::fault("`authorize`", &fault, false).into()),
-    }
+    })
 }
 
 /// What a human would be asked about the call now.
@@ -75,7 +75,7 @@ pub(super) async fn new_request(
     why: Why,
     input: &mut Valid<'_>,
     attempt: &mut Attempt,
-) -> Result<Box<NewRequest>, Exit> {
+) -> Result<Box<NewRequest>, Refused> {
     const UNAVAILABLE: Reason = Reason::ApprovalUnavailable;
     let arguments = input.arguments()?;
     let preview = match input.tool.info.decl.has_preview {
@@ -98,17 +98,31 @@ pub(super) async fn new_request(
     Ok(Box::new(NewRequest { id, call_id, tool, why, preview, arguments, binding }))
 }
 
-async fn run<T: Send + 'static>(
+#[inline]
+fn run<'a, T: Send + 'static>(
+    call: &'a Call<'_>,
+    input: &'a mut Valid<'_>,
+    attempt: &'a mut Attempt,
+    hook: Hook<T>,
+) -> Run<'a, Result<T, Fault>> {
+    if attempt.would_block {
+        return Run::later(run_off_the_runtime(call, input, attempt, hook));
+    }
+    let (agent, span) = (call.guard.agent_of(input.tool), Some(&call.span));
+    match step(span, || hook(input.typed(), &**agent, &attempt.info)) {
+        Ok(Run::Now(answer)) => Run::Now(Ok(answer)),
+        Ok(later) => Run::later(attempt.deadline.limit(contain(span, || later))),
+        Err(fault) => Run::Now(Err(fault)),
+    }
+}
+
+async fn run_off_the_runtime<T: Send + 'static>(
     call: &Call<'_>,
     input: &mut Valid<'_>,
     attempt: &mut Attempt,
     hook: Hook<T>,
 ) -> Result<T, Fault> {
     let agent = call.guard.agent_of(input.tool);
-    if !attempt.would_block {
-        let start = || hook(input.typed(), &**agent, &attempt.info);
-        return attempt.deadline.limit(contain(Some(&call.span), start)).await;
-    }
     let typed = input.typed.take().expect("no other hook is running");
     let (agent, info, span) = (Arc::clone(agent), attempt.info.clone(), call.span.clone());
     let task = off_the_runtime(Box::pin(async move {

@@ -1,6 +1,8 @@
 //! One call's way through the guard. [`stages`] lists the stages, and each has a file of its own.
 //!
-//! An `async fn` is compiled in the crate that awaits it, so what every call passes is `#[inline]`.
+//! Most calls never wait, and the futures of nested `async fn`s cost more to move than such a call's
+//! checks. So a stage that seldom waits returns a [`Run`](crate::declare::Run). An `async fn` is compiled in the crate
+//! that awaits it, so what every call passes is `#[inline]`.
 
 mod admit;
 mod body;

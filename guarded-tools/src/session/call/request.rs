@@ -9,21 +9,24 @@ use crate::session::rules::{Arguments, Why};
 use crate::session::state::{TurnSnapshot, UserText};
 use crate::{Reason, input};
 
-/// Why a call does not get to the next stage. The boxes keep a call that goes well from moving much.
+/// How a call ends that does not get to its body. The box keeps a call that goes well from moving much.
+pub(crate) type Refused = Box<CallResult>;
+
+/// Why a call does not get to the next stage.
 pub(crate) enum Exit {
-    Ends(Box<CallResult>),
+    Ends(Refused),
     Asks(Box<NewRequest>),
 }
 
-impl From<CallResult> for Exit {
-    fn from(result: CallResult) -> Self {
-        Self::Ends(Box::new(result))
+impl<T: Into<Refused>> From<T> for Exit {
+    fn from(refused: T) -> Self {
+        Self::Ends(refused.into())
     }
 }
 
-impl From<Reason> for Exit {
+impl From<Reason> for Refused {
     fn from(reason: Reason) -> Self {
-        CallResult::of(reason).into()
+        Box::new(CallResult::of(reason))
     }
 }
 

@@ -5,13 +5,24 @@ use super::body::run_body;
 use super::decide::{NeedsYes, decide};
 use super::hooks::{Attempt, authorize, new_request};
 use super::identity::Call;
-use super::request::{Exit, NewRequest};
+use super::request::{Exit, NewRequest, Refused};
 use super::start::{ask_ancestors, changes, record_start};
 use super::validate::{Valid, validate, validate_edit};
+use crate::declare::Run;
 use crate::session::output::CallResult;
 use crate::session::rules::Arguments;
 use crate::session::state::{Denied, State, ToolState};
 use crate::sys::{clock, join_into};
+
+/// `.await` on a [`Run`], without moving a result that is there already through a future.
+macro_rules! wait {
+    ($run:expr) => {
+        match $run {
+            Run::Now(value) => value,
+            Run::Later(future) => future.await,
+        }
+    };
+}
 
 /// How many neighbours that only read run at once.
 pub(crate) const MAX_CONCURRENT: usize = 32;
@@ -21,13 +32,13 @@ pub(crate) async fn run(
     call: &mut Call<'_>,
     turn: &mut TurnContext,
 ) -> Result<CallResult, Box<NewRequest>> {
-    let input = validate(call);
+    let mut input = validate(call);
     let facts = [CallFacts::of(call, &input)];
-    let answer = match admit(call.guard, turn, facts, |[call], judge| judge(call)).await {
+    let answer = match wait!(admit(call.guard, turn, facts, |[call], judge| judge(call))) {
         Ok(answer) => answer,
-        Err(unsaved) => return Ok(CallResult::unsaved(&unsaved.error)),
+        Err(refusal) => return Ok(*refusal),
     };
-    match proceed(call, turn, input, answer).await {
+    match proceed(call, turn, &mut input, answer).await {
         Ok(result) => Ok(result),
         Err(Exit::Ends(result)) => Ok(*result),
         Err(Exit::Asks(request)) => Err(request),
@@ -38,23 +49,23 @@ pub(crate) async fn run(
 async fn proceed<'a>(
     call: &mut Call<'a>,
     turn: &TurnContext,
-    input: Result<Valid<'a>, Exit>,
+    input: &mut Result<Valid<'a>, Refused>,
     answer: Admit,
 ) -> Result<CallResult, Exit> {
     call.turn = turn.snapshot;
     let state = answer.map_err(|reason| refused(call, reason))?;
-    let mut input = input?;
+    let input = input.as_mut().map_err(|refusal| refusal.clone())?;
     let mut attempt = Attempt::new(call, input.tool, turn.interrupts);
-    let needs_yes = decide(call, &mut input, &state)?;
+    let needs_yes = decide(call, input, &state)?;
     if input.tool.is_sink && call.guard.parent().is_some() {
-        Box::pin(ask_ancestors(call, &mut input, false)).await?;
+        Box::pin(ask_ancestors(call, input, false)).await?;
     }
     let spared = match needs_yes {
-        None => authorize(call, &mut input, &mut attempt).await.map(|()| None)?,
-        Some(needs_yes) => Box::pin(get_yes(call, needs_yes, &mut input, &mut attempt)).await?,
+        None => wait!(authorize(call, input, &mut attempt)).map(|()| None)?,
+        Some(needs_yes) => Box::pin(get_yes(call, needs_yes, input, &mut attempt)).await?,
     };
-    record_start(call, turn, &state, &mut input, &mut attempt, spared).await?;
-    Ok(run_body(call, input, attempt).await)
+    wait!(record_start(call, turn, &state, input, &mut attempt, spared))?;
+    Ok(wait!(run_body(call, input, &mut attempt)))
 }
 
 /// Authorizes a call that needs a yes, and leaves with its question unless a human has said yes to
@@ -99,17 +110,16 @@ pub(crate) async fn run_together<T>(
     let judge_all = |calls: &Vec<_>, judge: &mut Judge| calls.iter().map(judge).collect();
     let answers: Vec<_> = match admit(guard, turn, facts, judge_all).await {
         Ok(answers) => answers,
-        Err(unsaved) => {
-            let result = CallResult::unsaved(&unsaved.error);
-            return ends.extend(calls.into_iter().map(|call| Some(finish(call, result.clone()))));
+        Err(refusal) => {
+            return ends.extend(calls.into_iter().map(|call| Some(finish(call, *refusal.clone()))));
         }
     };
     let (turn, mut waiting) = (&*turn, calls.into_iter().zip(inputs).zip(answers));
     while waiting.len() > 0 {
         let mut batch = Vec::new();
-        for ((mut call, input), answer) in waiting.by_ref().take(MAX_CONCURRENT) {
+        for ((mut call, mut input), answer) in waiting.by_ref().take(MAX_CONCURRENT) {
             batch.push(async move {
-                match proceed(&mut call, turn, input, answer).await {
+                match proceed(&mut call, turn, &mut input, answer).await {
                     Ok(result) => finish(call, result),
                     Err(Exit::Ends(result)) => finish(call, *result),
                     Err(Exit::Asks(_)) => unreachable!("only a call that runs alone asks"),
@@ -148,14 +158,8 @@ pub(crate) async fn foresee(
 
 /// A human's edit of this call as it would run, if it passes every check. The error is for the host.
 pub(crate) async fn try_edit(call: &mut Call<'_>, arguments: &str) -> Result<Arguments, String> {
-    let tried = async {
-        let mut input = validate_edit(call, arguments)?;
-        let mut attempt = Attempt::new(call, input.tool, call.guard.state.interrupts().count());
-        authorize(call, &mut input, &mut attempt).await?;
-        input.arguments()
-    };
-    tried.await.map_err(|exit| match exit {
-        Exit::Ends(result) => result.for_host(),
-        Exit::Asks(_) => unreachable!("neither stage asks"),
-    })
+    let mut input = validate_edit(call, arguments).map_err(|refusal| refusal.for_host())?;
+    let mut attempt = Attempt::new(call, input.tool, call.guard.state.interrupts().count());
+    let authorized = authorize(call, &mut input, &mut attempt).await;
+    authorized.and_then(|()| input.arguments()).map_err(|refusal| refusal.for_host())
 }

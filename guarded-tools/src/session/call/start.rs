@@ -3,9 +3,10 @@
 use super::admit::TurnContext;
 use super::hooks::Attempt;
 use super::identity::Call;
-use super::request::{Exit, NewRequest};
+use super::request::{Exit, NewRequest, Refused};
 use super::validate::Valid;
 use crate::Reason;
+use crate::declare::Run;
 use crate::session::audit::{Details, EventKind};
 use crate::session::guard::describe_plan;
 use crate::session::output::CallResult;
@@ -13,30 +14,48 @@ use crate::session::state::{Denied, ModelPlan, PermitClaim, Start, State, ToolSt
 use crate::sys::{clock, lock};
 
 /// `spared` is the question that the call has if the state does not spare it.
-pub(super) async fn record_start(
-    call: &mut Call<'_>,
-    turn: &TurnContext,
-    state: &ToolState,
-    input: &mut Valid<'_>,
-    attempt: &mut Attempt,
+#[inline]
+pub(super) fn record_start<'a>(
+    call: &'a mut Call<'_>,
+    turn: &'a TurnContext,
+    state: &'a ToolState,
+    input: &'a mut Valid<'_>,
+    attempt: &'a mut Attempt,
     spared: Option<Box<NewRequest>>,
-) -> Result<(), Exit> {
-    let tool = input.tool;
-    may_start(call, turn, attempt)?;
+) -> Run<'a, Result<(), Exit>> {
+    let (guard, tool) = (call.guard, input.tool);
     let is_new_source = state.is_new_source && !lock(&turn.exposed_to).contains(&tool.name());
     let writes = is_new_source || state.plans.is_some() || spared.is_some();
     // While a sink's hooks ran, another replica may have stopped the session.
     let has_hooks = tool.info.decl.has_authorize || tool.info.decl.has_preview;
-    if writes || tool.is_sink && has_hooks && call.guard.state.id().is_some() {
-        let source = is_new_source.then_some(tool.name());
-        let start = Start { source, ..changes(call, state, input, spared.as_deref())? };
-        Box::pin(save(call, start, writes, attempt, spared)).await?;
-        lock(&turn.exposed_to).extend(source);
+    let asks_state = writes || tool.is_sink && has_hooks && guard.state.id().is_some();
+    let asks_ancestors = tool.is_sink && guard.parent().is_some();
+    if !asks_state && !asks_ancestors {
+        return Run::Now(report_start(call, turn, input, attempt));
+    }
+    Run::later(async move {
         may_start(call, turn, attempt)?;
-    }
-    if tool.is_sink && call.guard.parent().is_some() {
-        Box::pin(ask_ancestors(call, input, true)).await?;
-    }
+        if asks_state {
+            let source = is_new_source.then_some(tool.name());
+            let start = Start { source, ..changes(call, state, input, spared.as_deref())? };
+            save(call, start, writes, attempt, spared).await?;
+            lock(&turn.exposed_to).extend(source);
+        }
+        if asks_ancestors {
+            ask_ancestors(call, input, true).await?;
+        }
+        report_start(call, turn, input, attempt)
+    })
+}
+
+#[inline]
+fn report_start(
+    call: &mut Call,
+    turn: &TurnContext,
+    input: &Valid,
+    attempt: &mut Attempt,
+) -> Result<(), Exit> {
+    may_start(call, turn, attempt)?;
     let reported = call.report(EventKind::Started, |all, with_values| Details {
         arguments: input.shown.as_deref().filter(|_| with_values).cloned(),
         original_arguments: input.original.as_deref().filter(|_| with_values).cloned(),
@@ -55,7 +74,7 @@ pub(super) fn changes(
     state: &ToolState,
     input: &mut Valid,
     spared: Option<&NewRequest>,
-) -> Result<Start, Exit> {
+) -> Result<Start, Refused> {
     if let Some(plan) = &input.plan {
         let plan = Some((ModelPlan::clone(plan), spared.is_none()));
         return Ok(Start { plan, ..Start::default() });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::identity::Call;
-use super::request::Exit;
+use super::request::Refused;
 use crate::declare::{Input, Prepared};
 use crate::digest::Digest;
 use crate::session::approval::ApprovalRequest;
@@ -43,7 +43,7 @@ impl Valid<'_> {
 
     /// The arguments as requests, permits, plans and the audit see them: validated, trimmed and with
     /// defaults. The typed input is made anew from these, so that they are exactly what runs.
-    pub fn arguments(&mut self) -> Result<Arguments, Exit> {
+    pub fn arguments(&mut self) -> Result<Arguments, Refused> {
         let shape = self.tool.info.decl.input;
         if self.shown.is_none() {
             let checked = catch(|| input::check(shape, &self.text)).map_err(check_panicked)?;
@@ -55,13 +55,13 @@ impl Valid<'_> {
     }
 
     /// The arguments as the model wrote them, also if a human has edited the call.
-    pub fn models_arguments(&mut self) -> Result<Arguments, Exit> {
+    pub fn models_arguments(&mut self) -> Result<Arguments, Refused> {
         let arguments = self.arguments()?;
         Ok(Arguments { json: self.original.clone().unwrap_or(arguments.json), ..arguments })
     }
 
     /// The digest of the call without its computed defaults.
-    pub fn digest(&mut self) -> Result<Digest, Exit> {
+    pub fn digest(&mut self) -> Result<Digest, Refused> {
         let Arguments { shape, json } = self.arguments()?;
         // Of the texts that pass the check, only an empty one is not JSON.
         let sent = serde_json::from_str(&self.text).unwrap_or_default();
@@ -70,13 +70,13 @@ impl Valid<'_> {
         Ok(Digest::of_call(self.tool.name(), &chosen))
     }
 
-    pub fn declaration(&self) -> Result<Digest, Exit> {
+    pub fn declaration(&self) -> Result<Digest, Refused> {
         Ok(catch(|| Digest::of_declaration(self.tool.info)).map_err(check_panicked)?)
     }
 }
 
 #[inline]
-pub(super) fn validate<'a>(call: &mut Call<'a>) -> Result<Valid<'a>, Exit> {
+pub(super) fn validate<'a>(call: &mut Call<'a>) -> Result<Valid<'a>, Refused> {
     if let Some(decided) = &call.decided {
         return validate_again(call, &decided.request.clone());
     }
@@ -96,7 +96,10 @@ pub(super) fn validate<'a>(call: &mut Call<'a>) -> Result<Valid<'a>, Exit> {
     read(call, tool, relaxed.map_or(text.into(), Cow::Owned))
 }
 
-pub(super) fn validate_edit<'a>(call: &mut Call<'a>, arguments: &str) -> Result<Valid<'a>, Exit> {
+pub(super) fn validate_edit<'a>(
+    call: &mut Call<'a>,
+    arguments: &str,
+) -> Result<Valid<'a>, Refused> {
     let tool = call.tool.ok_or(Reason::UnknownTool)?;
     let mut input = read(call, tool, within_limit(call, Some(arguments))?.to_owned().into())?;
     input.arguments()?;
@@ -104,7 +107,10 @@ pub(super) fn validate_edit<'a>(call: &mut Call<'a>, arguments: &str) -> Result<
 }
 
 /// The input of a call that a human has approved, if it is still the call that they saw.
-fn validate_again<'a>(call: &mut Call<'a>, request: &ApprovalRequest) -> Result<Valid<'a>, Exit> {
+fn validate_again<'a>(
+    call: &mut Call<'a>,
+    request: &ApprovalRequest,
+) -> Result<Valid<'a>, Refused> {
     let changed = || CallResult::of(Reason::ApprovalExpired).because("the tool has changed");
     let tool = call.guard.tool_of(request).ok_or_else(changed)?;
     let mut input = read(call, tool, request.0.binding.replay.clone().into())?;
@@ -115,32 +121,39 @@ fn validate_again<'a>(call: &mut Call<'a>, request: &ApprovalRequest) -> Result<
 }
 
 #[inline]
-fn within_limit<'t>(call: &Call, text: Option<&'t str>) -> Result<&'t str, Exit> {
+fn within_limit<'t>(call: &Call, text: Option<&'t str>) -> Result<&'t str, Refused> {
     let limit = call.guard.settings.max_input_bytes;
     Ok(text.filter(|text| text.len() <= limit).ok_or_else(|| CallResult::too_large(limit))?)
 }
 
 #[inline]
-fn read<'a>(call: &mut Call<'a>, tool: Tool, text: Cow<'a, str>) -> Result<Valid<'a>, Exit> {
+fn read<'a>(call: &mut Call<'a>, tool: Tool, text: Cow<'a, str>) -> Result<Valid<'a>, Refused> {
     let typed = match catch(|| (tool.direct)(&text)).map_err(check_panicked)? {
         Some(typed) => Some(typed),
         None => Some(check(call, tool, &text)?),
     };
-    let mut input = Valid { tool, typed, text, shown: None, plan: None, original: None };
-    if tool.declares_plan {
-        let plan = read_plan(&input.arguments()?.json, &call.guard.step_tools()).map_err(|why| {
+    let input = Valid { tool, typed, text, shown: None, plan: None, original: None };
+    if tool.declares_plan || call.guard.observes_values() {
+        with_arguments(call, input)
+    } else {
+        Ok(input)
+    }
+}
+
+fn with_arguments<'a>(call: &Call, mut input: Valid<'a>) -> Result<Valid<'a>, Refused> {
+    let arguments = input.arguments()?;
+    if input.tool.declares_plan {
+        let plan = read_plan(&arguments.json, &call.guard.step_tools()).map_err(|why| {
             let message = format!("The plan is not recorded. {why}. Correct it and call again.");
             CallResult::saying(Reason::InvalidValue, Some(&message))
         });
         input.plan = Some(Box::new(plan?));
-    } else if call.guard.observes_values() {
-        input.arguments()?;
     }
     Ok(input)
 }
 
 /// For the arguments that the direct reader gave up on.
-fn check(call: &mut Call, tool: Tool, text: &str) -> Result<Input, Exit> {
+fn check(call: &mut Call, tool: Tool, text: &str) -> Result<Input, Refused> {
     let checked = catch(|| input::check(tool.info.decl.input, text).map(tool.prepare));
     checked.map_err(check_panicked)?.map_err(|refusal| {
         let result = CallResult::invalid(&refusal);

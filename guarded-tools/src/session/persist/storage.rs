@@ -1,6 +1,6 @@
 //! Where one `Session` value finds its state.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::format::Record;
 use super::queue::Queue;
@@ -62,18 +62,18 @@ impl Storage {
     }
 
     /// With a store, `change` runs again after each conflict, so it must touch only the state.
-    pub fn update<T: Send + 'static>(
+    pub async fn update<T: Send + 'static>(
         &self,
         change: impl Fn(&mut State) -> T + Send + 'static,
-    ) -> impl Future<Output = Result<T, Unsaved>> + Send {
-        self.update_if(true, change)
+    ) -> Result<T, Unsaved> {
+        self.update_if(true, change).await
     }
 
-    pub fn read<T: Send + 'static>(
+    pub async fn read<T: Send + 'static>(
         &self,
         look: impl Fn(&State) -> T + Send + 'static,
-    ) -> impl Future<Output = Result<T, Unsaved>> + Send {
-        self.update_if(false, move |state| look(state))
+    ) -> Result<T, Unsaved> {
+        self.update_if(false, move |state| look(state)).await
     }
 
     /// Without `writes`, `change` must leave the state as it is. A store then only loads.
@@ -84,8 +84,7 @@ impl Storage {
     ) -> Result<T, Unsaved> {
         match self {
             Self::Memory { state, .. } => Ok(change(&mut lock(state))),
-            // The box keeps this future out of the one of a session without a store.
-            Self::Stored(stored) => Box::pin(stored.update(writes, change)).await,
+            Self::Stored(stored) => stored.update(writes, change).await,
         }
     }
 
@@ -106,10 +105,11 @@ impl Storage {
         self.update(|_| ()).await
     }
 
-    /// Does nothing to a stored session.
-    pub fn update_in_memory<T>(&self, change: impl FnOnce(&mut State) -> T) -> Option<T> {
+    /// The state, unless it is in a store.
+    #[inline]
+    pub fn in_memory(&self) -> Option<MutexGuard<'_, State>> {
         match self {
-            Self::Memory { state, .. } => Some(change(&mut lock(state))),
+            Self::Memory { state, .. } => Some(lock(state)),
             Self::Stored(_) => None,
         }
     }

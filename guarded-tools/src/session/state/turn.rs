@@ -1,7 +1,9 @@
 //! One turn as a session remembers it.
 
+use std::sync::Arc;
+
 use crate::Reason;
-use crate::declare::CallInfo;
+use crate::declare::{CallInfo, Cancellation};
 use crate::session::approval::{Answer, ApprovalRequest};
 use crate::session::output::{CallResult, Outcome, Turn};
 
@@ -84,12 +86,12 @@ impl TurnSnapshot {
     }
 
     #[inline]
-    pub fn call_info(&self, index: usize) -> CallInfo {
-        CallInfo::new(self.nonce, self.number, index)
+    pub fn call_info(&self, index: usize, link: Option<Arc<dyn Cancellation>>) -> CallInfo {
+        CallInfo::new(self.nonce, self.number, index, link)
     }
 
     pub fn idempotency_key(&self, index: usize) -> String {
-        self.call_info(index).id().to_owned()
+        self.call_info(index, None).id().to_owned()
     }
 
     /// The result of a call that has started and has no recorded end.

@@ -261,7 +261,7 @@ impl<'a> Progress<'a> {
             state.ledger.abandon(lease);
         });
         self.presence = None;
-        let closed = state.update_in_memory(|state| state.ledger.sweep(clock::now()));
+        let closed = state.in_memory().map(|mut state| state.ledger.sweep(clock::now()));
         self.guard.report_closed(&closed.unwrap_or_default());
     }
 
