@@ -55,8 +55,16 @@ impl Authority {
 
     /// Whether a permit must bound every argument of such a tool.
     pub fn needs_every_argument(&self) -> bool {
+        self.irreversible.as_ref().is_some_and(LitBool::value) || self.executes()
+    }
+
+    pub fn executes(&self) -> bool {
+        self.permissions.iter().any(|permission| permission.verb == "execute")
+    }
+
+    pub fn is_irreversible(&self) -> bool {
         self.irreversible.as_ref().is_some_and(LitBool::value)
-            || self.permissions.iter().any(|permission| permission.verb == "execute")
+            || self.permissions.iter().any(|permission| IRREVERSIBLE.contains(&permission.verb))
     }
 
     pub fn check_admits_irreversible(&self, errors: &mut Errors) {

@@ -17,11 +17,13 @@ mod contract;
 mod docs;
 mod errors;
 mod input;
+mod mark;
 mod names;
 mod options;
 mod syntax;
 mod tool;
 mod toolset;
+mod wrapped;
 
 use proc_macro::TokenStream;
 

@@ -45,6 +45,7 @@ pub use guarded_tools_macros::agent;
 ///
 /// It goes on a type, or on a `Send + Sync` trait that is used as `dyn Trait`, which is the way to
 /// mock one. A tool that takes the handle must declare at least its permissions and its two flags.
+/// One that holds another capability in a field must declare that one's verbs and flags.
 ///
 /// | Key | Meaning |
 /// |---|---|
@@ -52,6 +53,7 @@ pub use guarded_tools_macros::agent;
 /// | `external_data = bool` | it can return text that an outsider or a model wrote; required unless `none` |
 /// | `irreversible = true` | its effects cannot be undone |
 /// | `data_scope = "session"` | it reaches only this user's data; the default is `"all_users"` |
+/// | `contained = "why"` | its effects matter to nobody until another tool releases them, so a tool with no other effect never asks |
 /// | `crate = path` | where this crate is, if it is renamed |
 ///
 /// ```

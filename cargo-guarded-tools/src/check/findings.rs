@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::declared;
 use super::rules::{self, Kind, Kinds};
 use super::survey::{Chain, Reached, Survey};
 use super::targets::Target;
@@ -14,7 +15,7 @@ pub struct Finding<'a> {
     pub reason: &'static str,
     pub level: Level,
     pub message: String,
-    /// Absent if the finding is about a toolset or a target.
+    /// Absent if the finding is about a toolset, a capability or a target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +42,7 @@ pub fn of(survey: &Survey) -> Vec<Finding<'_>> {
         findings.extend(unreadable(label, reached));
     }
     findings.extend(unused_by_toolsets(survey));
+    findings.extend(undeclared_execute(survey));
     findings.extend(survey.unlinked().map(unlinked));
     findings.extend(survey.unread.iter().filter(|target| target.is_expected).map(unchecked));
     findings
@@ -93,6 +95,28 @@ fn unused_by_toolsets(survey: &Survey) -> Vec<Finding<'_>> {
         }));
     }
     findings
+}
+
+/// Without `execute`, a tool that takes the capability runs programs and nobody is asked.
+fn undeclared_execute(survey: &Survey) -> impl Iterator<Item = Finding<'_>> {
+    survey.capabilities.iter().filter_map(|(capability, methods)| {
+        let (method, _) = methods.iter().find(|(_, kinds)| kinds.contains(&Kind::Process))?;
+        let declared = declared::of(capability, &survey.declared).filter(|it| !it.executes)?;
+        let name = capability.as_str();
+        Some(Finding {
+            reason: "undeclared-execute",
+            level: Level::Warning,
+            message: format!(
+                "capability `{name}` reaches process in `{method}`, and has no `execute`"
+            ),
+            tool: None,
+            kind: Some(Kind::Process),
+            file: &declared.file,
+            line: declared.line,
+            chain: None,
+            help: "add `execute` to its permissions, or do this without another program".to_owned(),
+        })
+    })
 }
 
 fn unreadable<'a>(label: &'a Label, reached: &'a Reached) -> Option<Finding<'a>> {

@@ -7,6 +7,7 @@
 mod capability;
 mod cargo;
 mod chain;
+mod declared;
 mod elf;
 mod findings;
 mod graph;

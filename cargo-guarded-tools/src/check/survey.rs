@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::capability::Capability;
 use super::cargo::Built;
+use super::declared::{self, Declared};
 use super::graph::{Id, Trail};
 use super::name::Method;
 use super::program::Program;
@@ -23,6 +24,7 @@ pub struct Survey {
     pub tools: BTreeMap<Label, Reached>,
     /// What each method reaches, by its name.
     pub capabilities: BTreeMap<Capability, BTreeMap<String, Kinds>>,
+    pub declared: BTreeSet<Declared>,
     /// The tools of the user's libraries, linked or not.
     pub in_libraries: BTreeSet<Label>,
     /// The selected packages' targets that no build has given a binary or a library for.
@@ -70,6 +72,7 @@ impl Survey {
     fn add_binary(&mut self, path: &Path, built: &Built) -> Result<()> {
         let bytes = fs::read(path)?;
         let program = Program::new(elf::read(&bytes)?, &built.local_crates);
+        self.declared.extend(declared::all_in(&bytes));
         let mut tools = tools::find(&program.graph)?;
         // The library's own tools would let a target without any pass.
         tools.retain(|tool| tool.krate != "guarded_tools");

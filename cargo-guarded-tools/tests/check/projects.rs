@@ -56,6 +56,29 @@ fn a_library_is_read_from_its_unit_tests_and_nothing_is_run() {
 }
 
 #[test]
+fn a_capability_that_starts_a_process_needs_execute() {
+    let module = |name: &str, permissions: &str| {
+        format!(
+            r#"mod {name} {{
+                #[guarded_tools::capability(permissions = "{permissions}", external_data = false)]
+                pub struct Git;
+                impl Git {{ fn log(&self) -> bool {{ std::process::Command::new("git").status().is_ok() }} }}
+                #[guarded_tools::tool(permissions = "{permissions}", irreversible = false, external_data = false)]
+                pub fn {name}(#[context] git: &Git) -> bool {{ git.log() }}
+            }}"#
+        )
+    };
+    let main = [module("quiet", "read:git"), module("open", "execute:git"), "fn main() {}".into()];
+    let output =
+        Project::new("runner", "", &[("src/main.rs", &main.concat())]).check(&[]).ended_with(0);
+    output.says(
+        "warning: capability `runner::quiet::Git` reaches process in `log`, and has no `execute`\n  \
+         --> src/main.rs:3\n",
+    );
+    output.says("0 errors, 1 warning.");
+}
+
+#[test]
 fn a_library_for_c_is_read_beside_the_workspaces_binaries() {
     let main = "
         #[guarded_tools::tool(permissions = \"none\", irreversible = false, external_data = false)]

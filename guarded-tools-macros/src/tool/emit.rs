@@ -172,7 +172,7 @@ fn runs(
             const IS_SYNC: __gt::bool = true;
         )
     });
-    let mark = mark::IS_WANTED.then(|| {
+    let mark = crate::mark::IS_WANTED.then(|| {
         let (name, ambient, function) =
             (&declaration.name, declaration.ambient, &function.sig.ident);
         mark::emit(marker, &list, &mark::Label { name, function, ambient, toolset: home.toolset })

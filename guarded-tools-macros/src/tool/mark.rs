@@ -7,10 +7,6 @@ use syn::LitStr;
 use super::home::Toolset;
 use crate::ambient::Ambient;
 
-/// The check sets this for its own build, so no other build pays for marks. A `cfg` would not
-/// reach this crate in a cross build.
-pub const IS_WANTED: bool = option_env!("GUARDED_TOOLS_CHECK").is_some();
-
 /// What a mark says of a tool.
 pub struct Label<'a> {
     pub name: &'a LitStr,

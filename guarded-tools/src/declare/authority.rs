@@ -1,4 +1,4 @@
-use super::{Message, Permission};
+use super::{Message, Permission, Verb};
 
 /// Whose data a capability or a tool can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,25 @@ impl Authority {
     pub(crate) const fn allows(&self, needed: &Permission) -> bool {
         const_for!(held in self.permissions => {
             if held.covers(needed) {
+                return true;
+            }
+        });
+        false
+    }
+
+    /// Whether it does more than read.
+    pub(crate) const fn has_effect(&self) -> bool {
+        const_for!(permission in self.permissions => {
+            if !matches!(permission.verb(), Verb::Read) {
+                return true;
+            }
+        });
+        self.irreversible
+    }
+
+    pub(crate) const fn has_verb(&self, verb: Verb) -> bool {
+        const_for!(permission in self.permissions => {
+            if permission.verb() as u8 == verb as u8 {
                 return true;
             }
         });

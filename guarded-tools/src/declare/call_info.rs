@@ -97,6 +97,8 @@ impl Capability for CallInfo {
         module: "guarded_tools",
         authority: Authority::NONE,
         data_scope: DataScope::Session,
+        contained: None,
+        fields: || &[],
         child: None,
     };
 

@@ -44,11 +44,13 @@ pub struct Probe<T: ?Sized, D = Bottom>(PhantomData<(D, T)>);
 
 impl<C: Capability + ?Sized, D: Depth> Probe<C, D> {
     pub const IS_CAPABILITY: bool = true;
+    pub const CAPABILITY: Option<&'static CapabilityDecl> = Some(C::DECL);
     pub const HAS_DESTINATION: bool = <C::Destinations<D> as Flag>::IS_SET;
 }
 
 pub trait NoCapability {
     const IS_CAPABILITY: bool = false;
+    const CAPABILITY: Option<&'static CapabilityDecl> = None;
     const HAS_DESTINATION: bool = false;
 }
 

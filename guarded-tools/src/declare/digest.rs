@@ -28,6 +28,9 @@ impl Digest {
         digest.add(capabilities.len());
         for capability in *capabilities {
             digest.add(capability.name).authority(&capability.authority);
+            if capability.contained.is_some() {
+                digest.add("contained");
+            }
         }
         digest.shape(input);
         if !ambient.is_empty() {

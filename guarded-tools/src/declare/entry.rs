@@ -43,6 +43,7 @@ pub(crate) struct Registered {
     /// Whether it does more than read.
     pub has_effect: bool,
     pub executes: bool,
+    pub is_contained: bool,
     pub is_sync: bool,
     pub takes_call_info: bool,
     /// The agent's `accept_risk` reason. Never set for an irreversible tool.

@@ -86,6 +86,7 @@ impl<A: Agent> Entry<A> {
             is_sink: T::DECL.is_sink(),
             has_effect: T::DECL.has_effect(),
             executes: T::DECL.executes(),
+            is_contained: T::DECL.is_contained(),
             is_sync: T::IS_SYNC,
             takes_call_info: check::is_among(CallInfo::DECL, T::DECL.capabilities),
             waiver: if is_waived { waiver } else { None },

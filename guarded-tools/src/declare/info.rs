@@ -45,6 +45,10 @@ pub struct CapabilityDecl {
     pub module: &'static str,
     pub authority: Authority,
     pub data_scope: DataScope,
+    /// Why its effects matter to nobody until another tool releases them.
+    pub contained: Option<&'static str>,
+    /// For each type in its fields, the capability that it is. A function, since one may be itself.
+    pub fields: fn() -> &'static [Option<&'static CapabilityDecl>],
     /// Set for a `Delegate`.
     pub child: Option<&'static Child>,
 }
@@ -103,21 +107,38 @@ impl ToolDecl {
 
     /// Whether it does more than read.
     pub(crate) const fn has_effect(&self) -> bool {
-        const_for!(permission in self.authority.permissions => {
-            if !matches!(permission.verb(), Verb::Read) {
-                return true;
-            }
-        });
-        self.authority.irreversible
+        self.authority.has_effect()
     }
 
-    pub(crate) const fn executes(&self) -> bool {
+    /// Whether it has effects, and all of them stay within contained capabilities.
+    pub(crate) const fn is_contained(&self) -> bool {
+        if self.authority.irreversible || self.toolset.is_some() || !self.ambient.is_empty() {
+            return false;
+        }
+        const_for!(taken in self.capabilities => {
+            if taken.child.is_some() || taken.contained.is_none() && taken.authority.has_effect() {
+                return false;
+            }
+        });
         const_for!(permission in self.authority.permissions => {
-            if matches!(permission.verb(), Verb::Execute) {
+            if !matches!(permission.verb(), Verb::Read) && !self.contains(permission) {
+                return false;
+            }
+        });
+        self.has_effect() && !self.input.has_destination()
+    }
+
+    const fn contains(&self, permission: &Permission) -> bool {
+        const_for!(taken in self.capabilities => {
+            if taken.contained.is_some() && taken.authority.allows(permission) {
                 return true;
             }
         });
         false
+    }
+
+    pub(crate) const fn executes(&self) -> bool {
+        self.authority.has_verb(Verb::Execute)
     }
 }
 

@@ -104,6 +104,8 @@ impl<A: Agent> Capability for Delegate<A> {
         module: A::MODULE,
         authority: A::GRANT.authority,
         data_scope: DataScope::AllUsers,
+        contained: None,
+        fields: || &[],
         child: Some(&Child::of::<A>()),
     };
 

@@ -72,7 +72,7 @@ impl Tool {
     #[inline]
     pub fn risk(&self, waived: bool) -> Risk {
         let (irreversible, executes) = (self.info.decl.authority.irreversible, self.executes);
-        Risk { irreversible, executes, sink: self.is_sink, waived }
+        Risk { irreversible, executes, sink: self.is_sink, contained: self.is_contained, waived }
     }
 }
 

@@ -40,6 +40,7 @@ pub enum Guard {
     Unguarded,
     Waived,
     WaivedOnCondition,
+    Contained,
     ApprovalAfterExternalData,
     ApprovalOrPermit,
     ApprovalAlways,
@@ -122,9 +123,10 @@ impl Exit {
 impl Guard {
     /// Puts each kind of call to the session's own rule.
     pub fn of(tool: &ToolFacts) -> Self {
+        let contained = tool.is_contained();
         let asks = |waived, exposed| {
             let (irreversible, executes) = (tool.irreversible, tool.can(Verb::Execute));
-            let risk = Risk { irreversible, executes, sink: tool.sink, waived };
+            let risk = Risk { irreversible, executes, sink: tool.sink, contained, waived };
             why_ask(risk, exposed).is_some()
         };
         // A waiver with a condition covers some calls and not others.
@@ -141,6 +143,8 @@ impl Guard {
             Self::WaivedOnCondition
         } else if asks(false, true) {
             Self::Waived
+        } else if contained {
+            Self::Contained
         } else {
             Self::Unguarded
         }

@@ -32,6 +32,11 @@ pub struct CapabilityFacts {
     pub irreversible: bool,
     pub reads_external_data: bool,
     pub data_scope: Scope,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contained: Option<String>,
+    /// The capabilities in its fields.
+    #[serde(default, skip_serializing_if = "Names::is_empty")]
+    pub wraps: Names,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +71,9 @@ pub struct Loosenings {
     pub waiver_condition: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow_permits: Option<String>,
+    /// Set if the tool is contained: the reasons of its capabilities.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contained: Option<String>,
     #[serde(skip_serializing_if = "Names::is_empty")]
     pub ambient: Names,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -122,13 +130,18 @@ impl ToolFacts {
         self.own_reach().contains(&kind.as_str())
     }
 
+    pub fn is_contained(&self) -> bool {
+        self.loosenings.contained.is_some()
+    }
+
+    /// Whether it runs programs that nothing contains.
     pub fn runs_programs(&self) -> bool {
-        self.can(Verb::Execute) || self.reaches(Ambient::Process)
+        self.can(Verb::Execute) && !self.is_contained() || self.reaches(Ambient::Process)
     }
 
     /// Whether every call asks, unless a waiver or a permit covers it.
     pub fn is_reversible_execute(&self) -> bool {
-        self.can(Verb::Execute) && !self.irreversible
+        self.can(Verb::Execute) && !self.irreversible && !self.is_contained()
     }
 
     /// The arguments that are marked `destination`, without their parts.

@@ -71,6 +71,8 @@ fn capability(decl: &CapabilityDecl) -> CapabilityFacts {
         irreversible: decl.authority.irreversible,
         reads_external_data: decl.authority.external_data,
         data_scope: decl.data_scope.into(),
+        contained: decl.contained.map(prose),
+        wraps: (decl.fields)().iter().flatten().map(|field| field.name.to_owned()).collect(),
     }
 }
 
@@ -83,6 +85,7 @@ fn tool(entry: &ChildTool, capabilities: &Capabilities, agents: &Agents) -> Tool
     let taken =
         decl.capabilities.iter().filter_map(|taken| capabilities.get(&(taken.module, taken.name)));
     let children = decl.capabilities.iter().filter_map(|taken| taken.child);
+    let reasons = decl.capabilities.iter().filter_map(|taken| taken.contained.map(prose));
     ToolFacts {
         name: info.name().to_owned(),
         description: prose(info.description()),
@@ -103,6 +106,9 @@ fn tool(entry: &ChildTool, capabilities: &Capabilities, agents: &Agents) -> Tool
         loosenings: Loosenings {
             waiver_condition: entry.waiver_condition.map(str::to_owned),
             allow_permits: entry.allow_permits.map(prose),
+            contained: decl
+                .is_contained()
+                .then(|| Vec::from_iter(Names::from_iter(reasons)).join("; ")),
             ambient: decl.ambient.iter().map(ToString::to_string).collect(),
             toolset: decl.toolset.map(|toolset| toolset.name.to_owned()),
             imported: decl.toolset.is_some_and(|toolset| toolset.imported),

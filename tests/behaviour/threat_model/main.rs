@@ -1,6 +1,7 @@
 //! `ThreatModel`: what it says, and how it guards a committed file.
 
 mod changes;
+mod contained;
 mod files;
 mod findings;
 mod guards;

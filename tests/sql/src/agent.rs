@@ -12,9 +12,13 @@ pub struct Effects(pub File);
 
 impl Effects {
     fn append(&self, what: &str, call: &CallInfo) -> io::Result<()> {
-        // One write in append mode, so that the lines of two processes cannot mix.
-        (&self.0).write_all(format!("{what} {}\n", call.id()).as_bytes())
+        append(&self.0, what, call)
     }
+}
+
+fn append(mut file: &File, what: &str, call: &CallInfo) -> io::Result<()> {
+    // One write in append mode, so that the lines of two processes cannot mix.
+    file.write_all(format!("{what} {}\n", call.id()).as_bytes())
 }
 
 /// Pay an amount in cents.
@@ -42,12 +46,12 @@ fn pay_euros(
 }
 
 #[capability(permissions = "write", external_data = false)]
-pub struct Notes(pub Effects);
+pub struct Notes(pub File);
 
 /// Leave a note. It needs no approval.
 #[tool(permissions = "write", irreversible = false, external_data = false)]
 fn note(#[context] notes: &Notes, #[context] call: &CallInfo) -> io::Result<()> {
-    notes.0.append("note", call)
+    append(&notes.0, "note", call)
 }
 
 #[agent(

@@ -93,9 +93,9 @@ async fn start(
         pause::arm(pause_at);
         let store = store.clone();
         let answer = if release == "next" {
-            act(|| next::Billing(effects(), Notes(effects())), store, session, action).await
+            act(|| next::Billing(effects(), Notes(effects().0)), store, session, action).await
         } else {
-            act(|| Billing(effects(), Notes(effects())), store, session, action).await
+            act(|| Billing(effects(), Notes(effects().0)), store, session, action).await
         };
         pause::at("answered");
         println!("{}", answer.unwrap_or_else(failure));

@@ -15,7 +15,7 @@ macro_rules! first_of {
 mod rules;
 mod survey;
 
-pub use rules::{Claim, enforce, is_described, permitted, require, taken, waived};
+pub use rules::{Claim, enforce, is_described, permitted, require, taken, waived, wrapped};
 pub(super) use rules::{NOT_A_TOOL, admits_receiver, backstop};
 pub(super) use survey::is_among;
 pub use survey::{After, Listed, Survey};

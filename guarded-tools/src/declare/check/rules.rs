@@ -18,6 +18,32 @@ pub const fn taken(tool: &Claim, capability: &CapabilityDecl) -> Option<Message>
     Some(gaps.and(&[" to `#[tool(…)]`, or take a narrower capability"]))
 }
 
+/// A capability declares the verbs and flags of one that it holds. It may name other systems.
+pub const fn wrapped(outer: &CapabilityDecl, field: Option<&CapabilityDecl>) -> Option<Message> {
+    let Some(inner) = field else { return None };
+    let holds = Message::new(&["capability `", outer.name, "` holds `", inner.name, "`, which "]);
+    let mend =
+        ["`, but does not declare that; add it to `#[capability(…)]`, or hold a narrower one"];
+    const_for!(permission in inner.authority.permissions => {
+        if !outer.authority.has_verb(permission.verb()) {
+            return Some(holds.and(&["has `", permission.verb().as_str()]).and(&mend));
+        }
+    });
+    if inner.authority.irreversible && !outer.authority.irreversible {
+        return Some(holds.and(&["has `irreversible = true"]).and(&mend));
+    }
+    if inner.authority.external_data && !outer.authority.external_data {
+        return Some(holds.and(&["has `external_data = true"]).and(&mend));
+    }
+    let gets_out =
+        inner.child.is_some() || inner.contained.is_none() && inner.authority.has_effect();
+    if outer.contained.is_some() && gets_out {
+        let why = if inner.child.is_some() { "starts an agent" } else { "does more than read" };
+        return Some(holds.and(&[why, " and is not contained; remove `contained`, or the field"]));
+    }
+    None
+}
+
 /// For a description that is a constant, whose text a macro cannot see.
 pub const fn is_described(tool: &ToolDecl) -> bool {
     !tool.description.trim_ascii().is_empty()
@@ -63,6 +89,8 @@ pub const fn waived(agent: &Grant, tool: &ToolDecl) -> Option<Message> {
         return None;
     } else if tool.authority.irreversible {
         "`: it is irreversible, so only a human's approval or permit lets it run"
+    } else if tool.is_contained() {
+        "`: it is contained, so it never needs approval"
     } else if !tool.is_sink() {
         "`: it only reads and has no `destination`, so it never needs approval"
     } else {

@@ -170,7 +170,7 @@ const fn needs_no_human(
              or remove `autonomous`",
         ]));
     }
-    if entry.waived {
+    if entry.waived || tool.is_contained() {
         return None;
     }
     if tool.executes() {

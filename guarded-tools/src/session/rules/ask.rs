@@ -25,6 +25,8 @@ pub(crate) struct Risk {
     pub irreversible: bool,
     pub executes: bool,
     pub sink: bool,
+    /// Whether all its effects stay within contained capabilities.
+    pub contained: bool,
     /// Whether the agent's `accept_risk` covers the call.
     pub waived: bool,
 }
@@ -34,7 +36,7 @@ pub(crate) struct Risk {
 pub(crate) fn why_ask(risk: Risk, exposed: bool) -> Option<Why> {
     if risk.irreversible {
         Some(Why::Irreversible)
-    } else if risk.waived {
+    } else if risk.contained || risk.waived {
         None
     } else if risk.executes {
         Some(Why::Execute)

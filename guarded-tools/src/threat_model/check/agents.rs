@@ -52,10 +52,27 @@ impl Changes {
     }
 
     fn capability(&mut self, of: &str, old: &CapabilityFacts, new: &CapabilityFacts) {
-        let CapabilityFacts { permissions, irreversible, reads_external_data, data_scope } = new;
+        let CapabilityFacts {
+            permissions,
+            irreversible,
+            reads_external_data,
+            data_scope,
+            contained,
+            wraps,
+        } = new;
         self.permissions(of, &old.permissions, permissions);
         self.flag(of, "`irreversible`", [old.irreversible, *irreversible], Widens);
         self.flag(of, "`external_data`", [old.reads_external_data, *reads_external_data], Widens);
         self.scope(of, old.data_scope, *data_scope);
+        self.flag(of, "`contained`", [old.contained.is_some(), contained.is_some()], Widens);
+        if old.contained.is_some() && contained.is_some() {
+            self.prose(
+                of,
+                "the reason for `contained`",
+                old.contained.as_ref(),
+                contained.as_ref(),
+            );
+        }
+        self.set(of, "wrapped capability", &old.wraps, wraps);
     }
 }

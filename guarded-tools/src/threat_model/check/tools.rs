@@ -128,6 +128,7 @@ impl Changes {
         let Loosenings {
             waiver_condition: _,
             allow_permits,
+            contained,
             ambient,
             toolset,
             imported,
@@ -145,6 +146,16 @@ impl Changes {
             ),
             (Some(_), None) => self.add(Narrows, format!("{of}: `allow_permits` removed")),
             (was, is) => self.prose(of, "the reason for permits", was.as_ref(), is.as_ref()),
+        }
+        match (&old.contained, contained) {
+            (None, Some(why)) => {
+                self.add(
+                    Widens,
+                    format!("{of} is now contained and never asks, because \"{why}\""),
+                );
+            }
+            (Some(_), None) => self.add(Widens, format!("{of} is no longer contained")),
+            (was, is) => self.prose(of, "the reason for `contained`", was.as_ref(), is.as_ref()),
         }
         self.set(of, "`ambient` reach", &old.ambient, ambient);
         match toolset {

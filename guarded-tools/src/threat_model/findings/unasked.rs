@@ -73,6 +73,8 @@ pub fn unmarked_destination(_: &AgentFacts, tools: &[ToolFacts], report: &mut Re
             Guard::Unguarded | Guard::Waived => {
                 (High, "no human is asked when external data chooses it")
             }
+            // Its arguments go nowhere, whatever they look like.
+            Guard::Contained => continue,
             Guard::WaivedOnCondition => (
                 Medium,
                 "it is not pointed out to a human, who is asked only if the condition fails",

@@ -1,10 +1,10 @@
 //! The second step: what each tool, capability and sub-agent may reach.
 
 use super::cells::{self, yes};
-use super::escape::{Blocks, table};
+use super::escape::{Blocks, table, text};
 use crate::threat_model::document::Document;
 use crate::threat_model::facts::{AgentFacts, ToolFacts};
-use crate::threat_model::words::{code, several};
+use crate::threat_model::words::{code, codes, several};
 
 pub(super) fn section(model: &Document) -> Blocks {
     let agent = &model.agent;
@@ -48,9 +48,20 @@ pub(super) fn section(model: &Document) -> Blocks {
             ["Capability", "May", "Whose data", "Irreversible", "Returns external data"],
             rows,
         ));
+        blocks.extend(capability_notes(agent));
     }
     blocks.extend(sub_agents(model));
     blocks
+}
+
+fn capability_notes(agent: &AgentFacts) -> Option<String> {
+    let notes = agent.capabilities.iter().flat_map(|(name, held)| {
+        let wraps = (!held.wraps.is_empty()).then(|| format!("wraps {}.", codes(&held.wraps)));
+        let contained =
+            held.contained.as_ref().map(|why| format!("is **contained**: {}", text(why)));
+        wraps.into_iter().chain(contained).map(move |note| format!("- {} {note}", code(name)))
+    });
+    notes.reduce(|all, note| format!("{all}\n{note}"))
 }
 
 /// What the rows of the table leave to their authors' word.
@@ -64,6 +75,11 @@ fn caveats(model: &Document) -> Blocks {
         (
             any(|tool| tool.runs_programs() && !tool.loosenings.imported),
             "A program that a tool *executes* is not held to that tool's row. Only a sandbox limits it.",
+        ),
+        (
+            any(ToolFacts::is_contained),
+            "The effects of a *contained* tool matter to nobody until another tool releases them, so \
+             it never asks. That a capability keeps them in is its author's word.",
         ),
         (
             any(|tool| !tool.own_reach().is_empty()),

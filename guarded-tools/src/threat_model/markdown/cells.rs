@@ -133,6 +133,10 @@ pub fn guard(agent: &AgentFacts, tool: &ToolFacts) -> String {
             },
             reason(&tool.accepted_risk)
         ),
+        Guard::Contained => format!(
+            "No approval, since it is **contained**: {}",
+            reason(&tool.loosenings.contained)
+        ),
         Guard::Waived => format!("**No approval.** Risk accepted: {}", reason(&tool.accepted_risk)),
         Guard::Unguarded => "**No approval.** It is no sink.".to_owned(),
     }

@@ -10,9 +10,10 @@ use crate::threat_model::facts::Names;
 /// The tables under the diagram have every name.
 const NAMES_IN_A_BOX: usize = 10;
 
-const GUARDS: [(Guard, &str, &str); 5] = [
+const GUARDS: [(Guard, &str, &str); 6] = [
     (Guard::Waived, "waived", "==>|no approval|"),
     (Guard::WaivedOnCondition, "conditional", "==>|no approval if<br>a condition holds|"),
+    (Guard::Contained, "contained", "-->|contained|"),
     (Guard::ApprovalAfterExternalData, "guarded", "-->|approval after<br>external data|"),
     (Guard::ApprovalOrPermit, "permitted", "-->|approval or<br>a permit|"),
     (Guard::ApprovalAlways, "irreversible", "-->|approval of<br>every call|"),

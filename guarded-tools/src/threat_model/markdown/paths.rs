@@ -51,6 +51,9 @@ fn without_paths(model: &Document) -> Blocks {
     };
     let guards = model.listed_tools().filter_map(|(agent, tool)| {
         let (name, guard) = (code(&tool.name), cells::guard(agent, tool));
+        if tool.is_contained() {
+            return Some(format!("For {name}: {guard}"));
+        }
         if tool.is_reversible_execute() {
             return Some(format!("For {name}, which executes: {guard}"));
         }
@@ -62,7 +65,7 @@ fn without_paths(model: &Document) -> Blocks {
 }
 
 fn permits(model: &Document) -> Option<String> {
-    let can_ask = |tool: &ToolFacts| Guard::of(tool) > Guard::Waived;
+    let can_ask = |tool: &ToolFacts| Guard::of(tool) > Guard::Waived && !tool.is_contained();
     model.all_tools().any(|tool| !tool.irreversible && can_ask(tool)).then(|| {
         "A sink that can be undone also runs with no question if the call fits a *permit*: a human's \
          yes, given in advance and bounded. Permits are given at run time, so the audit shows them \
@@ -91,7 +94,8 @@ fn leaks(model: &Document, leak: Option<&Chain>) -> Blocks {
 /// The declarations do not say who reads a system, or how the host shows an answer.
 fn uncounted(model: &Document) -> String {
     let answer = "Data can also leave in the model's answer, if the host loads its images or links";
-    match model.names_of(|tool| tool.can(Verb::Write) && !is_way_out(tool)) {
+    match model.names_of(|tool| tool.can(Verb::Write) && !is_way_out(tool) && !tool.is_contained())
+    {
         writers if writers.is_empty() => format!("{answer}."),
         writers => format!(
             "{answer}, and through {}, if outsiders can read what is written.",

@@ -107,6 +107,7 @@ fn unasked(chain: Option<&Chain>) -> String {
         ends(|guard| guard <= Guard::Waived),
         ends(|guard| guard == Guard::WaivedOnCondition)
             .map(|names| format!("if a condition holds, {names}")),
+        ends(|guard| guard == Guard::Contained).map(|names| format!("contained, {names}")),
     ];
     or_none(parts.into_iter().flatten().reduce(|all, part| format!("{all}; {part}")))
 }
