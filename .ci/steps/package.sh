@@ -21,14 +21,15 @@ project() {
   cd "$work/$1"
 }
 
-cargo package --allow-dirty --no-verify -p guarded-tools-macros -p guarded-tools -p cargo-guarded-tools
+cargo package --allow-dirty --no-verify -p guarded-tools-macros -p guarded-tools -p guarded-tools-kit -p cargo-guarded-tools
 version=$(cargo pkgid -p guarded-tools | sed 's/.*[#@]//')
-for crate in guarded-tools guarded-tools-macros cargo-guarded-tools; do
+for crate in guarded-tools guarded-tools-macros guarded-tools-kit cargo-guarded-tools; do
   tar -xzf "$CARGO_TARGET_DIR/package/$crate-$version.crate" -C "$work"
   test -s "$work/$crate-$version/LICENSE-MIT"
   test -s "$work/$crate-$version/LICENSE-APACHE"
 done
 test -s "$work/guarded-tools-$version/sql/postgres-1.sql"
+diff -r guarded-tools-kit/src "$work/guarded-tools-kit-$version/src"
 
 project from-package "guarded-tools = { path = \"../guarded-tools-$version\" }"
 printf '[patch.crates-io]\nguarded-tools-macros = { path = "../guarded-tools-macros-%s" }\n' "$version" >>Cargo.toml

@@ -1,7 +1,7 @@
 //! An MCP server for one folder: `cargo run --example files --features mcp -- DIR [--write]`.
 
 mod agents;
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests;
 
 use std::error::Error;
@@ -12,9 +12,10 @@ use std::process::ExitCode;
 use axum::http::{StatusCode, header::AUTHORIZATION, request::Parts};
 use clap::Parser;
 use guarded_tools::{Agent, Event, EventKind, mcp};
+use guarded_tools_kit::files::Folder;
 use subtle::ConstantTimeEq;
 
-use self::agents::{Editor, FolderDeleter, FolderReader, FolderWriter, Viewer};
+use self::agents::{Editor, Viewer};
 
 /// Serves one folder to an MCP client, on stdin and stdout unless --http is given.
 #[derive(Parser)]
@@ -22,9 +23,12 @@ use self::agents::{Editor, FolderDeleter, FolderReader, FolderWriter, Viewer};
 struct Options {
     /// The folder to serve. No path leads out of it
     dir: PathBuf,
-    /// Also offer tools that write and delete. Each call needs the user's approval
+    /// Also offer tools that change a draft of the folder. The user approves its diff
     #[arg(long)]
     write: bool,
+    /// Keep the draft in this folder, so that it outlives the server. The default is a temporary one
+    #[arg(long, value_name = "STATE", requires = "write")]
+    draft: Option<PathBuf>,
     /// Serve Streamable HTTP on this port of 127.0.0.1 (0: any free one). Clients send the bearer
     /// token in FILES_TOKEN, or else the one that is printed
     #[arg(long, value_name = "PORT")]
@@ -38,16 +42,12 @@ async fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-async fn run(Options { dir, write, http }: Options) -> Result<(), Box<dyn Error>> {
-    let cannot_open = |error| format!("cannot open the folder {}: {error}", dir.display());
-    let reader = FolderReader::open(&dir).map_err(cannot_open)?;
-    if write {
-        let writer = FolderWriter::open(&dir).map_err(cannot_open)?;
-        let deleter = FolderDeleter::open(&dir).map_err(cannot_open)?;
-        serve(Editor { reader, writer, deleter }, http).await
-    } else {
-        serve(Viewer { reader }, http).await
+async fn run(Options { dir, write, draft, http }: Options) -> Result<(), Box<dyn Error>> {
+    if !write {
+        return serve(Viewer(Folder::open(dir)?), http).await;
     }
+    let temporary = tempfile::tempdir()?;
+    serve(Editor::open(&dir, draft.as_deref().unwrap_or(temporary.path()))?, http).await
 }
 
 async fn serve(agent: impl Agent + Clone, port: Option<u16>) -> Result<(), Box<dyn Error>> {

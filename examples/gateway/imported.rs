@@ -18,11 +18,12 @@
 //         irreversible = true,
 //         external_data = true,
 //         tools(
-//             files.list_directory,
+//             files.list_files,
 //             files.read_file,
 //             files.read_image,
-//             files.search,
+//             files.search_files,
 //             files.write_file,
+//             files.apply_changes,
 //         )
 //     )]
 //     struct Assistant {
@@ -47,45 +48,55 @@ impl Files {
 #[toolset(imported = true, ambient = "network, process")]
 impl Files {
     #[tool(
-        description = "List a directory, sorted by name, 500 entries at a time.",
+        description = "List files and folders at every depth: up to 500, those nearest the top \
+            first. Ignored files,\n\
+            secrets and .git are left out.",
         permissions = "read:files",
         irreversible = false,
-        external_data = true,
-        preview = mcp::server_defaults
+        external_data = true
     )]
-    pub async fn list_directory(
+    pub async fn list_files(
         &self,
-        #[arg(
-            max_len = 4096,
-            description = "The directory, relative to the folder. The default is the folder \
-                itself."
-        )]
+        #[arg(max_len = 4096, description = "The folder to list. The default is the top one.")]
         path: Option<String>,
-        #[arg(description = "How many entries to skip: the `next_offset` of the previous page.\n\
-                Default: 0.")]
-        offset: Option<u32>,
+        #[arg(
+            max_len = 500,
+            description = "Only what matches, such as *.rs or src/**/*.{ts,tsx}."
+        )]
+        glob: Option<String>,
     ) -> Result<mcp::Output, ToolError> {
-        self.client.call("list_directory").arg("path", path).arg("offset", offset).send().await
+        self.client.call("list_files").arg("path", path).arg("glob", glob).send().await
     }
 
     #[tool(
-        description = "Read a UTF-8 text file, 64 KiB at a time. If there is more, a last line in \
-            brackets says so.",
+        description = "Read a text file, with numbered lines: up to 2,000 lines or 100 KB at a \
+            time. A last line in\n\
+            brackets says how to get more.",
         permissions = "read:files",
         irreversible = false,
-        external_data = true,
-        preview = mcp::server_defaults
+        external_data = true
     )]
     pub async fn read_file(
         &self,
-        #[arg(
-            max_len = 4096,
-            description = "The file, relative to the folder, such as notes/todo.md."
-        )]
+        #[arg(max_len = 4096, description = "Relative to the folder, such as src/main.rs.")]
         path: String,
-        #[arg(description = "The byte to start at.\nDefault: 0.")] offset: Option<u64>,
+        #[arg(description = "The number of the first line to read. The default is 1.")]
+        offset: Option<u32>,
+        #[arg(
+            min = 1,
+            max = 4_294_967_295,
+            description = "How many lines to \
+                read."
+        )]
+        limit: Option<u64>,
     ) -> Result<mcp::Output, ToolError> {
-        self.client.call("read_file").arg("path", path).arg("offset", offset).send().await
+        self.client
+            .call("read_file")
+            .arg("path", path)
+            .arg("offset", offset)
+            .arg("limit", limit)
+            .send()
+            .await
     }
 
     #[tool(
@@ -96,56 +107,75 @@ impl Files {
     )]
     pub async fn read_image(
         &self,
-        #[arg(
-            max_len = 4096,
-            description = "The image, relative to the folder, such as photos/cat.png."
-        )]
+        #[arg(max_len = 4096, description = "Relative to the folder, such as photos/cat.png.")]
         path: String,
     ) -> Result<mcp::Output, ToolError> {
         self.client.call("read_image").arg("path", path).send().await
     }
 
     #[tool(
-        description = "Find text in file names and UTF-8 files, ignoring case. Gives up to 100 \
-            matches, each line with\n\
-            its offset for read_file. Does not follow links or enter .git.",
+        description = "Search text files for a regular expression. Gives up to 200 lines, as \
+            path:number:text. Ignored\n\
+            files, secrets and .git are left out.",
         permissions = "read:files",
         irreversible = false,
         external_data = true
     )]
-    pub async fn search(
+    pub async fn search_files(
         &self,
         #[arg(
             min_len = 1,
-            max_len = 200,
-            description = "Plain text within one line, not a pattern."
+            max_len = 1000,
+            description = "A regular expression within one line, as for ripgrep. Start it with \
+                (?i) to ignore case."
         )]
-        query: String,
+        pattern: String,
         #[arg(
             max_len = 4096,
-            description = "The directory or file to search. The default is the whole folder."
+            description = "The folder or file to search. The default is the top folder."
         )]
         path: Option<String>,
+        #[arg(
+            max_len = 500,
+            description = "Only files that match, such as *.rs or src/**/*.{ts,tsx}."
+        )]
+        glob: Option<String>,
     ) -> Result<mcp::Output, ToolError> {
-        self.client.call("search").arg("query", query).arg("path", path).send().await
+        self.client
+            .call("search_files")
+            .arg("pattern", pattern)
+            .arg("path", path)
+            .arg("glob", glob)
+            .send()
+            .await
     }
 
     #[tool(
-        description = "Create a text file, with any missing directories, or replace all of its \
-            content.",
+        description = "Create a text file in the draft, with any missing folders, or replace all \
+            of its text. The\n\
+            user's files change only with apply_changes.",
         permissions = "execute:files",
         irreversible = true,
         external_data = true
     )]
     pub async fn write_file(
         &self,
-        #[arg(
-            max_len = 4096,
-            description = "The file, relative to the folder, such as notes/todo.md."
-        )]
+        #[arg(max_len = 4096, description = "Relative to the folder, such as src/main.rs.")]
         path: String,
-        #[arg(max_len = 1_000_000, description = "The whole new content.")] content: String,
+        #[arg(max_len = 1_000_000, description = "The whole new text.")] content: String,
     ) -> Result<mcp::Output, ToolError> {
         self.client.call("write_file").arg("path", path).arg("content", content).send().await
+    }
+
+    #[tool(
+        description = "Apply all of the draft's changes to the user's files. The user is shown \
+            the diff and asked, so\n\
+            call this once, when the work is done.",
+        permissions = "execute:files",
+        irreversible = true,
+        external_data = true
+    )]
+    pub async fn apply_changes(&self) -> Result<mcp::Output, ToolError> {
+        self.client.call("apply_changes").send().await
     }
 }

@@ -4,7 +4,7 @@
 //! The other server is the `files` example. `imported.rs` is its module, as `regenerate.sh` made it.
 
 #[allow(dead_code, reason = "only its `Editor` is served")]
-#[path = "../files/agents/mod.rs"]
+#[path = "../files/agents.rs"]
 mod files;
 mod imported;
 #[cfg(test)]
@@ -17,27 +17,30 @@ use std::process::{Command, ExitCode};
 use clap::Parser;
 use guarded_tools::{Decision, agent, mcp};
 
-use self::files::{Editor, FolderDeleter, FolderReader, FolderWriter};
+use self::files::Editor;
 use self::imported::Files;
 
-/// The child still has `delete_file`, and nothing here can call it.
+/// The child still has `remove_file`, and nothing here can call it.
 #[agent(
     permissions = "read:files, execute:files",
     irreversible = true,
     external_data = true,
-    tools(files.list_directory, files.read_file, files.read_image, files.search, files.write_file),
+    tools(
+        files.list_files, files.read_file, files.read_image, files.search_files,
+        files.write_file, files.apply_changes
+    ),
     accept_risk(
-        list_directory = "the path goes only to this program's own child",
+        list_files = "the path goes only to this program's own child",
         read_file = "the path goes only to this program's own child",
         read_image = "the path goes only to this program's own child",
-        search = "the query goes only to this program's own child"
+        search_files = "the pattern goes only to this program's own child"
     )
 )]
 struct Gateway {
     files: Files,
 }
 
-/// Serves a folder on stdin and stdout, through the `files` server and without its `delete_file`.
+/// Serves a folder on stdin and stdout, through the `files` server and without its `remove_file`.
 #[derive(Parser)]
 #[command(name = "gateway")]
 struct Options {
@@ -71,20 +74,11 @@ async fn gateway(dir: &Path) -> Result<(), Box<dyn Error>> {
 }
 
 async fn files_server(dir: &Path) -> Result<(), Box<dyn Error>> {
-    let editor = editor(dir)
-        .map_err(|error| format!("cannot open the folder {}: {error}", dir.display()))?;
-    Ok(unguarded().stdio(editor).await?)
+    let state = tempfile::tempdir()?;
+    Ok(unguarded().stdio(Editor::open(dir, state.path())?).await?)
 }
 
 /// Does what it is told, as most servers do. Its only client is the gateway, which has asked.
 fn unguarded() -> mcp::Server {
     mcp::Server::new().approver(async |_| Decision::approve())
-}
-
-fn editor(dir: &Path) -> std::io::Result<Editor> {
-    Ok(Editor {
-        reader: FolderReader::open(dir)?,
-        writer: FolderWriter::open(dir)?,
-        deleter: FolderDeleter::open(dir)?,
-    })
 }

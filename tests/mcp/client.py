@@ -61,9 +61,9 @@ async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) ->
 
     async with Client(transport(), mode=mode, elicitation_callback=user) as client:
         assert client.protocol_version == REVISIONS[mode]
-        assert len((await client.list_tools()).tools) == 6
+        assert len((await client.list_tools()).tools) == 10
         hello = await client.call_tool("read_file", {"path": "hello.txt"})
-        assert text(hello).startswith('<external_data source="read_file">Grüße<')
+        assert text(hello).startswith('<external_data source="read_file">1\tGrüße')
         _, image = (await client.call_tool("read_image", {"path": "dot.png"})).content
         assert isinstance(image, ImageContent)
         assert (image.mime_type, base64.b64decode(image.data)) == ("image/png", PNG)
@@ -76,19 +76,22 @@ async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) ->
         else:
             raise AssertionError("an unknown tool is a protocol error")
 
-        assert reason(await client.call_tool("write_file", WRITE)) == "user_declined"
-        assert reason(await client.call_tool("write_file", WRITE)) == "user_declined"
+        assert not (await client.call_tool("write_file", WRITE)).is_error
+        assert reason(await client.call_tool("apply_changes")) == "user_declined"
+        assert reason(await client.call_tool("apply_changes")) == "user_declined"
         assert not note.exists()
-        assert text(await client.call_tool("write_file", WRITE)) == "wrote 3 bytes"
+        assert "Applied" in text(await client.call_tool("apply_changes"))
         assert note.read_text() == "yes"
-        unanswered = await client.call_tool("delete_file", {"path": "note.txt"})
+        unanswered = await client.call_tool("remove_file", {"path": "note.txt"})
+        await client.call_tool("apply_changes")
         assert reason(unanswered) == "approval_unavailable" and note.exists()
         await client.call_tool("delete_file", {"path": "note.txt"})
         assert not note.exists()
-        assert len(asked) == 5 and "Create `note.txt` with 3 bytes" in asked[0]
+        assert len(asked) == 5 and "+yes" in asked[0]
 
     async with Client(transport(), mode=mode) as client:
-        refused = await client.call_tool("write_file", WRITE)
+        await client.call_tool("write_file", WRITE)
+        refused = await client.call_tool("apply_changes")
         assert reason(refused) == "approval_unavailable"
         assert not note.exists()
 
@@ -104,26 +107,26 @@ async def check_all(files: str, folder: Path, url: str, token: str) -> None:
             print(f"Python client, {revision}, stdio and HTTP: ok")
 
 
-def main(files: str) -> None:
+def main(files: str, around: Path) -> None:
     token = secrets.token_hex()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(
-            [files, folder, "--write", "--http", "0"],
-            env={"FILES_TOKEN": token},
-            stderr=subprocess.PIPE,
-            text=True,
-        ) as server,
-    ):
+    folder = around / "served"
+    folder.mkdir()
+    (folder / "hello.txt").write_text("Grüße", encoding="utf-8")
+    (folder / "dot.png").write_bytes(PNG)
+    with subprocess.Popen(
+        [files, folder, "--write", "--draft", around / "draft", "--http", "0"],
+        env={"FILES_TOKEN": token},
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as server:
         try:
             assert server.stderr
             url = server.stderr.readline().split()[-1]
-            Path(folder, "hello.txt").write_text("Grüße", encoding="utf-8")
-            Path(folder, "dot.png").write_bytes(PNG)
-            asyncio.run(check_all(files, Path(folder), url, token))
+            asyncio.run(check_all(files, folder, url, token))
         finally:
             server.kill()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    with tempfile.TemporaryDirectory() as temporary:
+        main(sys.argv[1], Path(temporary))

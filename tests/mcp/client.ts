@@ -13,11 +13,13 @@ import { type Answer, REVISIONS, type Revision, newClient, reason, start, text }
 
 const files = process.argv[2];
 const dir = mkdtempSync(join(tmpdir(), "files-"));
-process.on("exit", () => rmSync(dir, { recursive: true }));
+const draft = mkdtempSync(join(tmpdir(), "draft-"));
+process.on("exit", () => [dir, draft].forEach((path) => rmSync(path, { recursive: true })));
 writeFileSync(join(dir, "hello.txt"), "Grüße");
 const png = Buffer.from("89504e470d0a1a0a00ff", "hex");
 writeFileSync(join(dir, "dot.png"), png);
-const READERS = ["list_directory", "read_file", "read_image", "search"];
+const READERS = ["list_files", "read_file", "read_image", "search_files"];
+const WRITERS = ["write_file", "edit_file", "remove_file", "show_changes", "discard_changes"];
 const note = join(dir, "note.txt");
 
 async function check(revision: Revision, transport: () => Transport): Promise<void> {
@@ -32,37 +34,40 @@ async function check(revision: Revision, transport: () => Transport): Promise<vo
   assert.equal(client.getNegotiatedProtocolVersion(), revision);
 
   const names = (await client.listTools()).tools.map((tool) => tool.name);
-  assert.deepEqual(names, [...READERS, "write_file", "delete_file"]);
+  assert.deepEqual(names, [...READERS, ...WRITERS, "apply_changes"]);
   const read = (path: string) => client.callTool({ name: "read_file", arguments: { path } });
-  assert.match(text(await read("hello.txt")), /^<external_data source="read_file">Grüße</);
-  assert.equal(reason(await read("../hello.txt")), "invalid_value");
+  assert.match(text(await read("hello.txt")), /^<external_data source="read_file">1\tGrüße/);
+  assert.match(text(await read("../hello.txt")), /leads out of the folder/);
   await assert.rejects(client.callTool({ name: "run" }), { code: -32602 });
   const image = await client.callTool({ name: "read_image", arguments: { path: "dot.png" } });
   const data = png.toString("base64");
   assert.deepEqual(image.content[1], { type: "image", data, mimeType: "image/png" });
 
   const write = { name: "write_file", arguments: { path: "note.txt", content: "yes" } };
-  assert.equal(reason(await client.callTool(write)), "user_declined");
+  const apply = { name: "apply_changes" };
+  assert.match(text(await client.callTool(write)), /Written to the draft/);
+  assert.equal(reason(await client.callTool(apply)), "user_declined");
   answer = { approve: false };
-  assert.equal(reason(await client.callTool(write)), "user_declined");
+  assert.equal(reason(await client.callTool(apply)), "user_declined");
   assert.ok(!existsSync(note));
   answer = { approve: true };
-  assert.equal(text(await client.callTool(write)), "wrote 3 bytes");
+  assert.match(text(await client.callTool(apply)), /Applied the changes to 1 file/);
   assert.equal(readFileSync(note, "utf8"), "yes");
   answer = {};
-  const remove = { name: "delete_file", arguments: { path: "note.txt" } };
-  assert.equal(reason(await client.callTool(remove)), "approval_unavailable");
+  await client.callTool({ name: "remove_file", arguments: { path: "note.txt" } });
+  assert.equal(reason(await client.callTool(apply)), "approval_unavailable");
   assert.ok(existsSync(note));
   answer = { approve: true };
-  await client.callTool(remove);
+  await client.callTool(apply);
   assert.ok(!existsSync(note));
   assert.equal(asked.length, 5);
-  assert.match(asked[0], /Create `note.txt` with 3 bytes/);
+  assert.match(asked[0], /\+yes/);
   await client.close();
 
   const mute = newClient(revision);
   await mute.connect(transport());
-  assert.equal(reason(await mute.callTool(write)), "approval_unavailable");
+  await mute.callTool(write);
+  assert.equal(reason(await mute.callTool(apply)), "approval_unavailable");
   assert.ok(!existsSync(note));
   await mute.close();
 }
@@ -122,7 +127,8 @@ const stdio = (...flags: string[]): Transport =>
   new StdioClientTransport({ command: files, args: [dir, ...flags], stderr: "ignore" });
 
 const token = crypto.randomUUID();
-const { url, server } = await start(files, [dir, "--write", "--http", "0"], { FILES_TOKEN: token });
+const flags = ["--write", "--draft", draft, "--http", "0"];
+const { url, server } = await start(files, [dir, ...flags], { FILES_TOKEN: token });
 assert.equal(url.hostname, "127.0.0.1");
 const http = (bearer: string): Transport =>
   new StreamableHTTPClientTransport(url, {

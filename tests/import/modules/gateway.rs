@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 #[test]
-fn it_serves_its_child_without_delete_file_and_asks_before_a_write() {
+fn it_serves_its_child_without_remove_file_and_asks_before_a_write() {
     let dir = tempfile::tempdir().unwrap();
     let note = dir.path().join("note.txt");
     fs::write(&note, "old text").unwrap();
@@ -33,16 +33,20 @@ fn it_serves_its_child_without_delete_file_and_asks_before_a_write() {
     send(json!({ "id": 1, "method": "initialize", "params": params }));
     send(json!({ "method": "notifications/initialized" }));
     let listed = send(json!({ "id": 2, "method": "tools/list" })).to_string();
-    assert!(listed.contains("write_file") && !listed.contains("delete_file"), "{listed}");
+    assert!(listed.contains("write_file") && !listed.contains("remove_file"), "{listed}");
 
     let read = send(call(3, "read_file", json!({ "path": "note.txt" })));
     assert!(read.to_string().contains("old text"), "{read}");
-    let delete = send(call(4, "delete_file", json!({ "path": "note.txt" })));
+    let delete = send(call(4, "remove_file", json!({ "path": "note.txt" })));
     assert_eq!(delete["error"]["code"], -32602);
 
-    for (id, action, expected) in [(5, "decline", "old text"), (6, "accept", "new text")] {
-        let question =
-            send(call(id, "write_file", json!({ "path": "note.txt", "content": "new text" })));
+    let write = call(5, "write_file", json!({ "path": "note.txt", "content": "new text" }));
+    for (request, action, expected) in [
+        (write, "accept", "old text"),
+        (call(6, "apply_changes", json!({})), "decline", "old text"),
+        (call(7, "apply_changes", json!({})), "accept", "new text"),
+    ] {
+        let question = send(request);
         assert_eq!(question["method"], "elicitation/create");
         send(
             json!({ "id": question["id"], "result": { "action": action, "content": { "approve": true } } }),

@@ -21,7 +21,11 @@ fn main() -> ExitCode {
     let page = read("docs/architecture.md").expect("docs/architecture.md should be readable");
 
     let mut status = ExitCode::SUCCESS;
-    for (name, page) in [("guarded-tools", Some(&page)), ("guarded-tools-macros", None)] {
+    for (name, page) in [
+        ("guarded-tools", Some(&page)),
+        ("guarded-tools-macros", None),
+        ("guarded-tools-kit", None),
+    ] {
         let krate = Crate::load(&|file| read(&format!("{name}/src/{file}")));
         let uses = uses::of(&krate);
         let mut faults = cycles::faults(&uses);

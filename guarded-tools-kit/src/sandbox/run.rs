@@ -1,0 +1,136 @@
+//! Running one command to its end, on the calling thread.
+//!
+//! The kernel ends bubblewrap when the thread that started it ends, so that thread must stay.
+
+use std::fs;
+use std::io::{self, ErrorKind, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use guarded_tools::ToolError;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::limits::Limits;
+use super::output::{Ends, Exit, Output};
+use super::recipe::Recipe;
+use super::seccomp;
+use crate::files::error::{Result, refuse};
+
+const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+const WEIGH_EVERY: Duration = Duration::from_millis(200);
+
+pub(super) fn run(
+    recipe: &Recipe,
+    script: &str,
+    is_cancelled: &dyn Fn() -> bool,
+) -> Result<Output> {
+    if script.contains('\0') {
+        return refuse("a command cannot hold a NUL character");
+    }
+    let _locked = recipe.draft.state.lock()?;
+    if is_cancelled() {
+        return Ok(Output { exit: Exit::Cancelled, text: String::new() });
+    }
+    let running = Running::start(recipe.command(script)?);
+    running
+        .and_then(|running| running.watch(recipe.limits, is_cancelled))
+        .map_err(ToolError::internal)
+}
+
+struct Running {
+    bwrap: Child,
+    /// The host's number for the sandbox's process 1. `None` if bubblewrap failed before that.
+    first: Option<Pid>,
+}
+
+impl Running {
+    fn start(mut command: Command) -> io::Result<Self> {
+        let filter =
+            seccomp::filter().ok_or_else(|| io::Error::other("this processor is not supported"))?;
+        let (reader, mut writer) = io::pipe()?;
+        writer.write_all(&filter)?;
+        drop(writer);
+        let bwrap = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let mut running = Self { bwrap, first: None };
+
+        let info = running.bwrap.stdout.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        let mut objects =
+            serde_json::Deserializer::from_reader(io::BufReader::new(info)).into_iter();
+        let info: Option<serde_json::Value> = objects.next().and_then(|object| object.ok());
+        let pid = info.and_then(|info| i32::try_from(info["child-pid"].as_u64()?).ok());
+        running.first = pid.and_then(Pid::from_raw);
+        Ok(running)
+    }
+
+    fn watch(mut self, limits: Limits, is_cancelled: &dyn Fn() -> bool) -> io::Result<Output> {
+        let mut pipe = self.bwrap.stderr.take().ok_or(ErrorKind::BrokenPipe)?;
+        let (mut ends, mut buffer) = (Ends::new(limits.output), vec![0; 64 << 10]);
+        let (started, mut weighed, mut stopped) = (Instant::now(), Instant::now(), None);
+        // bubblewrap holds the pipe itself, so the pipe ends when the command does.
+        loop {
+            match poll(&mut [PollFd::new(&pipe, PollFlags::IN)], Some(&PATIENCE)) {
+                Ok(0) | Err(rustix::io::Errno::INTR) => {}
+                Ok(_) => match pipe.read(&mut buffer)? {
+                    0 => break,
+                    read => ends.push(&buffer[..read]),
+                },
+                Err(error) => return Err(error.into()),
+            }
+            if stopped.is_some() {
+                continue;
+            }
+            if is_cancelled() {
+                stopped = Some(Exit::Cancelled);
+            } else if started.elapsed() >= limits.time {
+                stopped = Some(Exit::TimedOut(limits.time));
+            } else if weighed.elapsed() >= WEIGH_EVERY {
+                stopped =
+                    (self.memory() > limits.memory).then_some(Exit::OutOfMemory(limits.memory));
+                weighed = Instant::now();
+            }
+            if stopped.is_some() {
+                self.kill();
+            }
+        }
+        let status = self.bwrap.wait()?.code().unwrap_or(128 + Signal::KILL.as_raw());
+        Ok(Output { exit: stopped.unwrap_or(Exit::Status(status)), text: ends.into_text() })
+    }
+
+    /// Ends process 1 and not bubblewrap, whose own end then tells that no process is left.
+    fn kill(&mut self) {
+        if matches!(self.bwrap.try_wait(), Ok(None))
+            && self.first.is_none_or(|first| kill_process(first, Signal::KILL).is_err())
+        {
+            let _ = self.bwrap.kill();
+        }
+    }
+
+    /// What all processes hold together. The kernel's limit is for each by itself.
+    fn memory(&self) -> u64 {
+        let Some(first) = self.first else { return 0 };
+        // Until the sandbox is set up, its root is the host's, where process 1 is another.
+        let own = format!("/proc/{}", first.as_raw_nonzero());
+        let namespace = |process: &str| fs::read_link(format!("{process}/ns/pid")).ok();
+        if namespace(&own) != namespace(&format!("{own}/root/proc/1")) {
+            return 0;
+        }
+        let processes = fs::read_dir(format!("{own}/root/proc")).into_iter().flatten().flatten();
+        let numbered = processes.filter(|it| it.file_name().as_encoded_bytes()[0].is_ascii_digit());
+        let kib = |line: &str| {
+            let value = line.strip_prefix("RssAnon:").or_else(|| line.strip_prefix("RssShmem:"))?;
+            value.split_whitespace().next()?.parse::<u64>().ok()
+        };
+        let statuses = numbered.filter_map(|process| fs::read(process.path().join("status")).ok());
+        statuses
+            .map(|it| String::from_utf8_lossy(&it).lines().filter_map(kib).sum::<u64>() << 10)
+            .sum()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.bwrap.wait();
+    }
+}
