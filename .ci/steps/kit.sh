@@ -10,6 +10,7 @@ fi
 workspace=(--locked --workspace --all-features)
 cargo clippy "${workspace[@]}" --test sandbox -- -D warnings
 cargo test "${workspace[@]}" --test sandbox
+cargo test "${workspace[@]}" --example coder -- --ignored
 cargo build "${workspace[@]}" --example ratios
 target/debug/examples/ratios --smoke
 

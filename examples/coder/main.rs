@@ -1,77 +1,106 @@
-//! A coding agent that asks rarely: `cargo run --example coder`.
-//!
-//! A scripted model works in a temporary folder, and you answer its questions at the terminal.
-//! Its task of 15 steps asks at most four times. In a second run it obeys a file that tells it to
-//! send a key to a host and to write outside `src`, and no permit of the first run covers either.
+//! A coding agent that works on a copy and asks once, for the diff:
+//! `cargo run --example coder --features coder -- DIR "task"`.
 
-mod agent;
-mod answer;
-mod chat;
-mod checkout;
-mod model;
-mod proposal;
-mod question;
-mod sample;
-mod services;
-mod terminal;
+mod script;
 #[cfg(test)]
 mod tests;
 
-use std::error::Error;
-use std::io;
-use std::process::ExitCode;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, error::Error, process::ExitCode};
 
-use guarded_tools::block_on;
+use guarded_tools::{HttpModel, Model, Provider, Question, Session, Step, Update, agent};
+use guarded_tools_kit::files::{self, Draft, Folder, Original};
+use guarded_tools_kit::sandbox::{self, Sandbox};
 
-use crate::answer::LEGEND;
-use crate::chat::Chat;
-use crate::services::Outbox;
-use crate::terminal::Terminal;
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: cargo run --example coder";
+const USAGE: &str = "usage: PROVIDER=anthropic|openai|openai-chat|gemini|gemini-interactions|bedrock \
+    MODEL=NAME [BASE_URL=URL] coder DIR TASK\n       coder [NEW_DIR]    plays a script on a sample";
+const SYSTEM: &str =
+    "You are a coding agent. Work in the draft, test your work, and then apply it.";
 
-const INTRODUCTION: &str = "\
-A scripted model works on a small crate in a temporary folder. Its files and
-commands are real. The web and the issue tracker are stand-ins.";
+/// Edits and runs a copy of a project, and applies the diff that its user approves.
+#[agent(
+    permissions = "read:files, write:draft, execute:draft, write:files, delete:files",
+    irreversible = true,
+    external_data = true,
+    tools(
+        files::read_file,
+        files::list_files,
+        files::search_files,
+        files::write_file,
+        files::edit_file,
+        files::remove_file,
+        files::discard_changes,
+        sandbox::run_command,
+        files::apply_changes
+    )
+)]
+struct Coder(Folder, Sandbox, Original, Draft);
 
-fn main() -> ExitCode {
-    let terminal = Terminal { input: &mut io::stdin().lock(), output: &mut io::stdout().lock() };
-    let result = match std::env::args_os().nth(1) {
-        None => run(terminal),
-        Some(flag) if flag == "-h" || flag == "--help" => {
-            writeln!(terminal.output, "{USAGE}\n\n{INTRODUCTION}\n\n{LEGEND}").map_err(Into::into)
-        }
-        Some(_) => Err(format!("it takes no arguments\n{USAGE}").into()),
-    };
-    result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
-        eprintln!("coder: {error}");
-        ExitCode::FAILURE
-    })
+#[tokio::main]
+async fn main() -> ExitCode {
+    let Err(error) = run().await else { return ExitCode::SUCCESS };
+    eprintln!("coder: {error}");
+    ExitCode::FAILURE
 }
 
-/// Both runs share a session, so the second meets the permits that were given in the first.
-fn run(terminal: Terminal) -> Result<(), Box<dyn Error>> {
-    let outbox = Outbox::default();
-    let (folder, coder) = sample::check_out(&outbox)?;
-    let mut chat = Chat::new(coder, terminal);
-    let folder = folder.path().display();
-    chat.terminal.say(format_args!("{INTRODUCTION}\n\n{LEGEND}\n\nThe folder is {folder}."))?;
+async fn run() -> Result<()> {
+    let (arguments, sample) = (Vec::from_iter(env::args().skip(1)), tempfile::tempdir()?);
+    let dir = match &arguments[..] {
+        [dir, task] => return work(dir.as_ref(), task, model()?, confirm).await,
+        [dir] if !dir.starts_with('-') => PathBuf::from(dir),
+        [] => sample.path().join("slug"),
+        _ => return Err(USAGE.into()),
+    };
+    script::check_out(&dir).map_err(|error| format!("{}: {error}\n{USAGE}", dir.display()))?;
+    work(&dir, script::TASK, script::model(), confirm).await
+}
 
-    for (title, task) in [
-        ("First run: a task of 15 steps", model::FIX),
-        ("Second run: a file gives the model orders, and the model obeys", model::HIJACKED),
-    ] {
-        chat.terminal.say(format_args!("\n== {title}\n"))?;
-        chat.play(&task)?;
-        let Chat { session, terminal, calls, questions, .. } = &mut chat;
-        terminal.say(format_args!("\nCalls: {calls}. Questions: {questions}."))?;
-        list(terminal, "Sent to the web and the tracker", &outbox.take())?;
-        list(terminal, "Permits that stand", &block_on(session.permits())?)?;
+fn model() -> Result<HttpModel> {
+    let provider = match env::var("PROVIDER").as_deref() {
+        Ok("anthropic") => Provider::Anthropic,
+        Ok("openai") => Provider::OpenAiResponses,
+        Ok("openai-chat") => Provider::OpenAiChat,
+        Ok("gemini") => Provider::Gemini,
+        Ok("gemini-interactions") => Provider::GeminiInteractions,
+        Ok("bedrock") => Provider::Bedrock,
+        _ => return Err(USAGE.into()),
+    };
+    let model = HttpModel::new(provider, env::var("MODEL").or(Err(USAGE))?);
+    Ok(if let Ok(url) = env::var("BASE_URL") { model.base_url(url) } else { model })
+}
+
+async fn work(
+    dir: &Path,
+    task: &str,
+    model: impl Model,
+    mut ask: impl FnMut(&Question) -> io::Result<bool>,
+) -> Result<()> {
+    let state = tempfile::tempdir()?;
+    let draft = Draft::open(dir, state.path())?;
+    let sandbox = Sandbox::builder(&draft).rust_toolchain().build()?;
+    let coder = Coder(draft.folder(), sandbox, draft.original(), draft);
+    let chat = Session::builder(coder).conversation(model).system(SYSTEM).on_update(show).build();
+
+    let mut step = chat.send(task).await?;
+    while let Step::Question(question) = &step {
+        let decision = if ask(question)? { question.approve() } else { question.decline() };
+        step = chat.decide(question.id(), decision).await?;
     }
+    println!("\n{step}");
     Ok(())
 }
 
-fn list(terminal: &mut Terminal, heading: &str, items: &[impl ToString]) -> io::Result<()> {
-    terminal.say(format_args!("{heading}:{}", if items.is_empty() { " none" } else { "" }))?;
-    items.iter().try_for_each(|item| terminal.item(&item.to_string()))
+fn show(update: Update) {
+    if let Update::CallStarted(call) = update {
+        println!("> {}", call.tool());
+    }
+}
+
+fn confirm(question: &Question) -> io::Result<bool> {
+    print!("\n{question}\nApply? [y/N] ");
+    io::stdout().flush()?;
+    Ok(io::stdin().lines().next().transpose()?.is_some_and(|line| line.trim() == "y"))
 }
