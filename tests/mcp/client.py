@@ -82,10 +82,10 @@ async def check(mode: Mode, transport: Callable[[], Transport], folder: Path) ->
         assert not note.exists()
         assert "Applied" in text(await client.call_tool("apply_changes"))
         assert note.read_text() == "yes"
-        unanswered = await client.call_tool("remove_file", {"path": "note.txt"})
-        await client.call_tool("apply_changes")
+        await client.call_tool("remove_file", {"path": "note.txt"})
+        unanswered = await client.call_tool("apply_changes")
         assert reason(unanswered) == "approval_unavailable" and note.exists()
-        await client.call_tool("delete_file", {"path": "note.txt"})
+        await client.call_tool("apply_changes")
         assert not note.exists()
         assert len(asked) == 5 and "+yes" in asked[0]
 
