@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::handle::Conversation;
+use super::history::History;
 use super::model::{DynModel, Model};
 use super::rules::Limits;
 use super::shared::Shared;
@@ -28,6 +29,7 @@ impl<A: Agent> SessionBuilder<A> {
     /// Goes on to set up a [`Conversation`] on this session.
     pub fn conversation(mut self, model: impl Model) -> ConversationBuilder<A> {
         self.settings.is_conversation = true;
+        self.settings.logged_text = Some(Arc::default());
         // A question has all the calls of its turn that ask.
         self.settings.look_ahead |= self.settings.approver.is_none();
         let settings = Settings {
@@ -158,17 +160,17 @@ impl Settings {
             guard.toolbox.grant.authority.external_data.then_some(EXTERNAL_DATA_NOTICE),
             (guard.settings.planning != Planning::Off).then_some(PLANNING_NOTICE),
         ];
+        // In a session that a tool has started, the text is a model's.
+        let can_name = matches!(guard.origin, Origin::Host) && guard.toolbox.has_destination();
         Conversation(Arc::new(Shared {
             system: parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
             tools: model.tools(&session.tools()),
-            // In a session that a tool has started, the text is a model's.
-            can_name: matches!(guard.origin, Origin::Host) && guard.toolbox.has_destination(),
+            history: History::new(guard.settings.logged_text.clone().filter(|_| can_name)).into(),
             session,
             model,
             on_update,
             compact_at,
             limits,
-            history: Default::default(),
         }))
     }
 }

@@ -62,6 +62,10 @@ pub(super) async fn run(shared: &Shared, command: Command<'_>) -> Result<Step, E
 impl Run<'_> {
     async fn until_step(&mut self, command: Command<'_>) -> Result<Step, Error> {
         let guard = self.shared.guard();
+        if guard.state.id().is_some() {
+            // A log that cannot be read stops the command before it has changed or run anything.
+            self.shared.read_log().await?;
+        }
         let mut next = match command {
             Command::Say { source, text } => self.say(source, text).await?,
             Command::Decide { id, decision } => self.decide(id, decision).await?,
@@ -94,9 +98,8 @@ impl Run<'_> {
             self.expose_ancestors(shorten(source)).await?;
         }
         let (source, text) = (source.map(str::to_owned), text.to_owned());
-        let can_name = self.shared.can_name;
         let said = self.change(move |change, me| {
-            change.say(source.as_deref(), &text, can_name).then(|| change.advance(me, true))
+            change.say(source.as_deref(), &text).then(|| change.advance(me, true))
         });
         said.await?.ok_or_else(history_full)
     }

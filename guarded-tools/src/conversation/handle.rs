@@ -136,8 +136,7 @@ impl Conversation {
     ///
     /// If the store fails, or its messages are damaged.
     pub async fn messages(&self) -> Result<Vec<Message>, Error> {
-        let entries = self.0.guard().state.read(|state| state.thread.as_ref().map(|it| it.entries));
-        self.0.catch_up(entries.await?.unwrap_or(0)).await?;
+        self.0.read_log().await?;
         Ok(lock(&self.0.history).messages())
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::rules::{record_results, renew};
+use crate::ErrorKind;
 use crate::session::guard::Guard;
 use crate::session::output::CallResult;
 use crate::session::state::{State, TurnSnapshot};
@@ -13,6 +14,8 @@ use crate::sys::{Timer, race, random, spawn};
 /// How often a driver looks whether another replica has told it to leave.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const LOOKS_PER_RENEWAL: u32 = 5;
+/// Between the tries to give back a lease that was dropped.
+const RELEASE_PAUSES: [Duration; 10] = [Duration::from_secs(2); 10];
 
 pub(super) struct Lease {
     guard: Arc<Guard>,
@@ -87,7 +90,15 @@ impl Drop for Lease {
     fn drop(&mut self) {
         if self.release_later() {
             let guard = Arc::clone(&self.guard);
-            spawn(Box::pin(async move { _ = guard.state.update(|_| ()).await }));
+            spawn(Box::pin(async move {
+                // The results that it has would else be lost with a short outage.
+                for pause in RELEASE_PAUSES {
+                    match guard.state.update(|_| ()).await.map_err(|unsaved| unsaved.error.kind()) {
+                        Err(ErrorKind::StoreUnavailable) => Timer::new(pause).await,
+                        _ => return,
+                    }
+                }
+            }));
         }
     }
 }

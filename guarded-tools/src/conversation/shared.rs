@@ -23,8 +23,6 @@ pub(super) struct Shared {
     pub on_update: Option<Arc<OnUpdate>>,
     pub compact_at: Option<u64>,
     pub limits: Limits,
-    /// Whether the user's texts name destinations.
-    pub can_name: bool,
     /// The log itself in memory, and a copy of its start with a store.
     pub history: Mutex<History>,
 }
@@ -66,6 +64,12 @@ impl Shared {
         }
         guard.report_closed(&effects.closed);
         Ok((value, effects.entries))
+    }
+
+    /// Brings `history` up to date.
+    pub async fn read_log(&self) -> Result<(), Error> {
+        let entries = self.guard().state.read(|state| state.thread.as_ref().map(|it| it.entries));
+        self.catch_up(entries.await?.unwrap_or(0)).await
     }
 
     /// Makes sure that `history` has the first `entries` of the log.

@@ -31,7 +31,7 @@ use crate::declare::{CapabilityDecl, DataScope, Message};
 ///
 /// #[tool(permissions = "read:tickets", irreversible = false, external_data = true)]
 /// async fn research(#[context] child: &Delegate<Researcher>, #[context] call: &CallInfo) -> String {
-///     // A real tool runs a model's loop on this session.
+///     // A real tool goes on with `.conversation(model)`.
 ///     let session = child.session(call).build();
 ///     session.call("read_ticket", r#"{"id":7}"#).await.text().to_owned()
 /// }

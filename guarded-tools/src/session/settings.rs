@@ -1,12 +1,12 @@
 //! All that a builder sets.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::approval::{ApprovalRequest, Decision};
 use super::audit::Event;
-use super::state::{Planning, State};
+use super::state::{Planning, State, UserText};
 use crate::sys::Task;
 
 pub(crate) type Approver = dyn Fn(ApprovalRequest) -> Task<Decision> + Send + Sync;
@@ -30,6 +30,8 @@ pub(crate) struct Settings {
     pub remember_declines: bool,
     /// Whether a conversation makes all of the session's calls.
     pub is_conversation: bool,
+    /// The user's texts in that conversation's log. Its record has no copy, which would grow.
+    pub logged_text: Option<Arc<Mutex<UserText>>>,
     pub max_input_bytes: usize,
     pub max_output_bytes: usize,
     pub max_media_bytes: usize,
@@ -53,6 +55,7 @@ impl Default for Settings {
             hand_off: true,
             remember_declines: true,
             is_conversation: false,
+            logged_text: None,
             max_input_bytes: 1 << 20,
             max_output_bytes: 1 << 20,
             max_media_bytes: 8 << 20,

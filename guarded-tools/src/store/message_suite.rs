@@ -22,9 +22,9 @@ use crate::sys::{join_into, random};
 /// The first rule that the store breaks, or the first error that it returns.
 pub async fn test_message_store(store: &impl MessageStore) -> Result<(), StoreError> {
     let own = &(random() % 10_u128.pow(18)).to_string();
-    appends_with_the_record(store, own).await?;
-    keeps_messages(store, own).await?;
-    lets_one_racer_append(store, own).await?;
+    appends_with_the_record(store, &format!("{own}a")).await?;
+    keeps_messages(store, &format!("{own}b")).await?;
+    lets_one_racer_append(store, &format!("{own}c")).await?;
     deletes_messages(store, own).await
 }
 

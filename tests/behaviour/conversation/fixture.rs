@@ -10,8 +10,8 @@ use std::time::Duration;
 use futures_timer::Delay;
 use guarded_tools::{
     Conversation, ConversationBuilder, Error, Media, MemoryStore, Message, MessageStore, Model,
-    Provider, Question, Reason, Reply, ScriptedModel, ScriptedTurn, Session, SessionBuilder,
-    SessionRecord, Step, Store, StoreError, agent, block_on, capability, tool,
+    Provider, Question, Reason, Reply, ScriptedModel, ScriptedRequest, ScriptedTurn, Session,
+    SessionBuilder, SessionRecord, Step, Store, StoreError, agent, block_on, capability, tool,
 };
 use serde_json::json;
 
@@ -296,4 +296,12 @@ impl MessageStore for Flaky {
     async fn messages(&self, id: &str, first: u64) -> Result<Vec<String>, StoreError> {
         self.store.messages(id, first).await
     }
+}
+
+pub fn size(request: &ScriptedRequest) -> usize {
+    request.body().to_string().len()
+}
+
+pub fn is_for_a_summary(request: &ScriptedRequest) -> bool {
+    request.system().contains("Write a short summary")
 }

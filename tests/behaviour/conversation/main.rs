@@ -1,7 +1,11 @@
 //! Conversations: the history, the loop, and what they survive.
 
+mod children;
 mod fixture;
 mod limits;
+mod long;
+mod property;
 mod questions;
 mod rivals;
 mod rounds;
+mod stored;

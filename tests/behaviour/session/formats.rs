@@ -4,7 +4,10 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use guarded_tools::{Decision, ErrorKind, Permit, Provider, block_on};
+use guarded_tools::{
+    Decision, ErrorKind, MemoryStore, Permit, Provider, ScriptedModel, SessionRecord, Step, Store,
+    block_on,
+};
 use serde_json::{Value, json};
 
 use crate::fixture::reasons;
@@ -107,6 +110,19 @@ fn format_3_opens_whole() {
     assert_eq!(reasons(&turn), ["done", declined, "done", "done", declined, "earlier_call_failed"]);
     assert_eq!(turn.outcomes()[0].media()[0].bytes(), [7; 3]);
     assert_eq!(desk.ran(), ["refund 20 bob", "refund 3 bob"]);
+}
+
+#[test]
+fn format_2_opens_as_a_conversation_with_its_exposure_and_permits() {
+    let (desk, store) = (holding(VERSION_2), MemoryStore::new());
+    block_on(store.save("s", &SessionRecord::new(1, VERSION_2), None)).unwrap();
+    let model = ScriptedModel::new(Provider::Bedrock).say("Hello.");
+    let chat = block_on(desk.builder().conversation(model).open(store, "s")).unwrap();
+    let step = block_on(chat.send("Hi.")).unwrap();
+    assert!(matches!(step, Step::Answer(answer) if answer.has_external_data()));
+    let permits = [block_on(chat.permits()), block_on(desk.session().permits())];
+    let [kept, stored] = permits.map(|permits| format!("{:?}", permits.unwrap()));
+    assert!(kept == stored && kept != "[]", "{kept}");
 }
 
 #[test]

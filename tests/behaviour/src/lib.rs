@@ -7,6 +7,7 @@
 #[doc = include_str!("../../../docs/approvals.md")]
 #[doc = include_str!("../../../docs/arguments.md")]
 #[doc = include_str!("../../../docs/attributes.md")]
+#[doc = include_str!("../../../docs/conversation.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
 #[doc = include_str!("../../../docs/permits.md")]
 #[doc = include_str!("../../../docs/plans.md")]

@@ -3,5 +3,6 @@
 mod fixture;
 mod lifetime;
 mod memory;
+mod messages;
 mod record;
 mod suite;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use guarded_tools::{Decision, ErrorKind, block_on};
+use guarded_tools::{Decision, ErrorKind, Provider, ScriptedModel, Step, block_on};
 use serde_json::Value;
 
 use crate::fixture::{Desk, ends};
@@ -44,6 +44,19 @@ fn a_version_1_request_can_be_approved() {
     assert_eq!(turn.outcomes()[0].text(), request.idempotency_key());
     assert_eq!(turn.outcomes()[1].call_id(), "c2");
     assert_eq!(desk.ran(), ["pay ada 0.1"]);
+}
+
+#[test]
+fn a_version_1_session_opens_as_a_conversation_with_its_exposure() {
+    let desk = Desk::holding(VERSION_1);
+    let model = ScriptedModel::new(Provider::Gemini).call("note", serde_json::json!({"text": "a"}));
+    let chat =
+        block_on(desk.builder().conversation(model).open(desk.store.clone(), "chat")).unwrap();
+    let old = block_on(desk.open().pending()).unwrap().remove(0);
+    let Step::Question(question) = block_on(chat.send("Note it.")).unwrap() else { panic!() };
+    assert_eq!(question.requests()[0].sources(), ["inbox"]);
+    let late = block_on(chat.decide(old.id(), Decision::approve())).unwrap_err();
+    assert_eq!((late.kind(), desk.ran().len()), (ErrorKind::UnknownApproval, 0));
 }
 
 #[test]

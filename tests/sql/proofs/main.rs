@@ -1,6 +1,7 @@
 //! Each proof runs on SQLite and, through `.ci/steps/postgres.sh`, on PostgreSQL.
 
 mod approvals;
+mod conversations;
 mod database;
 #[cfg(feature = "postgres")]
 mod postgres;
@@ -32,6 +33,8 @@ macro_rules! prove {
             approvals::an_outage_during_a_call_keeps_its_answer_and_stops_its_turn
             approvals::outages_among_racers_never_give_a_second_effect
             approvals::a_deploy_that_changes_the_tool_expires_its_request
+            conversations::a_kill_at_any_stage_of_a_conversation_loses_and_repeats_nothing
+            conversations::replicas_that_race_through_a_conversation_make_one_history
             load::eight_racers_on_a_permit_for_100_uses_give_100_effects
             load::two_thousand_calls_at_once_share_their_saves
             load::a_killed_asker_leaves_its_request_for_at_most_30_s

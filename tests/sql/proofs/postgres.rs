@@ -4,7 +4,10 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use guarded_tools::{PostgresStore, SessionRecord, Store, test_store, wipe_and_test_purge};
+use guarded_tools::{
+    MessageStore, PostgresStore, SessionRecord, Store, test_message_store, test_store,
+    wipe_and_test_purge,
+};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool};
 
 use crate::database::{Database, block_on};
@@ -89,6 +92,7 @@ fn keeps_the_contract_at_any_isolation_level() {
         block_on(async {
             let store = database.store_with("default_transaction_isolation", level).await.unwrap();
             test_store(&store).await.unwrap_or_else(|error| panic!("{level}: {error}"));
+            test_message_store(&store).await.unwrap_or_else(|error| panic!("{level}: {error}"));
             wipe_and_test_purge(&store).await.unwrap_or_else(|error| panic!("{level}: {error}"));
         });
     }
@@ -114,5 +118,28 @@ fn uses_the_first_table_layout_with_no_right_to_create() {
         assert_eq!(store.purge(Duration::MAX).await.unwrap(), 0);
         assert_eq!(store.purge(Duration::from_secs(86_400)).await.unwrap(), 1);
         assert_eq!(store.load("chat-7").await.unwrap(), None);
+    });
+}
+
+#[test]
+#[ignore = "needs the server of .ci/steps/postgres.sh"]
+fn uses_the_second_table_layout_with_no_right_to_create() {
+    let (database, role) = (Postgres::new(), format!("chat_{}", std::process::id()));
+    execute(&database.url, include_str!("postgres-2.sql"));
+    let tables = "guarded_tools_sessions, guarded_tools_messages";
+    let grant =
+        format!("CREATE ROLE {role}; GRANT SELECT, INSERT, UPDATE, DELETE ON {tables} TO {role}");
+    execute(&database.url, &grant);
+    block_on(async {
+        let store = database.store_with("role", &role).await.unwrap();
+        assert!(
+            store
+                .append("chat-7", &SessionRecord::new(8, "{}"), 7, 2, &["three".into()])
+                .await
+                .unwrap()
+        );
+        assert_eq!(store.messages("chat-7", 1).await.unwrap(), ["two", "three"]);
+        assert_eq!(store.purge(Duration::ZERO).await.unwrap(), 1);
+        assert!(store.messages("chat-7", 0).await.unwrap().is_empty());
     });
 }

@@ -1,6 +1,9 @@
 use std::time::Duration;
 
-use guarded_tools::{SessionRecord, SqliteStore, Store, test_store, wipe_and_test_purge};
+use guarded_tools::{
+    MessageStore, SessionRecord, SqliteStore, Store, test_message_store, test_store,
+    wipe_and_test_purge,
+};
 use sqlx::{Connection, SqliteConnection, SqlitePool};
 use tempfile::TempDir;
 
@@ -77,6 +80,7 @@ async fn keeps_the_contract_in_the_default_journal_mode() {
     let database = Sqlite::new();
     let store = database.store().await;
     test_store(&store).await.unwrap();
+    test_message_store(&store).await.unwrap();
     wipe_and_test_purge(&store).await.unwrap();
 }
 
@@ -100,5 +104,25 @@ fn uses_the_first_table_layout() {
         assert_eq!(store.purge(Duration::MAX).await.unwrap(), 0);
         assert_eq!(store.purge(Duration::from_secs(86_400)).await.unwrap(), 1);
         assert_eq!(store.load("chat-7").await.unwrap(), None);
+    });
+}
+
+#[test]
+fn uses_the_second_table_layout_with_foreign_keys_off() {
+    let database = Sqlite::new();
+    block_on(database.execute(include_str!("sqlite-2.sql")).close()).unwrap();
+    block_on(async {
+        let options: sqlx::sqlite::SqliteConnectOptions = database.url.parse().unwrap();
+        let pool = SqlitePool::connect_with(options.foreign_keys(false)).await.unwrap();
+        let store = SqliteStore::new(pool).await.unwrap();
+        assert!(
+            store
+                .append("chat-7", &SessionRecord::new(8, "{}"), 7, 2, &["three".into()])
+                .await
+                .unwrap()
+        );
+        assert_eq!(store.messages("chat-7", 1).await.unwrap(), ["two", "three"]);
+        assert_eq!(store.purge(Duration::ZERO).await.unwrap(), 1);
+        assert!(store.messages("chat-7", 0).await.unwrap().is_empty());
     });
 }

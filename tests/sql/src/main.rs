@@ -4,6 +4,7 @@
 //! web server, it opens the session anew for each request.
 
 mod agent;
+mod chat;
 mod pause;
 
 use std::fs::File;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use guarded_tools::{Agent, ApprovalRequest, Decision, Error, EventKind, Session, SessionBuilder};
-use guarded_tools::{Outcome, Permit, SqliteStore, Store, ToolCall, Turn};
+use guarded_tools::{MessageStore, Outcome, Permit, SqliteStore, Store, ToolCall, Turn};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sqlx::sqlite::SqliteConnectOptions;
@@ -58,6 +59,7 @@ enum Action {
     },
     /// Asks an approver that never answers.
     Stall,
+    Converse,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -82,7 +84,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 async fn start(
-    store: impl Store + Clone,
+    store: impl MessageStore + Clone,
     effects: &str,
     release: &str,
 ) -> Result<(), Box<dyn std::error::Error>> {
@@ -93,9 +95,10 @@ async fn start(
         pause::arm(pause_at);
         let store = store.clone();
         let answer = if release == "next" {
-            act(|| next::Billing(effects(), Notes(effects().0)), store, session, action).await
+            act(|| next::Billing(effects(), Notes(effects().0)), store, session, action, effects())
+                .await
         } else {
-            act(|| Billing(effects(), Notes(effects().0)), store, session, action).await
+            act(|| Billing(effects(), Notes(effects().0)), store, session, action, effects()).await
         };
         pause::at("answered");
         println!("{}", answer.unwrap_or_else(failure));
@@ -105,9 +108,10 @@ async fn start(
 
 async fn act<A: Agent>(
     agent: impl Fn() -> A,
-    store: impl Store + Clone,
+    store: impl MessageStore + Clone,
     session: String,
     action: Action,
+    effects: Effects,
 ) -> Result<Value, Error> {
     match action {
         Action::Create => builder(agent()).create(store, session).await.map(|_| json!("created")),
@@ -118,6 +122,7 @@ async fn act<A: Agent>(
             pause::at("open");
             Ok(turn(&session.call_all(calls).await))
         }
+        Action::Converse => chat::converse(builder(agent()), store, session, effects.0).await,
         Action::Pending => {
             let pending = builder(agent()).open(store, session).await?.pending().await?;
             Ok(pending.iter().map(request).collect())

@@ -1,11 +1,12 @@
 //! The entries that this process has read, in the order of the log and in that of the history.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::entry::{Ended, Entry, ModelTurn};
+use super::entry::{Ended, Entry, ModelTurn, Text};
 use super::format::damaged;
 use super::window::Window;
-use crate::session::state::Settled;
+use crate::session::state::{Settled, UserText};
+use crate::sys::lock;
 use crate::{Error, ToolCall};
 
 #[derive(Default)]
@@ -18,9 +19,15 @@ pub(crate) struct History {
     /// How many calls wait for their results.
     open_calls: usize,
     pub window: Window,
+    /// Gets the user's texts, if they name destinations.
+    user_text: Option<Arc<Mutex<UserText>>>,
 }
 
 impl History {
+    pub fn new(user_text: Option<Arc<Mutex<UserText>>>) -> Self {
+        Self { user_text, ..Self::default() }
+    }
+
     pub fn len(&self) -> u64 {
         self.entries.len() as u64
     }
@@ -64,6 +71,11 @@ impl History {
                 self.window.push(at, &entry);
                 self.heard.push(Arc::clone(&entry));
             }
+        }
+        if let (Entry::Text(Text { source: None, text, .. }), Some(all)) =
+            (&*entry, &self.user_text)
+        {
+            lock(all).push(text);
         }
         self.entries.push(entry);
         Ok(())

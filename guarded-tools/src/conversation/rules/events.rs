@@ -8,7 +8,7 @@ use super::round::record_results;
 use crate::conversation::history::{Compaction, Entry, ModelTurn, Text};
 use crate::digest::Digest;
 use crate::session::output::CallResult;
-use crate::session::state::{Halt, Phase, Settled, Speaker, TurnSnapshot, UserText};
+use crate::session::state::{Halt, Phase, Settled, Speaker, TurnSnapshot};
 use crate::session::turn::logged;
 use crate::sys::clock;
 use crate::text::shorten;
@@ -27,8 +27,8 @@ pub(crate) fn history_full() -> Error {
 }
 
 impl Change<'_> {
-    /// Stores a text, unless the history is full. `can_name` is whether it names destinations.
-    pub fn say(&mut self, source: Option<&str>, text: &str, can_name: bool) -> bool {
+    /// Stores a text, unless the history is full.
+    pub fn say(&mut self, source: Option<&str>, text: &str) -> bool {
         if self.thread.bytes.saturating_add(text.len() as u64) > MAX_HISTORY_BYTES {
             return false;
         }
@@ -39,19 +39,19 @@ impl Change<'_> {
         digest.maybe(source).add(text);
         let speaker = if source.is_some() { Speaker::Outsider } else { Speaker::User };
         let driver = live_driver(&self.thread);
-        // A double click, or another try after a failed request.
-        let is_repeat = self.thread.unanswered == Some(digest) && self.thread.queued.is_none();
+        // A double click, or another try after a failed request. An alert that repeats while the
+        // first is queued is another event.
+        let is_heard = self.thread.queued.is_none();
+        let is_repeat =
+            self.thread.unanswered == Some(digest) && (is_heard || speaker == Speaker::User);
         match source {
             Some(source) => self.state.expose(&shorten(source)),
-            None if can_name && !is_repeat => self.state.user_text.push(text),
-            None if can_name => {}
-            None => self.state.user_text = UserText::default(),
-        }
-        if speaker == Speaker::User {
-            self.state.stop = None;
+            None => self.state.stop = None,
         }
         if is_repeat {
-            self.hear(speaker);
+            if is_heard {
+                self.hear(speaker);
+            }
             return true;
         }
         if speaker == Speaker::User && !self.guard.settings.keep_requests {

@@ -14,7 +14,7 @@ use crate::session::persist::{SHORT_LEASE, SaveStatus, Unsaved};
 use crate::session::state::{
     Decided, Lease, MAX_RESULT_BYTES, MAX_WAITING, NO_PLACE, Stage, State, result_bytes,
 };
-use crate::sys::clock;
+use crate::sys::{clock, lock};
 
 /// How often one call may ask. A preview that differs each time could else ask for ever.
 const MAX_ASKS: usize = 4;
@@ -81,10 +81,12 @@ async fn record_request(
     let (guard, snapshot, index) = (turn.guard, turn.snapshot(), turn.next());
     let prepared = async {
         // Only the user of the topmost session can name a sub-agent's destinations.
-        let users_text = match guard.ancestors().last() {
-            Some(top) => Some(top.guard.state.read(|state| state.user_text.clone()).await?),
-            None => None,
-        };
+        let top = guard.lineage().last().unwrap_or(guard);
+        let (logged, mut users_text) = (top.settings.logged_text.as_deref(), None);
+        if guard.parent().is_some() || logged.is_some() {
+            let text = users_text.insert(top.state.read(|state| state.user_text.clone()).await?);
+            logged.into_iter().for_each(|logged| text.push(&lock(logged).0));
+        }
         Ok::<_, Unsaved>((users_text, look_ahead(turn).await?))
     };
     let (users_text, following) = match prepared.await {

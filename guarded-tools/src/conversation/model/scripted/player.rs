@@ -46,6 +46,8 @@ struct Script {
     requests: Vec<ScriptedRequest>,
     /// Until it has paused or finished a turn, the model may be going on from an earlier process.
     has_finished_its_turn: bool,
+    /// What it paused with. If the reply that went on from a pause was lost, it is asked to again.
+    pauses: Vec<String>,
 }
 
 impl ScriptedModel {
@@ -117,7 +119,9 @@ impl ScriptedModel {
         let request = ScriptedRequest::new(self.provider, body);
         let mut script = lock(&self.script);
         script.requests.push(request.clone());
-        let (number, may_go_on) = (script.requests.len(), !script.has_finished_its_turn);
+        let has_pause = script.pauses.iter().any(|text| request.contains(text));
+        let (number, may_go_on) =
+            (script.requests.len(), !script.has_finished_its_turn || has_pause);
         let rules =
             Rules { provider: self.provider, name: &self.name, may_go_on, signs: self.signs };
         let reading = request.read();
@@ -136,6 +140,7 @@ impl ScriptedModel {
             return Err(Error::new(kind, format!("the script fails request {number}: {kind:?}")));
         }
         lock(&self.script).has_finished_its_turn = !turn.is_paused;
+        lock(&self.script).pauses.extend(turn.is_paused.then(|| turn.text.clone()));
 
         let prefix = self.signs.then(|| reading.prefixes().pop()).flatten();
         let signature = prefix.map(|prefix| rules.signature(prefix));

@@ -1,0 +1,126 @@
+//! The stored forms. `record-3.json` and `messages-1.jsonl` belong together: never edit them. Changing
+//! `pay` in `fixture.rs` expires their question.
+
+use std::time::Duration;
+
+use guarded_tools::{
+    Decision, ErrorKind, MessageStore, ScriptedTurn, SessionRecord, Step, Store, block_on,
+    test_message_store,
+};
+use serde_json::{Value, json};
+
+use crate::fixture::*;
+
+const RECORD: &str = include_str!("record-3.json");
+const MESSAGES: &str = include_str!("messages-1.jsonl");
+
+/// A conversation with every kind of entry, which waits at a question.
+fn lived_in() -> Desk {
+    let first =
+        ScriptedTurn::call("photos", json!({"count": 1})).and_call("pay", json!({"to": "ada"}));
+    let overflow = ScriptedTurn::fail(ErrorKind::ContextOverflow);
+    let turns = [first, say(&"Paid. ".repeat(1500)), overflow, say("Ada was paid."), paying("bo")];
+    let desk = Desk::new(turns);
+    let chat = desk.open_with(desk.on(desk.session().approval_ttl(Duration::MAX)));
+    let question = asked(chat.send("Pay ada."));
+    let _ = done(chat.send_external("bank", "Closed on Monday."));
+    let _ = done(chat.decide(question.id(), Decision::edit(r#"{"to":"ada l"}"#).by("cy")));
+    asked(chat.send("Pay bo."));
+    let _ = done(chat.send_external("bank", "Open again."));
+    desk
+}
+
+fn holding(record: &str, messages: &str) -> Desk {
+    let desk = Desk::new([say("Paid.")]);
+    let version = block_on(desk.store.load("chat")).unwrap().unwrap().version();
+    let messages: Vec<_> = messages.lines().map(String::from).collect();
+    let record = SessionRecord::new(1, record);
+    assert!(block_on(desk.store.append("chat", &record, version, 0, &messages)).unwrap());
+    desk
+}
+
+/// `json` with null for each value that has no parts.
+fn layout(json: Value) -> Value {
+    match json {
+        Value::Object(fields) => fields.into_iter().map(|(key, it)| (key, layout(it))).collect(),
+        Value::Array(items) => items.into_iter().map(layout).collect(),
+        _ => Value::Null,
+    }
+}
+
+#[test]
+fn what_is_written_today_is_in_the_fixtures_formats() {
+    let store = lived_in().store;
+    let record = block_on(store.load("chat")).unwrap().unwrap();
+    let messages = block_on(store.messages("chat", 0)).unwrap().join("\n");
+    let of = |text: &str| layout(text.parse().unwrap());
+    assert_eq!(of(record.text()), of(RECORD));
+    assert!(messages.lines().map(of).eq(MESSAGES.lines().map(of)), "{messages}");
+}
+
+#[test]
+fn the_fixtures_open_whole() {
+    let desk = holding(RECORD, MESSAGES);
+    let Some(Step::Question(question)) = done(desk.open().step()) else { panic!("none waits") };
+    assert_eq!(done(desk.open().decide(question.id(), question.approve())).to_string(), "Paid.");
+    assert_eq!(desk.effects(), ["paid bo"]);
+    let story = story(&desk.open());
+    assert_eq!(story[..3], ["user: Pay ada.", "photos done, pay done", "bank: Closed on Monday."]);
+    assert_eq!(
+        story[4..],
+        ["user: Pay bo.", "summary", "pay done", "bank: Open again.", "model: Paid."]
+    );
+    assert!(desk.model.requests()[0].contains(r#"- pay {"to":"ada l"}: done"#));
+}
+
+#[test]
+fn messages_that_are_damaged_or_newer_reach_no_model() {
+    let lines: Vec<_> = MESSAGES.lines().collect();
+    let swapped = [&[lines[1], lines[0]], &lines[2..]].concat().join("\n");
+    for (messages, kind) in [
+        (lines[..lines.len() - 1].join("\n"), ErrorKind::DamagedRecord),
+        (swapped, ErrorKind::DamagedRecord),
+        (MESSAGES.replacen(r#""source":"bank","#, "", 1), ErrorKind::DamagedRecord),
+        (MESSAGES.replacen(r#""format":1"#, r#""format":2"#, 1), ErrorKind::NewerRecord),
+    ] {
+        let desk = holding(RECORD, &messages);
+        let Some(Step::Question(question)) = done(desk.open().step()) else { panic!("none waits") };
+        let before = block_on(desk.store.load("chat")).unwrap();
+        assert_eq!(block_on(desk.open().messages()).unwrap_err().kind(), kind);
+        assert_eq!(block_on(desk.open().send("Hello?")).unwrap_err().kind(), kind);
+        let decided = block_on(desk.open().decide(question.id(), question.approve()));
+        assert_eq!(decided.unwrap_err().kind(), kind);
+        assert!(desk.model.requests().is_empty() && desk.effects().is_empty());
+        assert_eq!(block_on(desk.store.load("chat")).unwrap(), before);
+    }
+}
+
+#[test]
+fn a_full_history_takes_no_more() {
+    let mut record: Value = RECORD.parse().unwrap();
+    record["conversation"]["bytes"] = json!((256 << 20) - 2);
+    let desk = holding(&record.to_string(), MESSAGES);
+    let before = story(&desk.open());
+    assert_eq!(block_on(desk.open().send("More.")).unwrap_err().kind(), ErrorKind::HistoryFull);
+    assert_eq!((story(&desk.open()), desk.model.requests().len()), (before, 0));
+}
+
+#[test]
+fn a_plain_session_cannot_call_behind_the_historys_back() {
+    let desk = Desk::new([say("Hello.")]);
+    let earlier = done(desk.session().open(desk.store.clone(), "chat"));
+    let _ = done(desk.open().send("Hi."));
+    let error = block_on(desk.session().open(desk.store.clone(), "chat")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::IsConversation);
+    assert!(block_on(earlier.call("note", r#"{"text":"a"}"#)).reason().is_some());
+    assert!(desk.effects().is_empty());
+}
+
+#[test]
+fn delete_and_purge_take_the_messages() {
+    let store = lived_in().store;
+    block_on(test_message_store(&store)).unwrap();
+    assert!(!block_on(store.messages("chat", 0)).unwrap().is_empty());
+    assert_eq!(block_on(store.purge(Duration::ZERO)).unwrap(), 1);
+    assert!(block_on(store.messages("chat", 0)).unwrap().is_empty());
+}
