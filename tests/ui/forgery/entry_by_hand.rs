@@ -15,5 +15,5 @@ struct Admin;
 
 fn main() {
     let mut entry = Entry::<Admin>::new::<delete_contact, _, _>(None);
-    entry.info = Admin::tools()[0];
+    entry.registered.info = Admin::tools()[0];
 }
