@@ -53,7 +53,7 @@ use crate::{Error, Reply, Status, ToolInfo, Turn};
 /// ]}"#;
 ///
 /// let reply = provider.parse(response)?;
-/// let turn = session.answer(&reply).await;
+/// let turn = session.answer(&reply).await?;
 /// messages.extend_from_slice(reply.messages());
 /// messages.extend(provider.results(&turn).expect("no call waits for approval"));
 ///

@@ -70,5 +70,6 @@ fn it_refuses_a_broken_history_and_takes_no_turn() {
     let unfinished = json!({"messages": [hi, text("assistant", "So")]});
     assert!(send(&model, &json!({"messages": [hi]})).unwrap().is_paused());
     assert!(send(&model, &unfinished).is_ok());
-    assert!(send(&model, &unfinished).unwrap_err().to_string().contains("only a paused turn"));
+    let finished = json!({"messages": [hi, text("assistant", "Yes.")]});
+    assert!(send(&model, &finished).unwrap_err().to_string().contains("only a paused turn"));
 }
