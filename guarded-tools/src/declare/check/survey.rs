@@ -92,15 +92,15 @@ const fn hash(name: &str) -> u32 {
 
 /// The tool `T`, once `CHECK` has been evaluated. If that panics, the compiler skips the bounds on
 /// this type, which would repeat the error in worse words.
-pub type After<const CHECK: bool, T> = <Gate<CHECK> as Admits<T>>::Tool;
+pub type After<const CHECK: bool, T> = <Passed<CHECK> as Admits<T>>::Tool;
 
-pub struct Gate<const CHECK: bool>;
+pub struct Passed<const CHECK: bool>;
 
 pub trait Admits<T> {
     type Tool;
 }
 
-impl<T> Admits<T> for Gate<true> {
+impl<T> Admits<T> for Passed<true> {
     type Tool = T;
 }
 

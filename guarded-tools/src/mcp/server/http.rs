@@ -26,7 +26,7 @@ use crate::sys::lock;
 
 type Later<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 type Login<A> = dyn Fn(Parts) -> Later<Result<Caller<A>, StatusCode>> + Send + Sync;
-type Reply = Response<BoxBody<Bytes, Infallible>>;
+type BoxedResponse = Response<BoxBody<Bytes, Infallible>>;
 
 /// A tower service for Streamable HTTP, made by [`Server::http`]. In axum, mount it with
 /// `route_service`.
@@ -84,7 +84,7 @@ impl<A: Agent> HttpService<A> {
         self.config.cancellation_token.cancel();
     }
 
-    async fn handle<B>(self, request: Request<B>, client: Presence) -> Reply
+    async fn handle<B>(self, request: Request<B>, client: Presence) -> BoxedResponse
     where
         B: http_body::Body<Error: fmt::Display> + Send + 'static,
     {
@@ -152,7 +152,7 @@ fn with_port(origin: String) -> String {
     }
 }
 
-fn refusal(status: StatusCode, why: impl fmt::Display) -> Reply {
+fn refusal(status: StatusCode, why: impl fmt::Display) -> BoxedResponse {
     let mut response = Response::new(Full::from(why.to_string()).boxed());
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/plain"));
     *response.status_mut() = status;
