@@ -15,7 +15,6 @@ mod like;
 mod limits;
 mod load;
 mod marking;
-mod memory;
 mod outages;
 mod permits;
 mod plans;

@@ -1,12 +1,12 @@
+//! What a session keeps. Sessions share a table within a process, so these tests have their own.
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use guarded_tools::{Decision, Session, agent, block_on, tool};
 
-use crate::fixture::*;
-
 thread_local! {
-    /// By thread, since other tests run beside these.
+    /// By thread, since the tests run side by side.
     static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
 }
 
@@ -39,8 +39,11 @@ fn post(#[arg(destination)] text: String) -> String {
 #[agent(permissions = "read, send", irreversible = true, external_data = true, tools(fetch, post))]
 struct Relay;
 
+fn arguments(text: &str) -> String {
+    serde_json::json!({ "text": text }).to_string()
+}
+
 #[test]
-#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_million_calls_leave_a_session_no_larger() {
     let session = Session::builder(Relay).no_step_limit().build();
     let work = |calls: std::ops::Range<u32>| {
@@ -71,14 +74,14 @@ fn a_million_calls_leave_a_session_no_larger() {
 }
 
 #[test]
-#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn long_messages_and_outputs_are_kept_within_their_budgets() {
     let (session, long) = (Session::new(Relay), "word ".repeat(40_000));
     let before = LIVE_BYTES.get();
     for _ in 0..40 {
-        session.approve(&session.ask("post", &long));
+        let outcome = block_on(session.call("post", &arguments(&long)));
+        block_on(session.resolve(outcome.approval().unwrap().id(), Decision::approve())).unwrap();
     }
-    (0..40).for_each(|_| session.hear(&long));
+    (0..40).for_each(|_| drop(block_on(session.user_message(&long)).unwrap()));
     let kept = LIVE_BYTES.get() - before;
     assert!(kept < 5 << 20, "{kept} bytes are kept");
 }
