@@ -1,4 +1,4 @@
-//! All that expansions call. Not public API: it changes in any release.
+//! All that expansions, the command and the kit call. Not public API: it changes in any release.
 
 pub use std::any::Any;
 pub use std::borrow::Cow;
@@ -34,6 +34,7 @@ pub use crate::input::{
 };
 #[cfg(feature = "mcp-client")]
 pub use crate::mcp::client::{MAX_LISTING_BYTES, list_tools};
+pub use crate::session::is_in_tool;
 #[cfg(feature = "mcp-client")]
 pub use crate::threat_model::looks_like_destination;
 

@@ -1,6 +1,6 @@
 //! The tools behind the guard.
 
-use guarded_tools::{Decision, Outcome, Session, Status, agent, block_on};
+use guarded_tools::{Decision, Outcome, Session, Status, agent, block_on, tool};
 use guarded_tools_kit::files::{self, Draft, Folder, Original};
 
 use crate::project::{Project, assert_has};
@@ -57,4 +57,29 @@ fn nothing_is_applied_without_an_approved_preview() {
     let applied = files::apply_changes(&draft.original(), &guarded_tools::CallInfo::unique());
     project.refused(applied, "nobody approved");
     assert!(project.snapshot().is_empty());
+}
+
+#[tool(permissions = "read:files, write:draft", irreversible = false, external_data = true)]
+fn save(#[context] draft: &Draft) {
+    draft.write("a", b"two\n").unwrap();
+    let original = draft.original();
+    original.apply(&original.preview().unwrap()).unwrap();
+}
+
+#[agent(
+    permissions = "read:files, write:draft",
+    irreversible = false,
+    external_data = true,
+    tools(save)
+)]
+struct Drafter(Draft);
+
+#[test]
+fn a_tool_that_holds_only_the_draft_cannot_apply_it() {
+    let project = Project::with(&[("a", "one\n")]);
+    let draft = project.draft();
+    let outcome = block_on(Session::new(Drafter(draft.clone())).call("save", "{}"));
+    assert_ne!(outcome.status(), Status::Done);
+    assert_has(&draft.diff().unwrap(), "+two");
+    assert_eq!(project.text("a"), "one\n");
 }

@@ -46,7 +46,7 @@ fn message(payload: Box<dyn Any + Send>) -> Box<str> {
 }
 
 /// Whether this thread is running a tool's body or one of its hooks.
-pub(crate) fn is_in_tool() -> bool {
+pub fn is_in_tool() -> bool {
     IS_IN_TOOL.get()
 }
 

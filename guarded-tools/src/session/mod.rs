@@ -34,6 +34,7 @@ pub(crate) mod turn;
 pub use approval::{ApprovalRequest, Decision, Destination, Permit, PermitInfo};
 pub use audit::{Event, EventKind};
 pub use builder::SessionBuilder;
+pub use contain::is_in_tool;
 pub use delegate::Delegate;
 pub use handle::{AnySession, Session};
 pub use output::{EXTERNAL_DATA_NOTICE, Outcome, Reply, ToolCall, Turn, Usage};

@@ -68,7 +68,16 @@ impl Draft {
     }
 
     /// Applies the copy's changes.
+    ///
+    /// # Panics
+    ///
+    /// Inside a tool, which fails its call: a `Draft` does not grant what an [`Original`] does.
+    /// A tool that applies changes takes the `Original` as its context.
     pub fn original(&self) -> Original {
+        assert!(
+            !guarded_tools::__private::is_in_tool(),
+            "a tool cannot call `Draft::original`; take `#[context] original: &Original` instead"
+        );
         Original { state: self.state.clone() }
     }
 
