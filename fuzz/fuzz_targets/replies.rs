@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use guarded_tools::{Decision, Error, Provider, Reply, Status, ToolCall, block_on};
+use guarded_tools::{Decision, Error, Provider, Reason, Reply, Status, ToolCall, block_on};
 use guarded_tools_fuzz::{desk, oracle};
 use libfuzzer_sys::fuzz_target;
 use serde_json::Value;
@@ -91,12 +91,16 @@ async fn answer(provider: Provider, reply: &Reply) {
     let results = provider.results(&turn).expect("nothing is pending");
     assert_eq!(turn.outcomes().len(), reply.calls().len());
 
-    let mut runs = runs.take().into_iter();
+    let (mut runs, mut has_failed) = (runs.take().into_iter(), false);
     for (call, outcome) in reply.calls().iter().zip(turn.outcomes()) {
         match outcome.status() {
             Status::Done => oracle::assert_ran_as_sent(call.arguments(), &runs.next().unwrap()),
+            Status::Cancelled if has_failed => {
+                assert_eq!(outcome.reason(), Some(Reason::EarlierCallFailed));
+            }
             _ => oracle::assert_clean_refusal(outcome),
         }
+        has_failed |= outcome.status() != Status::Done;
         assert!(holds(&results, outcome.text()));
         assert!(provider == Provider::Mcp || call.id().is_empty() || holds(&results, call.id()));
     }

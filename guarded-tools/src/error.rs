@@ -2,9 +2,10 @@ use std::error::Error as StdError;
 use std::fmt;
 use std::sync::Arc;
 
-/// A request of the host that could not be met.
+/// An error of a method that the host called.
 ///
-/// A model's bad call never causes one: that is an outcome, to be sent back to the model.
+/// A bad call from the model never causes one. That gives an [`Outcome`](crate::Outcome), which
+/// goes back to the model.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
@@ -28,11 +29,11 @@ pub enum ErrorKind {
     SessionExists,
     /// The session's id is empty, longer than 255 bytes or has a NUL in it.
     InvalidSessionId,
-    /// The stored session is another agent's.
+    /// The stored session belongs to an agent of another name.
     WrongAgent,
-    /// The stored session is a conversation's, and cannot be used as a plain session.
+    /// The stored session belongs to a conversation, so it cannot be opened as a plain session.
     IsConversation,
-    /// The question has been settled, and this decision changed nothing.
+    /// The question was decided or withdrawn before, and this decision changed nothing.
     AlreadyDecided,
     /// The conversation's history has reached its limit of 256 MiB.
     HistoryFull,
@@ -40,11 +41,12 @@ pub enum ErrorKind {
     EmptyMessage,
     /// A newer version of this library wrote the stored session.
     NewerRecord,
-    /// The stored session cannot be read.
+    /// The stored record is not valid, or one of its messages is missing, unreadable or out of
+    /// order.
     DamagedRecord,
-    /// The store failed or took too long. Trying again may work.
+    /// The store failed or took more than 30 seconds. Trying again may work.
     StoreUnavailable,
-    /// The provider's response is an error of none of the next four kinds.
+    /// The provider returned an error that has no more specific kind.
     ProviderError,
     /// There is no API key, or the provider refused it.
     InvalidKey,
@@ -54,9 +56,11 @@ pub enum ErrorKind {
     Overloaded,
     /// The request is too long for the model, or leaves it no room to finish its turn.
     ContextOverflow,
-    /// The model cannot be reached, or fell silent. Trying again may work.
+    /// The connection to the model failed, broke or timed out, or a gateway answered 502 or 504.
+    /// Trying again may work.
     ModelUnavailable,
-    /// A model's settings cannot work, such as a base URL that is no URL.
+    /// A model's settings cannot work: the base URL is invalid, for example, or the server
+    /// redirects.
     InvalidModel,
     /// The response is not in the provider's format.
     MalformedReply,
@@ -66,20 +70,22 @@ pub enum ErrorKind {
     ReplyCutOff,
     /// A filter stopped the model's turn, or the model refused the request.
     ReplyFiltered,
-    /// The model's turn failed its schema, or stopped for a reason not known to be a normal end.
+    /// The provider reports a malformed call or a failed schema, or gives a stop reason that this
+    /// library does not know. The same request may work on another try.
     ReplyFailed,
     /// The model's turn waits for something that a conversation cannot give, such as the answer to
     /// an `mcp_approval_request`.
     ReplyUnsupported,
     /// The decision cannot be carried out, such as an edit that breaks the tool's rules.
     InvalidDecision,
-    /// The permit breaks a rule, or too many stand.
+    /// The permit breaks one of [the rules](crate::Permit#rules), or the session has 256 permits
+    /// already.
     InvalidPermit,
-    /// No permit with this id stands: it was never given here, or it has ended.
+    /// The session has no permit with this id, or that permit has ended.
     UnknownPermit,
     /// A step of the plan names an unknown tool or argument, or has a condition that cannot hold.
     InvalidPlan,
-    /// An MCP server cannot be started or reached, or does not keep to the protocol.
+    /// An MCP server cannot be started or reached, or does not follow the protocol.
     ServerUnavailable,
 }
 

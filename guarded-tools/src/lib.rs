@@ -5,9 +5,9 @@
 //! what a handle can do      what a function declares       what an agent is granted
 //! ```
 //!
-//! [`#[capability]`](capability), [`#[tool]`](tool) and [`#[agent]`](agent) make the three
-//! declarations, and `cargo check` holds them to this relation. A [`Session`] then guards each
-//! call: strict input, authorization, a human's approval, and distrust of external data.
+//! [`#[capability]`](capability), [`#[tool]`](tool) and [`#[agent]`](agent) make these three
+//! declarations, and `cargo check` fails unless each fits within the next. At run time, a
+//! [`Session`] validates and authorizes each call, and asks a human before a risky one runs.
 //!
 //! ```
 //! use guarded_tools::{Reason, Session, agent, block_on, capability, tool};
@@ -37,32 +37,43 @@
 //! |---|---|
 //! | declare an argument's type, or methods as tools | [`#[input]`](macro@input), [`#[toolset]`](toolset) |
 //! | hold a conversation with a model | [`Conversation`], [`Model`] |
+//! | export the tools' schemas | [`Provider::definitions`], [`ToolInfo::input_schema`] |
 //! | talk to a model's API, whole or streamed | [`Provider`], [`ReplyStream`], [`Session::answer`] |
-//! | ask a human | [`ApprovalRequest`], [`Decision`] |
+//! | ask a human | [`ApprovalRequest`], [`Origin`], [`Decision`] |
 //! | ask less often, or refuse without asking | [`Permit`], [`SessionBuilder::planning`] |
 //! | hand a task to another agent | [`Delegate`] |
 //! | keep a session across requests and replicas | [`Store`] |
 //! | write down what the declarations allow | [`ThreatModel`] |
 //!
-//! # What it does not promise
+//! # Limits
 //!
 //! The compiler cannot stop a tool's body from calling [`std::fs`] or building its own client.
-//! `cargo guarded-tools check` finds such calls in the built program, but it is no sandbox, and a
-//! capability's author states its permissions. A model can still be talked into a wrong answer,
-//! and a human into a wrong yes.
+//! `cargo guarded-tools check` finds such calls in the built program, but it is not a sandbox.
+//! Nothing verifies the permissions that you declare for a capability. Injected text can still make
+//! a model give a wrong answer, and a human can approve a bad call.
 //!
 //! # Features
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `preserve_order` (default) | schemas in declaration order, through serde_json's feature of that name |
-//! | `tracing` | a span for each call |
-//! | `tokio` | sync tools run on tokio's blocking threads, and unfinished sinks on its runtime; the features below turn it on |
-//! | `http` | `HttpModel`, a [`Model`] behind any provider's API |
-//! | `sqlite`, `postgres` | a [`Store`] on your own sqlx pool |
-//! | `mcp` | an agent as an MCP server |
-//! | `mcp-client` | the client for tools that `cargo guarded-tools import` takes from an MCP server |
-
+//! | `preserve_order` (default) | Schemas in declaration order. It turns on serde_json's feature of that name |
+//! | `tracing` | The OpenTelemetry spans `invoke_agent`, `chat` and `execute_tool`. In `tracing`, the last is named `tool_call`, and has the fields `agent`, `tool`, `status` and `reason`. No span holds messages, arguments or results |
+//! | `tokio` | Sync tools run on tokio's blocking threads, and a call that is no longer awaited finishes on the runtime. The features below turn it on |
+//! | `http` | `HttpModel`, a [`Model`] that calls a provider's API |
+//! | `sqlite`, `postgres` | A [`Store`] on your own sqlx pool |
+//! | `mcp` | An MCP server for any agent |
+//! | `mcp-client` | The client for tools that `cargo guarded-tools import` takes from an MCP server |
+//!
+//! # Platforms
+//!
+//! A session needs no async runtime. One helper thread serves the time-outs of all sessions. If that
+//! thread cannot start, a call that has to wait panics. A tool's panic is caught, unless the program
+//! is built with `panic = "abort"`.
+//!
+//! On `wasm32-unknown-unknown`, the clock, timers and random numbers come from JavaScript. A panic
+//! cannot be caught there and [`block_on`] cannot wait, so `.await` the session.
+//!
+#![doc = include_str!("terms.md")]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -73,19 +84,25 @@ extern crate self as guarded_tools;
 #[macro_use]
 mod const_for;
 
+mod approval;
 mod attributes;
+mod audit;
+mod contain;
 mod conversation;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod declare;
 mod digest;
 mod error;
+mod evidence;
 #[allow(missing_docs, reason = "mostly reached through `__private`")]
 mod input;
 #[cfg(any(feature = "mcp", feature = "mcp-client"))]
 pub mod mcp;
 mod media;
+mod output;
 mod provider;
 mod reason;
+mod rules;
 mod session;
 mod store;
 mod sys;
@@ -96,24 +113,26 @@ mod threat_model;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use approval::{ApprovalRequest, Decision, Destination, Permit, PermitInfo};
 pub use attributes::{agent, capability, input, tool, toolset};
+pub use audit::{Event, EventKind};
+pub use contain::is_in_tool;
 #[cfg(feature = "http")]
 pub use conversation::HttpModel;
 pub use conversation::{
     Answer, Conversation, ConversationBuilder, Message, MessageCall, MessageDecision,
-    MessageResult, Model, Question, ScriptedModel, ScriptedRequest, ScriptedTurn, Step, StopReason,
-    Update,
+    MessageResult, MessageVerdict, Model, Question, ScriptedModel, ScriptedRequest, ScriptedTurn,
+    Step, StopReason, Update,
 };
 pub use declare::{Agent, CallInfo, DataScope, Permission, ToolError, ToolInfo, Verb};
 pub use error::{Error, ErrorKind};
-pub use media::Media;
+pub use evidence::{Excerpt, HistoryText, Origin, Writer};
+pub use media::{Content, Media};
+pub use output::{EXTERNAL_DATA_NOTICE, Outcome, Reply, ToolCall, Turn, Usage};
 pub use provider::{Provider, ReplyStream};
 pub use reason::{Reason, Status};
-pub use session::{
-    AnySession, ApprovalRequest, Decision, Delegate, Destination, EXTERNAL_DATA_NOTICE, Event,
-    EventKind, Outcome, PLANNING_NOTICE, Permit, PermitInfo, Reply, Session, SessionBuilder,
-    ToolCall, Turn, Usage, Why,
-};
+pub use rules::Why;
+pub use session::{AnySession, Delegate, PLANNING_NOTICE, Session, SessionBuilder};
 #[cfg(feature = "postgres")]
 pub use store::PostgresStore;
 #[cfg(feature = "sqlite")]

@@ -22,6 +22,28 @@ use serde::{Serialize, Serializer};
 /// ```
 ///
 /// It is not `Serialize`, so that it never reaches a model as a list of numbers.
+///
+/// # What each API accepts
+///
+/// | Provider | Images | Other types | In one request |
+/// |---|---|---|---|
+/// | OpenAI Responses | PNG, JPEG, GIF, WebP | PDF | 500 images; 36 MB |
+/// | OpenAI Chat | The same, in a `user` message after the results. A source's are marked as external data | None | The same |
+/// | Anthropic | The same, up to 3.75 MB and 8,000 pixels a side | PDF | 100 images, or 20 if one has over 2,000 pixels a side; 22 MB |
+/// | Gemini | PNG, JPEG, WebP | PDF | 14 MB |
+/// | Gemini Interactions | PNG, JPEG, GIF, WebP, HEIC, HEIF, BMP, TIFF | PDF, CSV; WAV, MP3, AIFF, AAC, Ogg, FLAC; MP4, MPEG, WebM, 3GPP | 14 MB |
+/// | Bedrock | As Anthropic | PDF, CSV, HTML, Markdown, text, Word and Excel, up to 4.5 MB | 20 images; five documents; 22 MB |
+/// | MCP | Any | Any, as an embedded resource | No limit |
+///
+/// A medium is left out if it is empty, has another type or exceeds a limit. Except for MCP, it is
+/// also left out if it lacks the header of its type, or is a PNG, JPEG, GIF, WebP or PDF that is
+/// cut short. The result's text then says so. The model gets a medium's name only in that text, and
+/// an API that requires a file name gets a made-up one.
+///
+/// A conversation applies the last column to the whole request, and leaves out the oldest media
+/// first. [`Provider::results`](crate::Provider::results) applies it only to one turn. Neither
+/// knows whether the model accepts media at all, or whether a PDF is encrypted or has too many
+/// pages.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Media {
     mime_type: String,
@@ -31,8 +53,9 @@ pub struct Media {
 }
 
 impl Media {
-    /// `mime_type` is such as `image/png` or `application/pdf`. If it names an image, a PDF or
-    /// `application/octet-stream`, and the bytes are another kind of image or a PDF, the bytes win.
+    /// `mime_type` is a type such as `image/png`. If it names an image, a PDF or
+    /// `application/octet-stream`, and the bytes are an image or a PDF of another type, the type of
+    /// the bytes is used.
     pub fn new(mime_type: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let (label, bytes) = (mime_type.into().trim().to_ascii_lowercase(), bytes.into());
         let mime_type = true_type(&label, &bytes).map_or(label, str::to_owned);
@@ -75,6 +98,16 @@ impl Media {
     pub(crate) fn base64(&self) -> String {
         BASE64_STANDARD.encode(self.bytes())
     }
+}
+
+/// Text or [`Media`], for a tool that can return either, such as a fetch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Content {
+    /// The model gets it as it would a `String`.
+    Text(String),
+    /// The model gets it as it would a `Media` alone.
+    Media(Media),
 }
 
 /// A label often comes from a file's name, and an API fails a request for a wrong one. Other labels

@@ -6,6 +6,7 @@ pub use std::clone::Clone;
 pub use std::convert::From;
 pub use std::default::Default;
 pub use std::fmt::{Debug, Formatter, Result as FmtResult};
+pub use std::future::{Future, ready};
 pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{bool, f64, i128, str, u64};
 pub use std::result::Result::{self, Err, Ok};
@@ -24,7 +25,7 @@ pub use crate::declare::returns::{Caught, Hook, Output, Returned, Sentence, Verd
 pub use crate::declare::{
     Agent, Capability, CapabilityOf, Cons, Declared, Entry, Failure, Has, Nil, NotATool, Probe,
     Produced, Refs, Run, Tool, ToolDecl, Toolset, ToolsetDecl, check, child, is_way_out, method,
-    waiver,
+    sendable, waiver,
 };
 pub use crate::declare::{Ambient, Authority, CapabilityDecl, DataScope, Grant, Verb, permission};
 pub use crate::input::{
@@ -34,11 +35,10 @@ pub use crate::input::{
 };
 #[cfg(feature = "mcp-client")]
 pub use crate::mcp::client::{MAX_LISTING_BYTES, list_tools};
-pub use crate::session::is_in_tool;
 #[cfg(feature = "mcp-client")]
 pub use crate::threat_model::looks_like_destination;
 
-/// What a tool's function, its `authorize` or its `preview` gives.
+/// What a tool's `authorize` or its `preview` gives.
 pub type Ran<'a, T> = Run<'a, Result<T, Failure>>;
 
 /// For a glob import.

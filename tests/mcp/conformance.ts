@@ -1,5 +1,16 @@
 // The official conformance suite against the fixture: node conformance.ts PATH_TO_FIXTURE
-// docs/mcp.md says why the scenarios that are not listed here do not apply.
+//
+// These scenarios do not apply:
+// - tools-call-audio: audio is sent as an embedded resource, since 2024-11-05 has no block for it.
+// - tools-call-with-logging, -with-progress and -sampling, and server-sse-polling: a tool has no
+//   handle to the client or its stream.
+// - elicitation-sep1034-defaults, elicitation-sep1330-enums and the other input-required-result-*:
+//   they prescribe a form's fields or key, and this server asks only for approval.
+// - input-required-result-ignore-extra-params: it expects an answer without a state to complete a
+//   call, which this server refuses on purpose.
+// - json-schema-2020-12 and http-custom-header-server-validation: they need `$defs` or
+//   `x-mcp-header` in a schema.
+// - Those for resources, prompts, completion, logging, tasks and skills: the server has only tools.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";

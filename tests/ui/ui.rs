@@ -76,15 +76,14 @@ fn snapshots_do_not_point_into_the_standard_library() {
 }
 
 #[test]
-fn the_readme_quotes_its_snapshot() {
-    let block = format!("```text\n{}```", read("authority/support.stderr"));
-    assert!(read("../../README.md").contains(&block), "README.md should hold:\n{block}");
-}
+fn the_readme_quotes_its_case() {
+    let readme = read("../../README.md");
+    let first = |language| readme.split("```").find_map(|block| block.strip_prefix(language));
+    assert!(read("authority/readme.rs").contains(first("rust").unwrap()));
 
-#[test]
-fn the_manual_quotes_the_tested_clippy_recipe() {
-    let block = format!("```toml\n{}```", read("../guests/confined/clippy.toml"));
-    assert!(read("../../docs/compile-time.md").contains(&block), "the page should hold:\n{block}");
+    // The README wraps the message.
+    let message = first("text").unwrap().trim().replace('\n', " ");
+    assert_eq!(read("authority/readme.stderr").lines().next(), Some(&*message));
 }
 
 fn suite(failing: &[&str], passing: &[PathBuf]) {

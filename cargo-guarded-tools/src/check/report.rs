@@ -1,4 +1,14 @@
 //! Prints the findings and the table of capabilities, for people or as JSON.
+//!
+//! The JSON is one object on each line of standard output:
+//!
+//! | `reason` | Other keys |
+//! |---|---|
+//! | `undeclared-reach`, `unused-ambient`, `undeclared-execute`, `unreadable-call`, `unlinked-tool`, `unchecked-target` | `level`, `message`, `help`, `file` and `line`. Where they apply: `tool`, `kind`, `entry`, `chain`, and `symbols`, which is the chain with nothing left out |
+//! | `checked-tool` | `tool`, `file`, `line`, `reaches` |
+//! | `skipped-target` | `package`, `kind`, `target`, `file` and `required_features` of a target that no option names |
+//! | `capability` | `capability`, and `methods` with what each reaches |
+//! | `check-finished` | The counts `tools`, `errors` and `warnings` |
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -2,6 +2,31 @@
 //!
 //! `source` fetches a `listing`. For each tool, `schema` splits the input schema into cases,
 //! `convert` finds each argument's `form`, and `emit` writes it down.
+//!
+//! | JSON Schema | Rust |
+//! |---|---|
+//! | `string`, `boolean`, `number`, `integer` | `String`, `bool`, `f64`, an integer of up to 64 bits |
+//! | `enum`, `const` | `one_of(…)`. A value in another letter case is sent as the server spells it |
+//! | Lengths, counts, `minimum`, `maximum`, `pattern` | The matching `#[arg]` rule |
+//! | An exclusive bound, `multipleOf` on integers, `uniqueItems` on strings or integers | A rule, or a `check` function |
+//! | `default`, `format` | A line in the description. An absent argument is not sent, so the server applies its default |
+//! | Optional | `Option<T>`, or `Option<Option<T>>` if it is nullable and its default is not `null` |
+//! | An object with `properties` | An `#[input]` struct, which refuses unknown keys |
+//! | `$ref` within the schema, `allOf` | Inlined and merged |
+//! | `anyOf`, `oneOf`, a list of types | An enum, tagged if one key tells its objects apart. At the top level, one required key in each becomes `at_least_one` |
+//! | No `type` | The type that the other keywords imply |
+//! | `{}`, an object without `properties` | An `open` `Value` or map |
+//!
+//! Anything else becomes an `open` argument, with its schema in the description: recursion,
+//! overlapping alternatives, `not`, `if`, tuples, a pattern with lookaround, a nested key that
+//! providers refuse, nesting over 8, and an argument of over 256 KiB once inlined. A rule on a
+//! destination and a rule across several arguments cannot be `open`, and get the comment
+//! `Left to the server`.
+//!
+//! Identifiers keep only the ASCII letters and digits of the server's names, and a name that
+//! providers refuse, such as `users/list`, is put in snake case. A tool that runs only as a task is
+//! left out with a warning, or is an error if `--only` names it. An invalid entry is an error
+//! unless `--only` leaves it out, and so is a saved listing that has a further page.
 
 mod attribute;
 mod changes;

@@ -156,6 +156,8 @@ impl Contract {
         let (members, vias, positions) = (object.members(), object.vias(), 0..object.args.len());
         let values: Vec<_> = positions.clone().map(|i| glue::local("value", i)).collect();
         let fields: Vec<_> = positions.clone().map(|i| field_id(0, i)).collect();
+        // The keys lose the user's spans, or a repeated one would also draw a warning.
+        let (keys, places) = (object.args.iter().map(|arg| arg.name.value()), positions.clone());
         // A `?` for each field would cost the compiler more, and clippy objects to a `let … else`
         // for each.
         let finish = (!fields.is_empty()).then(|| {
@@ -171,7 +173,10 @@ impl Contract {
             ) -> __gt::Option<Self> {
                 #(let mut #values = __gt::None;)*
                 loop {
-                    match __from.key() {
+                    match __from.key(|__key| match __key {
+                        #(#keys => __gt::Some(#places),)*
+                        _ => __gt::None,
+                    }) {
                         #(__gt::Some(#positions) => #values = #vias::value(__from, &#fields),)*
                         _ => break,
                     }

@@ -186,7 +186,9 @@ fn runs(
             type Input = #input;
             #is_sync
 
-            fn run<'__a>(#context, __input: #input) -> __gt::Ran<'__a, __gt::Produced> {
+            fn run<'__a>(#context, __input: #input)
+                -> impl __gt::Future<Output = __gt::Result<__gt::Produced, __gt::Failure>>
+            {
                 #body
             }
 
@@ -229,10 +231,10 @@ fn body(
     let text = glue!(at output => __gt::Output(__value).__produced());
     if function.sig.asyncness.is_some() {
         let settled = settle(&output, &glue!(#call.await), &text);
-        glue!(at ident => __gt::Run::later(async move { #settled }))
+        glue!(at ident => __gt::sendable(async move { #settled }))
     } else {
         let settled = settle(&output, &call, &text);
-        glue!(__gt::Run::Now(#settled))
+        glue!(__gt::ready(#settled))
     }
 }
 
@@ -256,8 +258,8 @@ fn stand_in(marker: &Ident) -> TokenStream {
         impl __gt::Tool<__gt::Nil> for #marker {
             type Input = __gt::bool;
 
-            fn run<'__a>(_: __gt::Refs<'__a, __gt::Nil>, _: __gt::bool)
-                -> __gt::Ran<'__a, __gt::Produced>
+            async fn run<'__a>(_: __gt::Refs<'__a, __gt::Nil>, _: __gt::bool)
+                -> __gt::Result<__gt::Produced, __gt::Failure>
             {
                 __gt::unreachable!()
             }

@@ -1,7 +1,7 @@
 //! Sets up a conversation.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::handle::Conversation;
 use super::history::History;
@@ -12,6 +12,7 @@ use super::update::{OnUpdate, Update};
 use crate::session::guard::Origin;
 use crate::session::persist::Stored;
 use crate::session::state::Planning;
+use crate::sys::lock;
 use crate::{
     Agent, AnySession, EXTERNAL_DATA_NOTICE, Error, EventKind, MessageStore, PLANNING_NOTICE,
     Session, SessionBuilder,
@@ -26,7 +27,7 @@ impl Conversation {
 }
 
 impl<A: Agent> SessionBuilder<A> {
-    /// Goes on to set up a [`Conversation`] on this session.
+    /// Sets up a [`Conversation`] with `model`, on a session with this builder's settings.
     pub fn conversation(mut self, model: impl Model) -> ConversationBuilder<A> {
         self.settings.is_conversation = true;
         self.settings.logged_text = Some(Arc::default());
@@ -35,6 +36,7 @@ impl<A: Agent> SessionBuilder<A> {
         let settings = Settings {
             model: Box::new(model),
             system: String::new(),
+            history: Arc::default(),
             on_update: None,
             compact_at: None,
             limits: Limits { max_requests: 200, max_tokens: u64::MAX },
@@ -54,6 +56,7 @@ pub struct ConversationBuilder<A> {
 struct Settings {
     model: Box<dyn DynModel>,
     system: String,
+    history: Arc<Mutex<History>>,
     on_update: Option<Arc<OnUpdate>>,
     compact_at: Option<u64>,
     limits: Limits,
@@ -66,7 +69,7 @@ impl<A: Agent> ConversationBuilder<A> {
         self
     }
 
-    /// Gets the model's text as it streams, and each call's start and end.
+    /// Calls this function with the model's text as it streams, and when a call starts or ends.
     pub fn on_update(mut self, on_update: impl Fn(Update<'_>) + Send + Sync + 'static) -> Self {
         self.settings.on_update = Some(Arc::new(on_update));
         self
@@ -85,14 +88,15 @@ impl<A: Agent> ConversationBuilder<A> {
         self
     }
 
-    /// The model is not asked again once the conversation's [`usage`](Conversation::usage), in and
-    /// out, has reached this. Nothing resets that count.
+    /// Stops the conversation once the input and output tokens of its
+    /// [`usage`](Conversation::usage) add up to this. Nothing resets that count. By default there
+    /// is no limit.
     pub fn max_tokens_total(mut self, tokens: u64) -> Self {
         self.settings.limits.max_tokens = tokens;
         self
     }
 
-    /// A conversation that lives in this value and its clones.
+    /// Builds a conversation in memory.
     pub fn build(self) -> Conversation {
         let (session, settings) = self.split();
         settings.finish(session.build().into())
@@ -112,11 +116,12 @@ impl<A: Agent> ConversationBuilder<A> {
         Ok(settings.finish(session.create_in(stored::<A>(store, id.into())?).await?.into()))
     }
 
-    /// Goes on with a conversation in `store`, with this builder's model and settings. The host checks
-    /// that `id` belongs to the logged-in user.
+    /// Opens a conversation in `store`, with this builder's model and settings. First check that
+    /// `id` belongs to the logged-in user.
     ///
-    /// A plain session opens too, with its exposure, permits and plans, and an empty history. The
-    /// first message withdraws its requests, and makes it a conversation for good.
+    /// A stored [`Session`] also opens, with its exposure, permits and plans, and an empty history.
+    /// The first message withdraws its waiting requests. After that, it opens only as a
+    /// conversation.
     ///
     /// # Errors
     ///
@@ -130,9 +135,12 @@ impl<A: Agent> ConversationBuilder<A> {
         Ok(settings.finish(session.open_in(stored::<A>(store, id.into())?).await?.into()))
     }
 
-    /// Lets `on_update` hear of calls, after the session's own observer.
+    /// Lets the session read the history, and `on_update` hear of calls after the session's observer.
     fn split(self) -> (SessionBuilder<A>, Settings) {
-        let Self { session, settings } = self;
+        let Self { mut session, settings } = self;
+        let (history, system) = (Arc::clone(&settings.history), settings.system.clone());
+        let is_hosts = matches!(session.origin, Origin::Host);
+        session.settings.history = Some(Arc::new(move || lock(&history).texts(&system, is_hosts)));
         let Some(on_update) = settings.on_update.clone() else { return (session, settings) };
         let observer = session.settings.observer.clone();
         let session = session.observer(move |event| {
@@ -154,7 +162,8 @@ fn stored<A: Agent>(store: impl MessageStore, id: String) -> Result<Stored, Erro
 
 impl Settings {
     fn finish(self, session: AnySession) -> Conversation {
-        let (Self { model, system, on_update, compact_at, limits }, guard) = (self, &session.guard);
+        let Self { model, system, history, on_update, compact_at, limits } = self;
+        let guard = &session.guard;
         let parts = [
             Some(&*system).filter(|system| !system.trim().is_empty()),
             guard.toolbox.grant.authority.external_data.then_some(EXTERNAL_DATA_NOTICE),
@@ -162,10 +171,11 @@ impl Settings {
         ];
         // In a session that a tool has started, the text is a model's.
         let can_name = matches!(guard.origin, Origin::Host) && guard.toolbox.has_destination();
+        *lock(&history) = History::new(guard.settings.logged_text.clone().filter(|_| can_name));
         Conversation(Arc::new(Shared {
             system: parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
             tools: model.tools(&session.tools()),
-            history: History::new(guard.settings.logged_text.clone().filter(|_| can_name)).into(),
+            history,
             session,
             model,
             on_update,

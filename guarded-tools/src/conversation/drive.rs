@@ -178,7 +178,7 @@ impl Run<'_> {
     }
 
     async fn ran(&mut self, turn: TurnSnapshot, ran: Turn) -> Result<Next, Error> {
-        let results: Arc<[_]> = ran.outcomes.into_iter().map(|outcome| outcome.result).collect();
+        let results: Arc<[_]> = ran.outcomes.into_iter().map(|outcome| *outcome.result).collect();
         self.lease.unsaved = Some((turn, Arc::clone(&results)));
         let next = self.change(move |change, me| change.ran(me, turn, &results)).await?;
         self.lease.unsaved = None;

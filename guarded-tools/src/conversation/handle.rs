@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use super::drive::{Command, run};
 use super::history::Message;
-use super::rules::{Rest, live_driver, rest};
+use super::rules::{Rest, live_driver, open_turn, rest};
 use super::shared::Shared;
 use super::step::Step;
 use crate::sys::lock;
 use crate::{Decision, Error, ErrorKind, Permit, PermitInfo, Usage};
 
-/// A [`Session`](crate::Session) with its model, its history, and the loop between them.
+/// Runs the loop between a [`Session`](crate::Session) and a model, and keeps the history.
 ///
-/// The history stays valid whatever happens: a failed request, a dropped future, a crash, or two
-/// callers at once. One caller at a time makes progress, and the others wait for it. Clones are the
-/// same conversation.
+/// The history stays valid after a failed request, a dropped future or a crash. If several callers
+/// arrive at once, one runs the conversation and the others wait. Clones share the conversation. A
+/// stored history is loaded once, when it is first needed. After that, only new messages are
+/// loaded.
 ///
 /// ```
 /// use guarded_tools::{Conversation, Provider, ScriptedModel, Step, agent, tool};
@@ -46,16 +47,16 @@ use crate::{Decision, Error, ErrorKind, Permit, PermitInfo, Usage};
 pub struct Conversation(pub(super) Arc<Shared>);
 
 impl Conversation {
-    /// The trusted user speaks, and the conversation goes on until its next step.
+    /// Adds a message from the trusted user, and runs until the next step.
     ///
-    /// What runs or waits is stopped first, and the limits are [reset](Self::reset_limits). Under
-    /// [`keep_requests`](crate::SessionBuilder::keep_requests) the text is queued behind it instead.
-    /// The same text again, before the model has replied to it, is stored once.
+    /// It first stops whatever runs or waits, and [resets the limits](Self::reset_limits). Under
+    /// [`keep_requests`](crate::SessionBuilder::keep_requests), the message is queued instead. If
+    /// you send the same text again before the model has replied, it is stored only once.
     ///
     /// # Errors
     ///
-    /// If the text is blank or the history is full, nothing is stored. If the model or the store
-    /// fails, [`resume`](Self::resume) goes on from what was stored.
+    /// If the text is blank or the history is full, and then nothing is stored. Also if the model
+    /// or the store fails, and then [`resume`](Self::resume) continues from what was stored.
     pub async fn send(&self, text: &str) -> Result<Step, Error> {
         if text.trim().is_empty() {
             return Err(Error::new(ErrorKind::EmptyMessage, "the message has no text"));
@@ -63,11 +64,12 @@ impl Conversation {
         run(&self.0, Command::Say { source: None, text }).await
     }
 
-    /// An outsider speaks, such as a customer or an alert. The text is marked as external data, and
-    /// is queued behind the round that runs or the question that waits.
+    /// Adds text from an outsider, such as a customer or an alert, and runs until the next step.
     ///
-    /// It resets the counts of steps and requests, but no decline, stop, hand-off or plan, and it
-    /// names no destination.
+    /// The text is marked as [external data](crate#source), and is queued behind whatever runs or
+    /// waits. It resets the counts of steps and requests. Unlike [`send`](Self::send), it does not
+    /// end a decline, a stop or a plan, and a destination in it does not count as named by the
+    /// user.
     ///
     /// # Errors
     ///
@@ -77,20 +79,21 @@ impl Conversation {
         run(&self.0, Command::Say { source: Some(source), text }).await
     }
 
-    /// Settles the [question](crate::Question) with this id, and goes on until the next step. If the
-    /// question has expired, nothing runs and it is asked anew.
+    /// Answers the [question](crate::Question) with this id, and runs until the next step. If the
+    /// question has expired, nothing runs and you get a new question.
     ///
     /// # Errors
     ///
-    /// [`AlreadyDecided`](ErrorKind::AlreadyDecided) if it was decided or withdrawn before, and other
-    /// kinds if there is no such question or the decision cannot be carried out. Nothing has changed
-    /// then. If the model or the store fails, [`resume`](Self::resume) goes on from what was stored.
+    /// [`AlreadyDecided`](ErrorKind::AlreadyDecided) if the question was decided or withdrawn
+    /// before. Other kinds if there is no such question or the decision is invalid. Nothing has
+    /// changed in those cases. If the model or the store fails, [`resume`](Self::resume) continues
+    /// from what was stored.
     pub async fn decide(&self, question_id: &str, decision: Decision) -> Result<Step, Error> {
         run(&self.0, Command::Decide { id: question_id, decision }).await
     }
 
-    /// Goes on from what is stored, after a failed request, a dropped future or a crash. At a step,
-    /// it gives that step.
+    /// Continues from what is stored, after a failed request, a dropped future or a crash. If the
+    /// conversation is already at a step, this returns that step.
     ///
     /// # Errors
     ///
@@ -99,13 +102,14 @@ impl Conversation {
         run(&self.0, Command::Resume).await
     }
 
-    /// The step that the conversation is at. It runs nothing.
+    /// The step that the conversation is at. This runs nothing.
     ///
-    /// `None` before anyone has spoken, while it runs, and when it needs [`resume`](Self::resume).
+    /// It is `None` before the first message, while the conversation runs, and when it needs
+    /// [`resume`](Self::resume).
     ///
     /// # Errors
     ///
-    /// If the store fails.
+    /// If the store fails, or its messages are damaged.
     pub async fn step(&self) -> Result<Option<Step>, Error> {
         let limits = self.0.limits;
         let at_rest = self.0.guard().state.read(move |state| {
@@ -118,10 +122,12 @@ impl Conversation {
         }
     }
 
-    /// The Stop button. It works from any value of the conversation, on any replica.
+    /// Stops the conversation, as for a Stop button. It works from any `Conversation` value on any
+    /// replica.
     ///
-    /// Sinks that have started finish, a question is withdrawn, and a request to the model is given
-    /// up. Nothing more starts until [`send`](Self::send) or [`reset_limits`](Self::reset_limits).
+    /// [Sinks](crate#sink) that have started finish, a question is withdrawn, and a request to the
+    /// model is abandoned. Nothing more starts until [`send`](Self::send) or
+    /// [`reset_limits`](Self::reset_limits).
     ///
     /// # Errors
     ///
@@ -130,17 +136,24 @@ impl Conversation {
         self.0.change(|change| change.stop()).await.map(|_| ())
     }
 
-    /// The whole history, also the part that the model now gets as a summary.
+    /// The whole history, including any part that the model now gets as a summary.
+    ///
+    /// A call has its [`decisions`](crate::MessageCall::decisions) as soon as they are made, and a
+    /// request shows as expired as soon as its time is up. It runs nothing.
     ///
     /// # Errors
     ///
     /// If the store fails, or its messages are damaged.
     pub async fn messages(&self) -> Result<Vec<Message>, Error> {
-        self.0.read_log().await?;
-        Ok(lock(&self.0.history).messages())
+        let recorded = self.0.guard().state.read(|state| {
+            state.thread.as_deref().map(|thread| (thread.entries, open_turn(state, thread)))
+        });
+        let (entries, open) = recorded.await?.unwrap_or_default();
+        self.0.catch_up(entries).await?;
+        Ok(lock(&self.0.history).messages(entries, open))
     }
 
-    /// The tokens of all replies so far, with those of summaries.
+    /// The tokens of all requests so far, including those that wrote summaries.
     ///
     /// # Errors
     ///
@@ -151,8 +164,8 @@ impl Conversation {
         Ok(Usage { input, output, cached })
     }
 
-    /// As [`Session::reset_limits`](crate::Session::reset_limits), and it resets the count of
-    /// requests. After a [`Step::Stopped`], [`resume`](Self::resume) then goes on.
+    /// Does what [`Session::reset_limits`](crate::Session::reset_limits) does, and also resets the
+    /// count of requests. After a [`Step::Stopped`], call [`resume`](Self::resume) next.
     ///
     /// # Errors
     ///
@@ -161,8 +174,8 @@ impl Conversation {
         self.0.change(|change| change.reset_limits()).await.map(|_| ())
     }
 
-    /// As [`Session::reopen`](crate::Session::reopen). After a hand-off, [`resume`](Self::resume)
-    /// then goes on.
+    /// Does what [`Session::reopen`](crate::Session::reopen) does. Call [`resume`](Self::resume)
+    /// next.
     ///
     /// # Errors
     ///

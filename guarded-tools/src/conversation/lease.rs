@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::rules::{record_results, renew};
 use crate::ErrorKind;
+use crate::output::CallResult;
 use crate::session::guard::Guard;
-use crate::session::output::CallResult;
 use crate::session::state::{State, TurnSnapshot};
 use crate::sys::{Timer, race, random, spawn};
 

@@ -25,7 +25,7 @@ mod update;
 
 pub use builder::ConversationBuilder;
 pub use handle::Conversation;
-pub use history::{Message, MessageCall, MessageDecision, MessageResult};
+pub use history::{Message, MessageCall, MessageDecision, MessageResult, MessageVerdict};
 #[cfg(feature = "http")]
 pub use model::HttpModel;
 pub use model::{Model, ScriptedModel, ScriptedRequest, ScriptedTurn};

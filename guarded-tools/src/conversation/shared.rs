@@ -24,7 +24,7 @@ pub(super) struct Shared {
     pub compact_at: Option<u64>,
     pub limits: Limits,
     /// The log itself in memory, and a copy of its start with a store.
-    pub history: Mutex<History>,
+    pub history: Arc<Mutex<History>>,
 }
 
 impl Shared {
@@ -89,6 +89,9 @@ impl Shared {
         match rest {
             Rest::Answer => self.catch_up(entries).await?,
             Rest::Question(request) => {
+                self.catch_up(entries).await?;
+                let texts = self.guard().settings.history.as_ref().map(|read| read());
+                let request = request.with_evidence(&texts.unwrap_or_default());
                 return Ok(Step::Question(Question::new(self.guard(), request)));
             }
             Rest::Stopped(reason) => return Ok(Step::Stopped(reason)),

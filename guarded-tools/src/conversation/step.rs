@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::session::grants::check_permit;
 use crate::session::guard::Guard;
-use crate::{ApprovalRequest, Decision, Permit};
+use crate::{ApprovalRequest, Decision, Origin, Permit};
 
-/// Where a [`Conversation`](crate::Conversation) has come to.
+/// The point at which a [`Conversation`](crate::Conversation) returns to its caller.
 ///
 /// Its `Display` is the answer, the question's prompt, or a sentence about the stop. It serializes
 /// as an object with one key, which is `answer`, `question` or `stopped`.
@@ -20,7 +20,7 @@ pub enum Step {
     Answer(Answer),
     /// Calls wait for a human. Give the decision to [`decide`](crate::Conversation::decide).
     Question(Question),
-    /// The model is not asked again for now.
+    /// The conversation ended its run without an answer.
     Stopped(StopReason),
 }
 
@@ -44,6 +44,8 @@ pub struct Question {
     /// For each request, whether a permit like it can be given.
     #[serde(skip)]
     takes_permit: Vec<bool>,
+    #[serde(skip)]
+    origins: Vec<Origin>,
 }
 
 /// Why a conversation has [stopped](Step::Stopped).
@@ -53,22 +55,24 @@ pub struct Question {
 pub enum StopReason {
     /// [`stop`](crate::Conversation::stop) was called, or a decision said [`stop`](Decision::stop).
     Stop,
-    /// The user spoke again meanwhile. That `send` goes on with the conversation.
+    /// Another `send` came in meanwhile, and that call now runs the conversation.
     NewMessage,
     /// The model went on calling tools past [`max_steps`](crate::SessionBuilder::max_steps).
     MaxSteps,
-    /// It has reached [`max_requests`](crate::ConversationBuilder::max_requests).
+    /// The conversation has reached [`max_requests`](crate::ConversationBuilder::max_requests).
     MaxRequests,
-    /// It has reached [`max_tokens_total`](crate::ConversationBuilder::max_tokens_total).
+    /// The conversation has reached
+    /// [`max_tokens_total`](crate::ConversationBuilder::max_tokens_total).
     MaxTokens,
-    /// The model called a tool that is shut until a person takes over.
+    /// The model called a tool that is [shut](crate::Reason::HandedOff). Bring in a person, and
+    /// then call [`reopen`](crate::Conversation::reopen).
     HandOff,
     /// Nobody has spoken yet, so there is nothing to [`resume`](crate::Conversation::resume).
     Empty,
 }
 
 impl Answer {
-    /// Fit for a screen, as [`Reply::text`](crate::Reply::text) is.
+    /// The answer, safe to print as [`Reply::text`](crate::Reply::text) is.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -78,8 +82,8 @@ impl Answer {
         &self.raw_text
     }
 
-    /// Whether the conversation had external data before this answer, which an outsider may then
-    /// have steered.
+    /// Whether the conversation was [exposed](crate#exposed) before this answer. If so, an outsider
+    /// may have steered the text.
     pub fn has_external_data(&self) -> bool {
         self.has_external_data
     }
@@ -91,7 +95,8 @@ impl Question {
         let requests: Vec<_> = [request].into_iter().chain(following).collect();
         let takes_permit =
             |request| check_permit(guard, &Permit::like(request).by("anyone")).is_ok();
-        Self { takes_permit: requests.iter().map(takes_permit).collect(), requests }
+        let origins = requests.iter().flat_map(ApprovalRequest::origins).cloned().collect();
+        Self { takes_permit: requests.iter().map(takes_permit).collect(), origins, requests }
     }
 
     /// What [`decide`](crate::Conversation::decide) takes. It is the first request's id.
@@ -105,6 +110,12 @@ impl Question {
         &self.requests
     }
 
+    /// Where each value of each request came from. A request has its own in
+    /// [`origins`](ApprovalRequest::origins).
+    pub fn origins(&self) -> &[Origin] {
+        &self.origins
+    }
+
     /// Approves every request.
     pub fn approve(&self) -> Decision {
         self.for_all(|_| Decision::approve())
@@ -116,7 +127,7 @@ impl Question {
     }
 
     /// Approves every request, and gives a [`Permit::like`] for each whose tool takes one. A permit
-    /// needs a name, so add [`by`](Decision::by).
+    /// records who gave it, so you must add [`by`](Decision::by).
     pub fn always(&self) -> Decision {
         self.for_all(|at| match self.takes_permit[at] {
             true => Decision::approve().permit(Permit::like(&self.requests[at])),

@@ -8,11 +8,11 @@ pub(super) type OnUpdate = dyn Fn(Update<'_>) + Send + Sync;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Update<'a> {
-    /// The next piece of the model's text, fit for a screen. If its request then fails or is stopped,
-    /// the history does not keep it.
+    /// The next piece of the model's text, safe to print. If the request then fails or is stopped,
+    /// the history does not keep this text.
     Text(&'a str),
-    /// A tool starts, also one of a sub-agent. This is the observer's event.
+    /// A tool of the agent or of a sub-agent starts. The observer gets the same event.
     CallStarted(&'a Event),
-    /// A call has its result, also if it never started. This is the observer's event.
+    /// A call has its result, whether or not it started. The observer gets the same event.
     CallEnded(&'a Event),
 }

@@ -5,8 +5,8 @@ use super::depth::{Depth, Flag, Leveled};
 use super::{Entry, ToolInfo};
 use crate::declare::{CapabilityDecl, Grant};
 
-/// A fixed set of tools and the capabilities that they run with. Implemented by
-/// [`#[agent]`](macro@crate::agent), and not by hand.
+/// A fixed set of tools, and the capabilities that they use. Implement it with
+/// [`#[agent]`](macro@crate::agent).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an agent",
     label = "not declared with `#[agent]`",
@@ -52,6 +52,7 @@ impl<A> Toolset<A> {
     }
 
     /// The position in `entries` of the tool with this name.
+    #[inline]
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         // No provider takes a longer name, so `#[tool]` does not either.
         const MAX_NAME: usize = 64;

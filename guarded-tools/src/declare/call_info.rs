@@ -30,7 +30,8 @@ pub(crate) trait Cancellation: Any + Send + Sync {
 }
 
 impl CallInfo {
-    /// For calling a tool's function directly, as a test does. Each has an id of its own.
+    /// A value for calling a tool's function directly, as in a test. Each has its own id. A
+    /// sub-agent that is started from it is [exposed](crate#exposed).
     pub fn unique() -> Self {
         Self::new(random(), 0, 0, None)
     }
@@ -45,38 +46,34 @@ impl CallInfo {
         Self { nonce, turn, index, id: OnceLock::new(), approved_preview: None, link }
     }
 
-    /// Moves the facts out, field by field, which is quicker than moving the whole.
-    #[inline]
-    pub(crate) fn take(&mut self) -> Self {
-        let approved_preview = self.approved_preview.take();
-        Self { approved_preview, ..Self::new(self.nonce, self.turn, self.index, self.link.take()) }
-    }
-
-    /// An idempotency key: unique to this call, and the same before and after a wait for approval.
+    /// An idempotency key. It is unique to this call, and the same before and after a wait for
+    /// approval.
     ///
-    /// It owes nothing to the provider's call id, which a model can repeat.
+    /// It is not derived from the provider's call id, because a model can repeat that id.
     pub fn id(&self) -> &str {
         self.id.get_or_init(|| format!("{:032x}-{}-{}", self.nonce, self.turn, self.index))
     }
 
-    /// In a tool's body: the text from its `preview` that a human approved.
+    /// The text from the tool's `preview` that a human approved for this call.
     ///
-    /// The session has just made the preview again and found it the same. A body that compares it
-    /// once more, under its own lock or transaction, closes the last gap. It is `None` if no human
-    /// saw a preview of this call, as after an edit or under a permit that is not bound to one.
+    /// The session has just run `preview` again and got the same text. The data can still change
+    /// before the body acts, so a body can compare once more under its own lock or transaction.
+    /// This is `None` if no human saw a preview of the call, as after an edit or under most
+    /// permits.
     pub fn approved_preview(&self) -> Option<&str> {
         self.approved_preview.as_deref()
     }
 
-    /// Whether the result is no longer wanted: the call has timed out, its future was dropped, or
-    /// the session was interrupted in this process.
+    /// Whether the result is no longer wanted, because the call has timed out, its future was
+    /// dropped, or the session was interrupted in this process.
     ///
-    /// A tool that does more than read is not cut off then. It may stop where that is safe.
+    /// The session does not cut off a tool that does more than read. Such a tool can check this and
+    /// stop at a safe point.
     pub fn is_cancelled(&self) -> bool {
         self.link.as_ref().is_some_and(|link| link.is_cancelled())
     }
 
-    /// Ends when the call [is cancelled](Self::is_cancelled).
+    /// Completes when the call [is cancelled](Self::is_cancelled).
     pub async fn cancelled(&self) {
         match &self.link {
             Some(link) => link.cancelled().await,

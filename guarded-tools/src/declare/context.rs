@@ -34,11 +34,14 @@ impl<C: ?Sized + 'static, Rest: Context> Context for Cons<C, Rest> {
     type Refs<'a> = (&'a C, Rest::Refs<'a>);
 }
 
+/// The call's facts, which are only gathered for a tool that takes them.
+pub type Info<'a> = Option<&'a CallInfo>;
+
 /// `Way` is inferred. It keeps the three blanket impls apart.
 pub trait Provides<C: ?Sized, Way> {
     const DECL: &'static CapabilityDecl;
 
-    fn provide<'a>(&'a self, call: &'a CallInfo) -> &'a C;
+    fn provide<'a>(&'a self, call: Info<'a>) -> &'a C;
 }
 
 pub struct Direct;
@@ -48,7 +51,7 @@ pub struct BuiltIn;
 impl<A: Has<C>, C: Capability> Provides<C, Direct> for A {
     const DECL: &'static CapabilityDecl = <C as Capability>::DECL;
 
-    fn provide<'a>(&'a self, _: &'a CallInfo) -> &'a C {
+    fn provide<'a>(&'a self, _: Info<'a>) -> &'a C {
         self.field()
     }
 }
@@ -56,7 +59,7 @@ impl<A: Has<C>, C: Capability> Provides<C, Direct> for A {
 impl<A: Has<Arc<C>>, C: Capability + ?Sized> Provides<C, Shared> for A {
     const DECL: &'static CapabilityDecl = <C as Capability>::DECL;
 
-    fn provide<'a>(&'a self, _: &'a CallInfo) -> &'a C {
+    fn provide<'a>(&'a self, _: Info<'a>) -> &'a C {
         self.field()
     }
 }
@@ -64,8 +67,8 @@ impl<A: Has<Arc<C>>, C: Capability + ?Sized> Provides<C, Shared> for A {
 impl<A> Provides<CallInfo, BuiltIn> for A {
     const DECL: &'static CapabilityDecl = <CallInfo as Capability>::DECL;
 
-    fn provide<'a>(&'a self, call: &'a CallInfo) -> &'a CallInfo {
-        call
+    fn provide<'a>(&'a self, call: Info<'a>) -> &'a CallInfo {
+        call.expect("the tool declares that it takes a `CallInfo`")
     }
 }
 
@@ -76,12 +79,12 @@ impl<A> Provides<CallInfo, BuiltIn> for A {
     note = "for each `#[context] x: &T`, give `{Self}` one field of type `T` or `Arc<T>`"
 )]
 pub trait Supplies<List: Context, T, Ways> {
-    fn supply<'a>(&'a self, call: &'a CallInfo) -> List::Refs<'a>;
+    fn supply<'a>(&'a self, call: Info<'a>) -> List::Refs<'a>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<A, T> Supplies<Nil, T, ()> for A {
-    fn supply<'a>(&'a self, _: &'a CallInfo) {}
+    fn supply<'a>(&'a self, _: Info<'a>) {}
 }
 
 #[diagnostic::do_not_recommend]
@@ -92,7 +95,7 @@ where
     Rest: Context,
     T: Declared,
 {
-    fn supply<'a>(&'a self, call: &'a CallInfo) -> (&'a C, Rest::Refs<'a>) {
+    fn supply<'a>(&'a self, call: Info<'a>) -> (&'a C, Rest::Refs<'a>) {
         // The backstop against a hand-written tool: judged by the handle it is really given, and
         // by `DECL`, which the agent's backstop reads too.
         const { check::enforce(check::taken(&Claim::of(T::DECL), <A as Provides<C, Way>>::DECL)) };

@@ -2,11 +2,14 @@
 
 use std::any::Any;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::context::Info;
 use super::{CallInfo, Failure, Produced, Run, ToolInfo};
 use crate::input::Node;
+use crate::sys::Task;
 
 pub(crate) type ErasedAgent = dyn Any + Send + Sync;
 
@@ -18,12 +21,17 @@ pub(crate) trait Prepared: Send + Sync {
     /// Whether the input meets the condition of the tool's waiver. True if there is no condition.
     fn meets_waiver(&self) -> bool;
 
-    fn authorize<'a>(&'a self, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, bool>;
+    fn authorize<'a>(&'a self, agent: &'a ErasedAgent, call: Info<'a>) -> Ran<'a, bool>;
 
-    fn preview<'a>(&'a self, agent: &'a ErasedAgent, call: &'a CallInfo)
-    -> Ran<'a, Option<String>>;
+    fn preview<'a>(&'a self, agent: &'a ErasedAgent, call: Info<'a>) -> Ran<'a, Option<String>>;
 
-    fn run<'a>(self: Box<Self>, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, Produced>;
+    /// The future owns all that it needs, so it can outlive its caller. Only its polls call the
+    /// user's code.
+    fn run(
+        self: Box<Self>,
+        agent: Arc<ErasedAgent>,
+        call: Option<Box<CallInfo>>,
+    ) -> Task<Result<Produced, Failure>>;
 }
 
 pub(super) type Ran<'a, T> = Run<'a, Result<T, Failure>>;
@@ -37,6 +45,7 @@ pub struct Entry<A> {
 }
 
 /// An [`Entry`] without its agent's type.
+#[derive(Clone, Copy)]
 pub(crate) struct Registered {
     pub info: ToolInfo,
     pub is_sink: bool,
@@ -46,6 +55,8 @@ pub(crate) struct Registered {
     pub is_contained: bool,
     pub is_sync: bool,
     pub takes_call_info: bool,
+    /// Whether it is the session's own `declare_plan`.
+    pub declares_plan: bool,
     /// The agent's `accept_risk` reason. Never set for an irreversible tool.
     pub waiver: Option<&'static str>,
     /// The function that limits the waiver, as it is written. [`Prepared::meets_waiver`] calls it.

@@ -1,14 +1,16 @@
 //! From a typed tool to its [`Entry`].
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::context::{Context, Supplies};
+use super::context::{Context, Info, Supplies};
 use super::entry::{ErasedAgent, Prepared, Ran, Registered};
 use super::waiver::{Always, Condition};
-use super::{Agent, CallInfo, Capability, Entry, Input, Produced, Tool, ToolInfo, check};
+use super::{Agent, CallInfo, Capability, Entry, Failure, Input, Produced, Tool, ToolInfo, check};
 use crate::input::{self, Arg, Node};
+use crate::sys::Task;
 
 struct Typed<A, T: Tool<C>, C: Context, Ways, W> {
     input: T::Input,
@@ -30,6 +32,7 @@ where
     A: Agent + Supplies<C, T, Ways>,
     T: Tool<C>,
     C: Context,
+    Ways: 'static,
     W: Condition,
 {
     fn printed(&self) -> Value {
@@ -40,20 +43,24 @@ where
         W::holds(&self.input)
     }
 
-    fn authorize<'a>(&'a self, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, bool> {
+    fn authorize<'a>(&'a self, agent: &'a ErasedAgent, call: Info<'a>) -> Ran<'a, bool> {
         T::authorize(restore::<A>(agent).supply(call), &self.input)
     }
 
-    fn preview<'a>(
-        &'a self,
-        agent: &'a ErasedAgent,
-        call: &'a CallInfo,
-    ) -> Ran<'a, Option<String>> {
+    fn preview<'a>(&'a self, agent: &'a ErasedAgent, call: Info<'a>) -> Ran<'a, Option<String>> {
         T::preview(restore::<A>(agent).supply(call), &self.input)
     }
 
-    fn run<'a>(self: Box<Self>, agent: &'a ErasedAgent, call: &'a CallInfo) -> Ran<'a, Produced> {
-        T::run(restore::<A>(agent).supply(call), self.input)
+    fn run(
+        self: Box<Self>,
+        agent: Arc<ErasedAgent>,
+        call: Option<Box<CallInfo>>,
+    ) -> Task<Result<Produced, Failure>> {
+        // With the box made first, the future is built in it and not copied.
+        let running = Box::write(Box::new_uninit(), async move {
+            T::run(restore::<A>(&*agent).supply(call.as_deref()), self.input).await
+        });
+        Box::into_pin(running as Box<dyn Future<Output = _> + Send>)
     }
 }
 
@@ -89,6 +96,7 @@ impl<A: Agent> Entry<A> {
             is_contained: T::DECL.is_contained(),
             is_sync: T::IS_SYNC,
             takes_call_info: check::is_among(CallInfo::DECL, T::DECL.capabilities),
+            declares_plan: false,
             waiver: if is_waived { waiver } else { None },
             waiver_condition: if is_waived { condition } else { None },
             allow_permits: None,

@@ -187,7 +187,7 @@ impl ToolInfo {
         self.decl.authority.irreversible
     }
 
-    /// Whether the output or an error can hold text that an outsider, or a model, wrote.
+    /// Whether the tool is a [source](crate#source): its output or errors can hold external data.
     pub fn external_data(&self) -> bool {
         self.decl.authority.external_data
     }
@@ -211,7 +211,11 @@ impl ToolInfo {
         self.decl.notes
     }
 
-    /// The arguments as JSON Schema 2020-12: inlined, closed, and with every bound.
+    /// The arguments as JSON Schema 2020-12, with no `$ref`, no undeclared keys and every bound.
+    ///
+    /// The schema cannot express `trim`, `check`, `parse` or `from`, and leaves out the range of
+    /// the 64-bit types. A session also accepts a few spellings that the schema does not: `null`
+    /// for an optional field, no text for `{}`, and an enum value in another ASCII letter case.
     pub fn input_schema(&self) -> Value {
         input::schema(self.decl.input).to_value()
     }

@@ -24,7 +24,13 @@ impl Mark {
 }
 
 fn body<T: Tool<C>, C: Context>() {
-    black_box(T::run as fn(_, _) -> _);
+    black_box(boxed::<T, C> as fn(_, _) -> _);
+}
+
+/// An async body is reached only through its future's `poll`, which the box's vtable points at.
+fn boxed<T: Tool<C>, C: Context>(context: C::Refs<'_>, input: T::Input) {
+    let running: Box<dyn Future<Output = _>> = Box::new(T::run(context, input));
+    drop(black_box(running));
 }
 
 fn authorize<T: Tool<C>, C: Context>() {

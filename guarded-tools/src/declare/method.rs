@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::context::{Context, Supplies};
-use super::{CallInfo, Declared, Has, NotATool, check};
+use super::context::{Context, Info, Supplies};
+use super::{Declared, Has, NotATool, check};
 
 /// Implemented by `#[toolset]` for each tool, with a hash of the method's name as `KEY`. The orphan
 /// rule leaves that to the crate that defines the type.
@@ -41,7 +41,7 @@ where
     Rest: Context,
     T: Declared,
 {
-    fn supply<'a>(&'a self, call: &'a CallInfo) -> (&'a S, Rest::Refs<'a>) {
+    fn supply<'a>(&'a self, call: Info<'a>) -> (&'a S, Rest::Refs<'a>) {
         const { check::enforce(check::admits_receiver(T::DECL)) };
         (self.field(), <A as Supplies<Rest, T, Ways>>::supply(self, call))
     }

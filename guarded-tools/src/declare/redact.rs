@@ -13,7 +13,7 @@ const KEY_END: &str = "Err\":";
 const WITHHELD: &str = "\"This part failed. Its error is not shown.\"";
 
 /// The JSON for the model, and the errors for the host, one on each line.
-#[inline]
+#[inline(always)]
 pub(super) fn without_errors(json: String) -> serde_json::Result<(String, Option<Box<str>>)> {
     if json.contains(KEY_END) { redact(&json) } else { Ok((json, None)) }
 }

@@ -11,14 +11,14 @@ use serde::Serialize;
 
 use super::redact::without_errors;
 use super::{Failure, Run};
-use crate::Media;
+use crate::{Content, Media};
 
 /// What a tool gave, before any limit or marking.
 #[derive(Debug)]
 pub struct Produced {
     /// Empty if the tool returned only media.
     pub text: String,
-    pub media: Vec<Media>,
+    pub media: Box<[Media]>,
     /// For the host: the errors that were taken out of `text`.
     pub errors: Option<Box<str>>,
 }
@@ -26,7 +26,7 @@ pub struct Produced {
 impl From<String> for Produced {
     #[inline]
     fn from(text: String) -> Self {
-        Self { text, media: Vec::new(), errors: None }
+        Self { text, media: Box::default(), errors: None }
     }
 }
 
@@ -66,7 +66,16 @@ impl Output<Media> {
 
 impl Output<Vec<Media>> {
     pub fn __produced(self) -> Result<Produced, Failure> {
-        Ok(Produced { text: String::new(), media: self.0, errors: None })
+        Ok(Produced { text: String::new(), media: self.0.into(), errors: None })
+    }
+}
+
+impl Output<Content> {
+    pub fn __produced(self) -> Result<Produced, Failure> {
+        match self.0 {
+            Content::Text(text) => Output(text).__produced(),
+            Content::Media(media) => Output(media).__produced(),
+        }
     }
 }
 
@@ -109,6 +118,7 @@ pub trait AsJson<T> {
 }
 
 impl<T> AsJson<T> for Output<T> {
+    #[inline]
     fn __produced(self) -> Result<Produced, Failure>
     where
         T: Sendable,
@@ -132,19 +142,20 @@ pub trait Sendable {
 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize> Sendable for T {
+    #[inline(always)]
     fn json(&self) -> serde_json::Result<String> {
         serde_json::to_string(self)
     }
 }
 
 /// A string is sent as it is, whichever type it came in.
-#[inline]
+#[inline(always)]
 fn from_json(json: String) -> serde_json::Result<Produced> {
     if json.starts_with('"') {
         return serde_json::from_str::<String>(&json).map(Produced::from);
     }
     let (text, errors) = without_errors(json)?;
-    Ok(Produced { text, media: Vec::new(), errors })
+    Ok(Produced { text, media: Box::default(), errors })
 }
 
 /// An error: one with sources, or anything that displays.

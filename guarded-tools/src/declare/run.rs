@@ -40,3 +40,9 @@ impl<T> Future for Running<'_, T> {
         Poll::Ready(value)
     }
 }
+
+/// Puts the error for a body that is not `Send` on the tool's name, and not on its attribute.
+#[inline(always)]
+pub fn sendable<T>(body: impl Future<Output = T> + Send) -> impl Future<Output = T> + Send {
+    body
+}

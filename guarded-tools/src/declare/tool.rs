@@ -1,6 +1,6 @@
 //! A tool's code, with its types.
 
-use super::context::Context;
+use super::context::{Context, Refs};
 use super::{Declared, Failure, Nil, Produced, Run, ToolDecl, check};
 use crate::input::Arg;
 
@@ -13,7 +13,10 @@ pub trait Tool<C: Context>: Declared {
     /// Whether the function does all its work when it is called.
     const IS_SYNC: bool = false;
 
-    fn run<'a>(context: C::Refs<'a>, input: Self::Input) -> Run<'a, Result<Produced, Failure>>;
+    fn run<'a>(
+        context: C::Refs<'a>,
+        input: Self::Input,
+    ) -> impl Future<Output = Result<Produced, Failure>> + Send;
 
     fn authorize<'a>(_: C::Refs<'a>, _: &'a Self::Input) -> Run<'a, Result<bool, Failure>> {
         Run::Now(Ok(true))
@@ -34,7 +37,7 @@ impl Declared for NotATool {
 impl Tool<Nil> for NotATool {
     type Input = bool;
 
-    fn run<'a>((): (), _: bool) -> Run<'a, Result<Produced, Failure>> {
+    async fn run<'a>((): Refs<'a, Nil>, _: bool) -> Result<Produced, Failure> {
         unreachable!("an agent that lists a plain function does not compile")
     }
 }

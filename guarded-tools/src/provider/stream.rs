@@ -18,7 +18,9 @@ use crate::{Error, ErrorKind, Reply};
 /// each time that this many bytes of events have come.
 const MEASURE_EVERY: usize = 1 << 20;
 
-/// One streamed response, from [`Provider::stream`](crate::Provider::stream).
+/// Reads one streamed response. [`Provider::stream`](crate::Provider::stream) makes one.
+///
+/// Calls are returned only by [`finish`](Self::finish), and only if the turn was complete.
 ///
 /// ```
 /// use guarded_tools::{Provider, ToolCall};
@@ -42,6 +44,30 @@ const MEASURE_EVERY: usize = 1 << 20;
 /// assert_eq!(reply.calls(), [ToolCall::new("call_1", "add", r#"{"a":2}"#)]);
 /// # Ok::<(), guarded_tools::Error>(())
 /// ```
+///
+/// | Provider | Request a stream with | The turn ends with |
+/// |---|---|---|
+/// | Responses | `"stream": true` | `response.completed`, `.incomplete` or `.failed` |
+/// | Chat | `"stream": true` | A `finish_reason`, or `[DONE]` |
+/// | Anthropic | `"stream": true` | `message_stop` |
+/// | Gemini | `:streamGenerateContent?alt=sse` | A `finishReason` |
+/// | Interactions | `"stream": true` | `interaction.completed` |
+/// | Bedrock | `/converse-stream` | `messageStop` |
+///
+/// The limits of `parse` apply to each event, and to the response that the events add up to.
+/// Vertex's `streamFunctionCallArguments` is not supported, and gives [`ErrorKind::ReplyCutOff`].
+///
+/// # Gateways and compatible servers
+///
+/// | If the server | The stream |
+/// |---|---|
+/// | sends a call again with the same id and name, and with the same arguments or none | keeps one, so that it runs once |
+/// | opens the arguments with `{}`, repeats them in each piece, or sends them again whole | keeps them once. Pieces that already add up to one object are not changed |
+/// | Chat: gives two calls the same `index`, or none | starts a new call at a piece with a name, if that piece has another id or follows complete arguments |
+/// | Chat: repeats the id, the name or the role in each piece | keeps one |
+/// | Chat: adds reasoning or signatures in fields of its own | joins them, and keeps them in `messages()` |
+/// | Responses: leaves a streamed call out of `response.completed` | keeps the call |
+/// | Interactions: lists more calls at the end than it streamed | takes the listed steps |
 pub struct ReplyStream {
     api: &'static Api,
     events: Box<dyn Events>,
@@ -75,16 +101,18 @@ impl ReplyStream {
         }
     }
 
-    /// Takes one event's data, and returns the new text for the user, which is often empty. It is
-    /// safe for a screen, as [`Reply::text`] is.
+    /// Takes one event's data, and returns the new text for the user, which is often empty. The
+    /// pieces add up to [`Reply::text`], so they are safe to print and contain no reasoning.
     ///
-    /// The data is what follows `data:` in a server-sent event, `[DONE]` included, or a Bedrock
-    /// event as JSON. Events of an unknown type are passed over.
+    /// The data is what follows `data:` in a server-sent event, `[DONE]` included. For Bedrock, it
+    /// is a frame's JSON, or an event under its type, as in `{"messageStop": {…}}`. Blank data,
+    /// pings and events of an unknown type are ignored.
     ///
     /// # Errors
     ///
     /// If the event is the API's error or is malformed, or if the turn has passed the limits of
-    /// [`Provider::parse`](crate::Provider::parse). Stop reading then: every later call gives the same error.
+    /// [`Provider::parse`](crate::Provider::parse). Stop reading then: every later call gives the
+    /// same error.
     pub fn push(&mut self, event: &str) -> Result<String, Error> {
         let text = self.push_raw(event)?;
         Ok(self.screen.push(&text, self.events.has_ended()))
@@ -105,12 +133,13 @@ impl ReplyStream {
         })
     }
 
-    /// The [`Reply`] that [`Provider::parse`](crate::Provider::parse) gives for the same turn.
+    /// The [`Reply`] that [`Provider::parse`](crate::Provider::parse) gives for the same turn. Only
+    /// an id that is made up for a call without one differs.
     ///
     /// # Errors
     ///
-    /// As `parse` and [`push`](Self::push), and [`ErrorKind::ReplyCutOff`] if the stream ended
-    /// before the turn did.
+    /// As `parse` and [`push`](Self::push). Also [`ErrorKind::ReplyCutOff`] if the stream ended
+    /// before the turn did, or if a call has neither its own end event nor complete arguments.
     pub fn finish(self) -> Result<Reply, Error> {
         self.check()?;
         if !self.events.has_ended() {

@@ -5,16 +5,15 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::approval::{ApprovalRequest, Decision};
-use super::audit::Event;
-use super::contain::is_in_tool;
 use super::guard::{Guard, Origin};
 use super::handle::Session;
 use super::persist::{Storage, Stored};
 use super::settings::Settings;
 use super::state::{Planning, State};
 use super::tools::Toolbox;
-use crate::sys::random;
+use crate::approval::{ApprovalRequest, Decision};
+use crate::audit::Event;
+use crate::contain::is_in_tool;
 use crate::{Agent, Error, Store};
 
 impl<A: Agent> Session<A> {
@@ -23,7 +22,7 @@ impl<A: Agent> Session<A> {
         Self::builder(agent).build()
     }
 
-    /// A session with an approver, an observer, other limits or a store.
+    /// Sets up a session with an approver, an observer, other limits or a store.
     pub fn builder(agent: A) -> SessionBuilder<A> {
         let origin = if is_in_tool() { Origin::Tool } else { Origin::Host };
         SessionBuilder { subject: agent, settings: Settings::default(), origin }
@@ -60,11 +59,12 @@ pub struct SessionBuilder<A> {
 
 /// The settings that an MCP server has too.
 impl<A> SessionBuilder<A> {
-    /// Asks a human while the call waits. Without an approver the call is
-    /// [`Pending`](crate::Status::Pending) until [`resolve`](Session::resolve).
+    /// Calls this function for each request, while the tool call waits. Without an approver, the
+    /// call is [`Pending`](crate::Status::Pending) until [`resolve`](Session::resolve).
     ///
-    /// The closure is cloned for each request, so keep what it shares in an `Arc`. If it panics,
-    /// nobody could be asked.
+    /// The closure is cloned for each request, so keep shared state in an `Arc`. A panic counts as
+    /// [`Decision::unavailable`]. The request ends if the call is dropped. It must be renewed in
+    /// the store within 30 seconds, so do not block the thread.
     // `Fn` would turn away every `async` closure that captures something, and `AsyncFn` cannot
     // promise a `Send` future.
     pub fn approver<F, Fut>(mut self, approver: F) -> Self
@@ -76,8 +76,8 @@ impl<A> SessionBuilder<A> {
         self
     }
 
-    /// Gets an [`Event`] for every decision, start and end. If it panics on a start, the tool does
-    /// not run.
+    /// Calls this function with each [`Event`], on the task that makes the call. If it panics on a
+    /// call's start, the tool does not run.
     pub fn observer(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         self.settings.observer = Some(Arc::new(observer));
         self
@@ -89,9 +89,9 @@ impl<A> SessionBuilder<A> {
         self
     }
 
-    /// Forgives the slips of small models where the declared type leaves one reading: `"5"` for a
-    /// number, JSON inside a string, one value for a list, `"null"` for an optional argument, or
-    /// `functions.` before a tool's name. Every rule then applies as ever.
+    /// Accepts the mistakes of small models where the declared type leaves only one meaning: `"5"`
+    /// for a number, JSON inside a string, one value for a list, `"null"` for an optional argument,
+    /// or `functions.` before a tool's name. Every rule still applies.
     pub fn lenient(mut self) -> Self {
         self.settings.lenient = true;
         self
@@ -123,10 +123,10 @@ impl<A> SessionBuilder<A> {
     }
 
     /// The time for `authorize` and the body or `preview` together, for tools that declare no
-    /// `timeout`. It never covers a wait for a human. The default is 60 seconds.
+    /// `timeout`. A wait for a human does not count. The default is 60 seconds.
     ///
-    /// A body that does more than read is not cut off by it. Its caller gets
-    /// [`OutcomeUnknown`](crate::Reason::OutcomeUnknown), and it runs to its end.
+    /// A body that does more than read is not cut off. It runs to its end, and its caller gets
+    /// [`OutcomeUnknown`](crate::Reason::OutcomeUnknown).
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.settings.timeout = limit;
         self
@@ -141,48 +141,48 @@ impl<A> SessionBuilder<A> {
 }
 
 impl<A: Agent> SessionBuilder<A> {
-    /// Fills each request's [`following`](ApprovalRequest::following), so that a human can settle
-    /// several calls of a turn at once. It runs those calls' `authorize` and `preview` early, and
-    /// again when their turn comes.
+    /// Fills each request's [`following`](ApprovalRequest::following), so that a human can decide
+    /// several calls of a turn at once. The `authorize` and `preview` of those calls then run
+    /// early, and again before each call runs. A conversation with no approver always does this.
     pub fn look_ahead(mut self) -> Self {
         self.settings.look_ahead = true;
         self
     }
 
-    /// Lets requests and running turns outlive a [`user_message`](Session::user_message). It is for
-    /// an operator's queue, where whoever decides is not whoever chats.
+    /// Keeps requests and running turns when a [`user_message`](Session::user_message) comes. Use
+    /// it if the person who decides is not the one who chats, as with an operator's queue.
     pub fn keep_requests(mut self) -> Self {
         self.settings.keep_requests = true;
         self
     }
 
-    /// Makes the model commit to a plan before it reads external data or acts.
+    /// Makes the model declare a plan before it reads external data or acts.
     ///
     /// The session offers one more tool, `declare_plan`. After each
-    /// [`user_message`](Session::user_message), sources and sinks are refused until the model has
-    /// called it, and from then on a sink that fits no step is refused. Replacing the plan needs a
-    /// human's approval once there is external data. Put [`PLANNING_NOTICE`](crate::PLANNING_NOTICE)
-    /// in the system prompt.
+    /// [`user_message`](Session::user_message), [sources](crate#source) and [sinks](crate#sink) are
+    /// refused until the model has called it. From then on, a sink that fits no step is refused. In
+    /// an exposed session, replacing the plan needs approval. Put
+    /// [`PLANNING_NOTICE`](crate::PLANNING_NOTICE) in the system prompt.
     pub fn planning(mut self) -> Self {
         self.settings.planning = self.settings.planning.max(Planning::Replaceable);
         self
     }
 
-    /// Like [`planning`](Self::planning), but the model cannot replace its plan until the user speaks.
+    /// Like [`planning`](Self::planning), but a second plan is refused until the next user message.
     pub fn fixed_plan(mut self) -> Self {
         self.settings.planning = Planning::Fixed;
         self
     }
 
-    /// Narrows the session to these tools. It never widens: a name that the agent, an earlier
-    /// `only` or the stored session lacks is ignored.
+    /// Hides and refuses all tools but these. It cannot add a tool: a name is ignored if the agent,
+    /// an earlier `only` or the stored session lacks it.
     pub fn only(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let names = names.into_iter().map(|name| name.as_ref().to_owned());
         self.settings.only = Some(names.filter(|name| self.settings.offers(name)).collect());
         self
     }
 
-    /// Counts the session as having seen external data, for a history that it has not watched.
+    /// Starts the session [exposed](crate#exposed). Use it if the model has an earlier history.
     pub fn assume_external_data(mut self) -> Self {
         self.settings.assume_external_data = true;
         self
@@ -200,7 +200,7 @@ impl<A: Agent> SessionBuilder<A> {
         self
     }
 
-    /// A session that lives in this value alone.
+    /// Builds a session in memory.
     pub fn build(self) -> Session<A> {
         let state = self.new_state();
         self.finish(Storage::memory(state))
@@ -240,11 +240,11 @@ impl<A: Agent> SessionBuilder<A> {
         Ok(self.finish(Storage::Stored(stored)))
     }
 
-    /// Goes on with a session in `store`. The host checks that `id` belongs to the logged-in user.
+    /// Opens a session in `store`. First check that `id` belongs to the logged-in user.
     ///
-    /// Limits, approver and observer are this builder's. [`only`](Self::only),
+    /// The limits, approver and observer are this builder's. [`only`](Self::only),
     /// [`assume_external_data`](Self::assume_external_data), [`planning`](Self::planning) and
-    /// [`fixed_plan`](Self::fixed_plan) restrict the stored session for good.
+    /// [`fixed_plan`](Self::fixed_plan) are saved, and restrict the session from then on.
     ///
     /// # Errors
     ///
@@ -274,8 +274,7 @@ impl<A: Agent> SessionBuilder<A> {
 
     pub(crate) fn finish(self, state: Storage) -> Session<A> {
         let Self { subject, settings, origin } = self;
-        let guard =
-            Guard { toolbox: Toolbox::of(subject), settings, state, origin, nonce: random() };
+        let guard = Guard::new(Toolbox::of(subject), settings, state, origin);
         Session { guard: Arc::new(guard), agent: PhantomData }
     }
 }

@@ -1,8 +1,8 @@
 //! The host's permits and plans.
 
-use super::approval::{Permit, PermitInfo};
-use super::audit::{Details, EventKind, Subject};
 use super::guard::{Guard, declaration, describe_plan};
+use crate::approval::{Permit, PermitInfo};
+use crate::audit::{Details, EventKind, Subject};
 use crate::sys::clock;
 use crate::text::shorten;
 use crate::{Error, ErrorKind};

@@ -8,18 +8,18 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use super::approval::ApprovalRequest;
-use super::audit::{Details, Event, EventKind, Subject};
-use super::contain::{Fault, Pauses, catch};
 use super::persist::{Storage, Unsaved, vouch_for_drivers};
 use super::planner::{DECLARE_PLAN, Planner, StepTools, planner};
-use super::rules::Allowance;
-use super::settings::Settings;
-use super::state::{Closed, Planning, Stage, State, TurnSnapshot};
+use super::settings::{Observer, Settings};
+use super::state::{Closed, Planning, SlotState, State, TurnSnapshot};
 use super::tools::{Tool, Toolbox};
+use crate::approval::ApprovalRequest;
+use crate::audit::{Details, Event, EventKind, Subject};
+use crate::contain::{Fault, Pauses, catch};
 use crate::declare::{Cancellation, ErasedAgent, ToolInfo};
 use crate::digest::Digest;
-use crate::sys::{Signal, clock, race};
+use crate::rules::Allowance;
+use crate::sys::{Signal, clock, race, random};
 
 /// What some models write before a tool's name.
 const NAMESPACES: [&str; 2] = ["functions.", "default_api."];
@@ -32,6 +32,8 @@ pub(crate) struct Guard {
     pub origin: Origin,
     /// Makes idempotency keys unique, also when a stored session's id is used again.
     pub nonce: u128,
+    /// Those of this session and of the ones above it, each with whether it gets values.
+    observers: Vec<(Arc<Observer>, bool)>,
 }
 
 /// Who started a session.
@@ -75,6 +77,15 @@ pub(crate) struct RunningCall {
 }
 
 impl Guard {
+    pub fn new(toolbox: Toolbox, settings: Settings, state: Storage, origin: Origin) -> Self {
+        let own = settings.observer.clone().map(|observer| (observer, settings.observe_values));
+        let observers = Vec::from_iter(own);
+        let mut guard = Self { toolbox, settings, state, origin, nonce: random(), observers };
+        let above = guard.parent().map(|parent| parent.guard.observers.clone());
+        guard.observers.extend(above.into_iter().flatten());
+        guard
+    }
+
     /// The tools to offer the model.
     pub fn tools(&self) -> Vec<ToolInfo> {
         let mut tools = (self.toolbox.list)();
@@ -109,7 +120,7 @@ impl Guard {
         let binding = &request.0.binding;
         let types = binding.agent_type.as_deref().zip(self.toolbox.type_path);
         let is_same = |tool: &Tool| {
-            declaration(*tool) == Some(binding.declaration) && types.is_none_or(|(a, b)| a == b)
+            declaration(tool) == Some(binding.declaration) && types.is_none_or(|(a, b)| a == b)
         };
         self.look_up(request.tool()).filter(is_same)
     }
@@ -195,11 +206,18 @@ impl Guard {
         kind: EventKind,
         describe: impl Fn(bool) -> (Subject<'s>, Details),
     ) -> Result<(), Fault> {
+        if self.observers.is_empty() { Ok(()) } else { self.tell_observers(kind, &describe) }
+    }
+
+    fn tell_observers<'s>(
+        &self,
+        kind: EventKind,
+        describe: &dyn Fn(bool) -> (Subject<'s>, Details),
+    ) -> Result<(), Fault> {
         let mut result = Ok(());
-        for Self { settings, .. } in self.lineage() {
-            let Some(observer) = &settings.observer else { continue };
+        for (observer, with_values) in &self.observers {
             result = result.and(catch(|| {
-                let (subject, details) = describe(settings.observe_values);
+                let (subject, details) = describe(*with_values);
                 let agent = self.toolbox.grant.name;
                 observer(&Event::new(kind, agent, self.state.id(), subject, details));
             }));
@@ -209,7 +227,7 @@ impl Guard {
 
     #[inline]
     pub fn observes_values(&self) -> bool {
-        self.lineage().any(|guard| guard.settings.observe_values)
+        self.observers.iter().any(|(_, with_values)| *with_values)
     }
 
     pub fn report_closed(&self, closed: &[Closed]) {
@@ -223,8 +241,8 @@ impl Guard {
                         Subject { tool: &slot.tool, call_id: &slot.call_id, idempotency_key };
                     let approval_id = turn.request_id(index).map(Into::into);
                     let details = Details { approval_id, ..Details::default() };
-                    match &slot.stage {
-                        Stage::Ended(result) if *is_certain => {
+                    match &slot.state {
+                        SlotState::Ended(result) if *is_certain => {
                             (subject, details.ended(result, with_values))
                         }
                         _ => (subject, details),

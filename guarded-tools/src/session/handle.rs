@@ -4,20 +4,20 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::approval::{ApprovalRequest, Decision, Permit, PermitInfo};
 use super::grants;
 use super::guard::{Guard, Origin};
-use super::output::{Outcome, Reply, ToolCall, Turn, wrap};
 use super::persist::has_driver;
 use super::state::{State, UserText};
 use super::turn::drive;
+use crate::approval::{ApprovalRequest, Decision, Permit, PermitInfo};
+use crate::output::{Outcome, Reply, ToolCall, Turn, wrap};
 use crate::text::shorten;
 use crate::{Agent, Error, ErrorKind, ToolInfo};
 
-/// One conversation with an agent, and the guard that each of its calls goes through.
+/// Guards the tool calls of one conversation with an agent.
 ///
-/// A session remembers whether the model has seen external data, so keep it for as long as the
-/// conversation lasts, or keep it in a [`Store`](crate::Store). It needs no async runtime.
+/// A session remembers whether it is [exposed](crate#exposed), so keep it for the whole
+/// conversation, in memory or in a [`Store`](crate::Store). It needs no async runtime.
 ///
 /// ```
 /// use guarded_tools::{Decision, Session, Status, agent, tool};
@@ -74,8 +74,9 @@ impl<A> Session<A> {
 
     /// Runs one model turn, given as [`ToolCall`]s or references to them.
     ///
-    /// The calls take effect in order, and neighbours that only read run concurrently. A call that
-    /// is pending holds back those after it, and a sink that does not succeed cancels the later ones.
+    /// The calls take effect in order, and adjacent calls that are not [sinks](crate#sink) run
+    /// concurrently. A pending call holds back the calls after it. If a sink does not succeed, the
+    /// later sinks are cancelled.
     pub fn call_all(
         &self,
         calls: impl IntoIterator<Item = impl Into<ToolCall>>,
@@ -84,32 +85,30 @@ impl<A> Session<A> {
         async { turn.await.unwrap_or_else(|(_, refused)| refused) }
     }
 
-    /// Runs a reply's calls as [`call_all`](Self::call_all) does. Call it for every reply, also
-    /// one without calls.
-    ///
-    /// If the reply [has external data](Reply::has_external_data), the session first records that,
-    /// whatever the agent's grant.
+    /// Runs a reply's calls as [`call_all`](Self::call_all) does. Call it for every reply, even one
+    /// without calls: if the reply [has external data](Reply::has_external_data), this
+    /// [exposes](crate#exposed) the session, whatever the agent's grant.
     ///
     /// # Errors
     ///
-    /// If the store cannot record it. Nothing has run then. Answer the reply again later, or leave
-    /// it out of the history.
+    /// If the store cannot record the exposure. Nothing has run then. Answer the reply again later,
+    /// or leave it out of the history.
     pub fn answer(&self, reply: &Reply) -> impl Future<Output = Result<Turn, Error>> + Send {
         let turn =
             drive::call_all(&self.guard, reply.external.then_some(Reply::SOURCE), reply.calls());
         async { turn.await.map_err(|(error, _)| error) }
     }
 
-    /// Settles a pending call, goes on with its turn, and returns the whole turn.
+    /// Decides a pending call, runs the rest of its turn, and returns the whole turn.
     ///
-    /// Only the first decision counts. A later one runs nothing and gets a
-    /// [replay](Turn::is_replay) of the turn as recorded, with
-    /// [`OutcomeUnknown`](crate::Reason::OutcomeUnknown) for each call that has not ended.
+    /// Only the first decision counts. A later one runs nothing, and returns the turn as recorded,
+    /// marked as a [replay](Turn::is_replay). A replay has no request, its results may be cut, and
+    /// each call that has not ended is [`OutcomeUnknown`](crate::Reason::OutcomeUnknown).
     ///
     /// # Errors
     ///
-    /// If this session has no such request, if the decision cannot be carried out, or if the store
-    /// fails. Nothing has run then.
+    /// If the request is unknown or older than the last 64 decided turns, if the decision is
+    /// invalid, or if the store fails. Nothing has run then.
     pub async fn resolve(&self, approval_id: &str, decision: Decision) -> Result<Turn, Error> {
         drive::resolve(&self.guard, approval_id, decision).await
     }
@@ -123,14 +122,15 @@ impl<A> Session<A> {
         Ok(self.guard.with_ledger(|state| state.ledger.waiting().cloned().collect()).await?)
     }
 
-    /// The Stop button. It works from any value of the session, on any replica.
+    /// Stops the session, as for a Stop button. It works from any `Session` value on any replica.
     ///
-    /// Calls that have started finish, running turns start nothing more, and no sink starts until
-    /// [`user_message`](Self::user_message) or [`reset_limits`](Self::reset_limits). It is no decline.
+    /// Waiting requests are withdrawn, which does not count as a decline. Calls that have started
+    /// finish. No [sink](crate#sink) starts until [`user_message`](Self::user_message) or
+    /// [`reset_limits`](Self::reset_limits).
     ///
-    /// It returns each turn that was pending and whose results you have not got since, with a result
-    /// for every call, so that the history stays valid. A turn that this process is running is
-    /// returned by its own [`call_all`](Self::call_all) or [`resolve`](Self::resolve) instead.
+    /// It returns, once, each turn that was pending, with a result for every call. Append those
+    /// results to the history. A turn that this process is running is returned by its own
+    /// [`call_all`](Self::call_all) or [`resolve`](Self::resolve) instead.
     ///
     /// # Errors
     ///
@@ -139,13 +139,12 @@ impl<A> Session<A> {
         self.end_turns(true, |state| state.stop = Some((0, 0))).await
     }
 
-    /// Records that the trusted user spoke. That ends the turns as [`interrupt`](Self::interrupt)
-    /// does, unless the builder has [`keep_requests`](crate::SessionBuilder::keep_requests), and it
-    /// [resets the limits](Self::reset_limits). Add the results of the turns that it returns to the
-    /// history, before the user's text.
+    /// Records a message from the trusted user. Use [`external`](Self::external) for anyone else's.
     ///
-    /// Approval requests say whether such a message named their destinations. Text from anyone else
-    /// belongs in [`external`](Self::external).
+    /// It [resets the limits](Self::reset_limits). It also ends and returns turns as
+    /// [`interrupt`](Self::interrupt) does, unless the builder has
+    /// [`keep_requests`](crate::SessionBuilder::keep_requests). Append the results of the returned
+    /// turns to the history, before the user's text.
     ///
     /// # Errors
     ///
@@ -165,8 +164,8 @@ impl<A> Session<A> {
         self.end_turns(!settings.keep_requests, hear).await
     }
 
-    /// Resets the steps, corrected tries and declines, ends the model's plan, and lets sinks start
-    /// again after a stop or an unfinished sink. Requests go on waiting.
+    /// Resets the count of steps, forgets declines and forbidden fields, and ends the model's plan.
+    /// Sinks can start again after a stop or an unfinished sink. Requests keep waiting.
     ///
     /// # Errors
     ///
@@ -198,9 +197,8 @@ impl<A> Session<A> {
         Ok(turns)
     }
 
-    /// Marks text that the host adds to the conversation, such as a customer's message or a page,
-    /// and returns what to give the model. From now on, every sink needs approval, unless the
-    /// agent accepts its risk.
+    /// Marks text that the host adds to the conversation, such as a customer's message, and returns
+    /// what to give the model. The session becomes [exposed](crate#exposed).
     ///
     /// # Errors
     ///
@@ -223,7 +221,7 @@ impl<A> Session<A> {
         Ok(())
     }
 
-    /// The first 32 tools and host sources that have brought in external data, in order.
+    /// The names of the session's first 32 [sources](crate#source), in order.
     ///
     /// # Errors
     ///
@@ -232,7 +230,7 @@ impl<A> Session<A> {
         Ok(self.guard.state.read(|state| state.sources.clone()).await?)
     }
 
-    /// Opens a tool again that a hand-off has shut.
+    /// Allows calls of a tool again after [`HandedOff`](crate::Reason::HandedOff).
     ///
     /// # Errors
     ///
@@ -245,17 +243,16 @@ impl<A> Session<A> {
         Ok(self.guard.state.update(move |state| state.reopen(tool.name())).await?)
     }
 
-    /// Gives a permit, and returns its id. It is stored with the session, and ends with its time,
-    /// its last use or a change of its tool's declaration.
+    /// Adds a permit to the session, and returns its id.
     ///
     /// # Errors
     ///
-    /// If the permit breaks one of [its rules](Permit), if 256 stand, or if the store fails.
+    /// If the permit breaks [a rule](Permit#rules), if the session has 256, or if the store fails.
     pub async fn permit(&self, permit: Permit) -> Result<String, Error> {
         grants::give_permit(&self.guard, permit).await
     }
 
-    /// The permits that stand, oldest first, with what is left of each.
+    /// The active permits, oldest first, with what is left of each.
     ///
     /// # Errors
     ///
@@ -268,22 +265,22 @@ impl<A> Session<A> {
     ///
     /// # Errors
     ///
-    /// If no permit with this id stands, or the session's store fails.
+    /// If no active permit has this id, or the session's store fails.
     pub async fn revoke(&self, permit_id: &str) -> Result<(), Error> {
         grants::revoke_permit(&self.guard, permit_id).await
     }
 
-    /// Sets the host's plan, in place of any earlier one: from now on, a sink that fits no step
-    /// with uses left is refused. A sink that fits is treated as it would be without a plan.
+    /// Sets the host's plan, in place of any earlier one. From now on, a call of a
+    /// [sink](crate#sink) is refused unless it [fits a
+    /// step](crate::PLANNING_NOTICE#which-calls-fit-a-step) with uses left. A call that fits still
+    /// asks if it would without a plan.
     ///
-    /// A step is a [`Permit`] that needs no `by` and may leave any argument open. One that limits a
-    /// destination rules out those of which it says nothing. A sub-agent's sink is named as in the
-    /// threat model: `Researcher.fetch`.
+    /// A step is a [`Permit`] that needs no `by`, and need not have a condition for any argument.
     ///
     /// # Errors
     ///
-    /// If a step names an unknown tool or argument, is for a tool that is no sink, or has `lasts` or
-    /// a condition that cannot hold; if there are more than 256; or if the store fails.
+    /// If a step names an unknown tool or argument, is for a tool that is no sink, or has `lasts`
+    /// or a condition that cannot hold; if there are more than 256; or if the store fails.
     pub fn plan(
         &self,
         steps: impl IntoIterator<Item = Permit>,

@@ -2,19 +2,37 @@
 //!
 //! It goes through the stages like any other. The plan takes effect when its start is recorded.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
-use super::approval::{Leaves, Permit};
-use super::rules::Allowance;
 use super::state::ModelPlan;
 use super::tools::Tool;
+use crate::approval::{Leaves, Permit};
+use crate::declare::Registered;
 use crate::declare::child::{Child, ChildTool};
 use crate::input::ArgumentKind;
+use crate::rules::Allowance;
 use crate::text::shorten;
 use crate::{ToolInfo, agent, tool};
 
-/// The sentences for the system prompt of a session with
-/// [`planning`](crate::SessionBuilder::planning).
+/// The text for the system prompt of a session with [`planning`](crate::SessionBuilder::planning).
+///
+/// The model calls `declare_plan` with up to 64 `steps`, or with `"no_plan": true`, which restricts
+/// nothing. A step has a `tool`, and may limit its `times` and, in `where`, its arguments. A
+/// condition is `one_of`, `under` or `any`, and an empty `one_of` means that the argument is
+/// absent. Values are written as strings, and read as the argument's type. `"steps": []` allows no
+/// sink. A step for a tool that is not a sink is dropped, and any invalid step refuses the whole
+/// plan.
+///
+/// # Which calls fit a step
+///
+/// - Conditions work as in a [`Permit`](crate::Permit). An argument with none may have any value.
+/// - If a step limits one destination, such as `to`, a call that has another, such as `bcc`, fits
+///   only if the step has a condition or `any` for that one too.
+/// - A sub-agent's sink needs its own step, named like `Researcher.fetch`.
+/// - A call that fits several steps uses up the one with the most conditions, when the call starts.
+/// - A human's edit need not fit. The model's original call still uses up its step.
 pub const PLANNING_NOTICE: &str = "After each user message, call declare_plan before any other \
     tool. List every call that the task needs and that changes, sends or fetches something, with \
     the argument values that you know already. Such calls outside the plan are refused.";
@@ -67,9 +85,11 @@ struct PlanCondition {
 pub(super) struct Planner;
 
 pub(super) fn planner() -> Tool {
-    let mut tool = Tool::of::<Planner>(DECLARE_PLAN).expect("the planner has this tool");
-    tool.declares_plan = true;
-    tool
+    static TOOL: LazyLock<Registered> = LazyLock::new(|| {
+        let tool = Registered::of::<Planner>(DECLARE_PLAN).expect("the planner has this tool");
+        Registered { declares_plan: true, ..*tool }
+    });
+    &TOOL
 }
 
 /// The tools of a session and of its sub-agents, by the names that steps have for them.

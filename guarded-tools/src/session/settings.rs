@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::approval::{ApprovalRequest, Decision};
-use super::audit::Event;
 use super::state::{Planning, State, UserText};
+use crate::HistoryText;
+use crate::approval::{ApprovalRequest, Decision};
+use crate::audit::Event;
 use crate::sys::Task;
 
 pub(crate) type Approver = dyn Fn(ApprovalRequest) -> Task<Decision> + Send + Sync;
-type Observer = dyn Fn(&Event) + Send + Sync;
+type ReadHistory = dyn Fn() -> Vec<HistoryText<'static>> + Send + Sync;
+pub(crate) type Observer = dyn Fn(&Event) + Send + Sync;
 
 /// It knows no agent, so a server can use it for many sessions.
 #[derive(Clone)]
@@ -32,6 +34,8 @@ pub(crate) struct Settings {
     pub is_conversation: bool,
     /// The user's texts in that conversation's log. Its record has no copy, which would grow.
     pub logged_text: Option<Arc<Mutex<UserText>>>,
+    /// Gives that conversation's history, for the evidence that an approver is shown.
+    pub history: Option<Arc<ReadHistory>>,
     pub max_input_bytes: usize,
     pub max_output_bytes: usize,
     pub max_media_bytes: usize,
@@ -56,6 +60,7 @@ impl Default for Settings {
             remember_declines: true,
             is_conversation: false,
             logged_text: None,
+            history: None,
             max_input_bytes: 1 << 20,
             max_output_bytes: 1 << 20,
             max_media_bytes: 8 << 20,

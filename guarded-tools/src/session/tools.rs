@@ -1,13 +1,12 @@
 //! An agent's tools without the agent's type, so that the guard is compiled once for all agents.
 
 use std::any::type_name;
-use std::ops::Deref;
 use std::sync::Arc;
 
-use super::rules::Risk;
 use crate::Agent;
 use crate::declare::child::Child;
 use crate::declare::{ErasedAgent, Grant, Registered, ToolInfo};
+use crate::rules::Risk;
 
 pub(crate) struct Toolbox {
     pub agent: Arc<ErasedAgent>,
@@ -19,11 +18,7 @@ pub(crate) struct Toolbox {
     pub type_path: Option<&'static str>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Tool {
-    registered: &'static Registered,
-    pub declares_plan: bool,
-}
+pub(crate) type Tool = &'static Registered;
 
 impl Toolbox {
     pub fn of<A: Agent>(agent: A) -> Self {
@@ -32,7 +27,7 @@ impl Toolbox {
             agent: Arc::new(agent),
             grant: A::GRANT,
             list: A::tools,
-            find: Tool::of::<A>,
+            find: Registered::of::<A>,
             declared: Child::of::<A>,
             type_path: Some(type_name::<A>()).filter(has_types_name),
         }
@@ -46,11 +41,10 @@ impl Toolbox {
     }
 }
 
-impl Tool {
-    pub fn of<A: Agent>(name: &str) -> Option<Self> {
+impl Registered {
+    pub fn of<A: Agent>(name: &str) -> Option<Tool> {
         let toolset = A::toolset();
-        let registered = &toolset.entries[toolset.position(name)?].registered;
-        Some(Self { registered, declares_plan: false })
+        Some(&toolset.entries[toolset.position(name)?].registered)
     }
 
     #[inline]
@@ -73,14 +67,5 @@ impl Tool {
     pub fn risk(&self, waived: bool) -> Risk {
         let (irreversible, executes) = (self.info.decl.authority.irreversible, self.executes);
         Risk { irreversible, executes, sink: self.is_sink, contained: self.is_contained, waived }
-    }
-}
-
-impl Deref for Tool {
-    type Target = Registered;
-
-    #[inline]
-    fn deref(&self) -> &Registered {
-        self.registered
     }
 }

@@ -12,13 +12,12 @@ pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Keeps sessions across requests, restarts and replicas.
 ///
-/// A store maps an id to a [`SessionRecord`] and never looks inside one. That an approval runs at
-/// most once rests on [`save`](Self::save) being an atomic compare-and-swap. Implement the methods
-/// with `async fn`, and check them with [`test_store`](crate::test_store).
-/// An id is 1 to 255 bytes without a NUL.
-///
-/// Pass a store of your own in an [`Arc`] that you clone for each session. A process then merges
-/// the concurrent changes to one session, as it does with clones of the built-in stores.
+/// A store maps an id of 1 to 255 bytes without a NUL to a [`SessionRecord`]. It must keep the
+/// record's text exactly, so use a text column and not a JSON one. An approved call runs at most
+/// once only if [`save`](Self::save) is an atomic compare-and-swap. If you cannot tell whether a
+/// save went through, return an error. Implement the methods with `async fn`, and check them with
+/// [`test_store`](crate::test_store). Conversations also need
+/// [`MessageStore`](crate::MessageStore).
 ///
 /// ```
 /// use guarded_tools::{MemoryStore, SessionRecord, Store, StoreError};
@@ -30,6 +29,18 @@ pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 /// assert!(!store.save("chat-7", &SessionRecord::new(2, "too late"), Some(1)).await?);
 /// # Ok::<(), StoreError>(()) }).unwrap();
 /// ```
+///
+/// # Load
+///
+/// Each change to a session loads its record and saves it whole. Between processes, the loser of a
+/// compare-and-swap tries again. Within a process, concurrent changes to one session are saved
+/// together, if its values were opened on clones of one store. To get that with a store of your
+/// own, put it in an [`Arc`] and clone the `Arc`.
+///
+/// The reading calls of a turn share one load and one save, and each later [sink](crate#sink) loads
+/// the record to look for a stop. After a question, the rest of the turn is saved at most about ten
+/// times. A crash in a longer turn can therefore report a few calls as `outcome_unknown` that had
+/// not started.
 pub trait Store: Send + Sync + 'static {
     /// The record that was last saved under `id`, exactly as it was saved. Never a stale copy.
     fn load(

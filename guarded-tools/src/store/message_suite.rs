@@ -7,9 +7,9 @@ use crate::sys::{join_into, random};
 
 /// Tests the log of a [`MessageStore`], under random ids of its own. It touches no other session.
 ///
-/// It checks that messages come back exactly and in order, that they are appended only together with
-/// their record, also in a race, and that `delete` takes them along. Run
-/// [`test_store`](crate::test_store) too. That `purge` takes them along is not checked.
+/// It checks that messages come back exactly and in order, that they are appended only together
+/// with their record, also in a race, and that `delete` removes them. Run
+/// [`test_store`](crate::test_store) too. It does not check that `purge` removes them.
 ///
 /// ```
 /// use guarded_tools::{MemoryStore, block_on, test_message_store};

@@ -66,8 +66,10 @@ pub struct PostgresStore {
 }
 
 impl PostgresStore {
-    /// Creates the tables if they are missing. Several replicas may do so at once. If they exist, the
-    /// role needs only `SELECT`, `INSERT`, `UPDATE` and `DELETE` on them.
+    /// Creates the tables if they are missing. Several replicas may do so at once. If the tables
+    /// exist, the role needs only `SELECT`, `INSERT`, `UPDATE` and `DELETE` on them. Any isolation
+    /// level works. While the database is down, the pool's `acquire_timeout` decides how soon a
+    /// call is refused.
     ///
     /// # Errors
     ///

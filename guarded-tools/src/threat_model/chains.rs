@@ -11,7 +11,7 @@ use super::facts::{AgentFacts, Names, ToolFacts};
 use super::words::few;
 use crate::Verb;
 use crate::declare::Ambient;
-use crate::session::rules::{Risk, why_ask};
+use crate::rules::{Risk, why_ask};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chain {

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use futures_timer::Delay;
 use guarded_tools::{
-    Conversation, ConversationBuilder, Error, Media, MemoryStore, Message, MessageStore, Model,
-    Provider, Question, Reason, Reply, ScriptedModel, ScriptedRequest, ScriptedTurn, Session,
-    SessionBuilder, SessionRecord, Step, Store, StoreError, agent, block_on, capability, tool,
+    Conversation, ConversationBuilder, Error, Media, MemoryStore, Message, MessageCall,
+    MessageStore, Model, Provider, Question, Reason, Reply, ScriptedModel, ScriptedRequest,
+    ScriptedTurn, Session, SessionBuilder, SessionRecord, Step, Store, StoreError, agent, block_on,
+    capability, tool,
 };
 use serde_json::json;
 
@@ -208,6 +209,12 @@ pub fn begin<F: Future>(work: F) -> Pin<Box<F>> {
     let mut work = Box::pin(work);
     assert!(work.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
     work
+}
+
+/// Every call of the history.
+pub fn calls(chat: &Conversation) -> Vec<MessageCall> {
+    let calls = |message| if let Message::Model { calls, .. } = message { calls } else { vec![] };
+    done(chat.messages()).into_iter().flat_map(calls).collect()
 }
 
 /// A line for each message. A call shows its reason, `done`, or `open`.

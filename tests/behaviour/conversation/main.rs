@@ -1,6 +1,7 @@
 //! Conversations: the history, the loop, and what they survive.
 
 mod children;
+mod decisions;
 mod fixture;
 mod limits;
 mod long;

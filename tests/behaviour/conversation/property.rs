@@ -167,7 +167,10 @@ impl Play {
                         is_unknown || ran == usize::from(result.status == Status::Done),
                         "{ran}: {call:?}"
                     );
-                    let is_approved = call.decisions.iter().any(|decision| decision.approved);
+                    let is_approved = call
+                        .decisions
+                        .iter()
+                        .any(|it| it.verdict == guarded_tools::MessageVerdict::Approved);
                     assert!(call.tool != "pay" || ran == 0 || is_approved, "{call:?}");
                 }),
                 _ => {}

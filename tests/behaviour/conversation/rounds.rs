@@ -124,10 +124,17 @@ fn messages_serialize_for_a_page() {
     let desk = Desk::new([paying("ada\u{202e}"), say("Paid.")]);
     let question = asked(desk.open().send("Pay."));
     let _ = done(desk.open().decide(question.id(), question.approve().by("bo")));
+    let messages = json!(done(desk.open().messages()));
+    let at_ms = messages[1]["calls"][0]["decisions"][0]["at_ms"].as_u64().unwrap();
+    let decision = json!({
+        "id": question.id(), "verdict": "approved", "at_ms": at_ms,
+        "edit": null, "by": "bo", "message": null,
+    });
     let call = json!({
         "tool": "pay",
         "arguments": r#"{"to":"ada\u{202e}"}"#,
-        "decisions": [{"approved": true, "edit": null, "by": "bo", "message": null}],
+        "idempotency_key": question.requests()[0].idempotency_key(),
+        "decisions": [decision],
         "result": {"status": "done", "reason": null, "text": r"paid ada\u{202e}", "media": []},
     });
     let expected = json!([
@@ -135,7 +142,7 @@ fn messages_serialize_for_a_page() {
         {"role": "model", "text": "", "calls": [call]},
         {"role": "model", "text": "Paid.", "calls": []},
     ]);
-    assert_eq!(json!(done(desk.open().messages())), expected);
+    assert_eq!(messages, expected);
 }
 
 #[test]

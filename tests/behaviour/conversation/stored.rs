@@ -1,11 +1,11 @@
-//! The stored forms. `record-3.json` and `messages-1.jsonl` belong together: never edit them. Changing
+//! The stored forms. `record-3.json` goes with either log of messages: never edit them. Changing
 //! `pay` in `fixture.rs` expires their question.
 
 use std::time::Duration;
 
 use guarded_tools::{
-    Decision, ErrorKind, MessageStore, ScriptedTurn, SessionRecord, Step, Store, block_on,
-    test_message_store,
+    Decision, ErrorKind, MessageStore, MessageVerdict, ScriptedTurn, SessionRecord, Step, Store,
+    block_on, test_message_store,
 };
 use serde_json::{Value, json};
 
@@ -13,6 +13,8 @@ use crate::fixture::*;
 
 const RECORD: &str = include_str!("record-3.json");
 const MESSAGES: &str = include_str!("messages-1.jsonl");
+/// The same, with the times of decisions and the keys of sinks.
+const TIMED_MESSAGES: &str = include_str!("messages-1-timed.jsonl");
 
 /// A conversation with every kind of entry, which waits at a question.
 fn lived_in() -> Desk {
@@ -55,12 +57,22 @@ fn what_is_written_today_is_in_the_fixtures_formats() {
     let messages = block_on(store.messages("chat", 0)).unwrap().join("\n");
     let of = |text: &str| layout(text.parse().unwrap());
     assert_eq!(of(record.text()), of(RECORD));
-    assert!(messages.lines().map(of).eq(MESSAGES.lines().map(of)), "{messages}");
+    assert!(messages.lines().map(of).eq(TIMED_MESSAGES.lines().map(of)), "{messages}");
 }
 
 #[test]
 fn the_fixtures_open_whole() {
-    let desk = holding(RECORD, MESSAGES);
+    for (messages, is_timed) in [(MESSAGES, false), (TIMED_MESSAGES, true)] {
+        opens_whole(&holding(RECORD, messages), is_timed);
+    }
+}
+
+fn opens_whole(desk: &Desk, is_timed: bool) {
+    let paid = calls(&desk.open()).remove(1);
+    let [edit] = &paid.decisions[..] else { panic!("{paid:?}") };
+    assert_eq!((edit.verdict, edit.by.as_deref()), (MessageVerdict::Approved, Some("cy")));
+    assert_eq!([edit.at.is_some(), paid.idempotency_key.is_some()], [is_timed; 2]);
+
     let Some(Step::Question(question)) = done(desk.open().step()) else { panic!("none waits") };
     assert_eq!(done(desk.open().decide(question.id(), question.approve())).to_string(), "Paid.");
     assert_eq!(desk.effects(), ["paid bo"]);
@@ -76,6 +88,8 @@ fn the_fixtures_open_whole() {
 #[test]
 fn messages_that_are_damaged_or_newer_reach_no_model() {
     let lines: Vec<_> = MESSAGES.lines().collect();
+    let whole = done(holding(RECORD, MESSAGES).open().step());
+    let Some(Step::Question(question)) = whole else { panic!("none waits") };
     let swapped = [&[lines[1], lines[0]], &lines[2..]].concat().join("\n");
     for (messages, kind) in [
         (lines[..lines.len() - 1].join("\n"), ErrorKind::DamagedRecord),
@@ -84,7 +98,7 @@ fn messages_that_are_damaged_or_newer_reach_no_model() {
         (MESSAGES.replacen(r#""format":1"#, r#""format":2"#, 1), ErrorKind::NewerRecord),
     ] {
         let desk = holding(RECORD, &messages);
-        let Some(Step::Question(question)) = done(desk.open().step()) else { panic!("none waits") };
+        assert_eq!(block_on(desk.open().step()).unwrap_err().kind(), kind);
         let before = block_on(desk.store.load("chat")).unwrap();
         assert_eq!(block_on(desk.open().messages()).unwrap_err().kind(), kind);
         assert_eq!(block_on(desk.open().send("Hello?")).unwrap_err().kind(), kind);

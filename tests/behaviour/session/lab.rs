@@ -1,6 +1,7 @@
 //! A store that counts its use, fails on request, and can move its record through time.
 
 use std::future::poll_fn;
+use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
@@ -30,6 +31,8 @@ pub struct Lab {
     pub is_remote: AtomicBool,
     /// With the number of saves that succeed before it starts.
     fault: Mutex<Option<(usize, Fault)>>,
+    /// The loads that fail, by their count in `loads`.
+    pub failing_loads: Mutex<Range<usize>>,
 }
 
 impl Lab {
@@ -122,9 +125,9 @@ impl Lab {
 
 impl Store for Lab {
     async fn load(&self, id: &str) -> Result<Option<SessionRecord>, StoreError> {
-        self.loads.fetch_add(1, SeqCst);
+        let load = self.loads.fetch_add(1, SeqCst);
         self.travel().await;
-        if self.fault() == Some(Fault::Down) {
+        if self.fault() == Some(Fault::Down) || self.failing_loads.lock().unwrap().contains(&load) {
             return Err("the database is down".into());
         }
         self.inner.load(id).await

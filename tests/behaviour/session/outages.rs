@@ -4,6 +4,7 @@ use std::future::pending;
 use std::time::Duration;
 
 use guarded_tools::{Decision, ErrorKind, EventKind, Session, SessionBuilder, Status, block_on};
+use serde_json::json;
 
 use crate::fixture::{reasons, start};
 use crate::lab::Fault;
@@ -61,6 +62,61 @@ fn a_waiting_approver_renews_its_lease() {
 }
 
 #[test]
+fn a_short_outage_never_loses_an_approval() {
+    // `refund` has hooks, so it looks at the store again after them.
+    for (call, looks) in [(("purge", json!({})), 1), (pay(5), 2)] {
+        let mut waited = 0;
+        for first in 0..6 {
+            let desk = Desk::stored(|builder| builder);
+            let turn = desk.turn(std::slice::from_ref(&call));
+            let (session, request) = (desk.session(), turn.approval().unwrap());
+            let approve = || block_on(session.resolve(request.id(), Decision::approve()));
+            desk.store.round_trips();
+            *desk.store.failing_loads.lock().unwrap() = first..first + 2;
+
+            let turn = approve();
+            waited += usize::from(turn.is_ok() && desk.store.round_trips().0 > first + 2);
+            *desk.store.failing_loads.lock().unwrap() = 0..0;
+            let turn = turn.or_else(|error| {
+                assert_eq!((error.kind(), desk.ran().len()), (ErrorKind::StoreUnavailable, 0));
+                approve()
+            });
+            assert_eq!(
+                (reasons(&turn.unwrap()), desk.ran().len()),
+                (vec!["done"], 1),
+                "at {first}"
+            );
+        }
+        assert_eq!(waited, looks);
+    }
+}
+
+#[test]
+fn an_approved_call_that_waits_for_the_store_heeds_an_interrupt_from_elsewhere() {
+    let desk = Desk::stored(|builder| builder);
+    let (turn, session) = (desk.turn(&[pay(5)]), desk.session());
+    desk.store.fail_after(1, Fault::Down);
+    let waiting = start(session.resolve(turn.approval().unwrap().id(), Decision::approve()));
+
+    block_on(Desk::on(desk.store.replica(), |builder| builder).session().interrupt()).unwrap();
+    desk.store.mend();
+    assert_eq!(reasons(&block_on(waiting).unwrap()), ["interrupted"]);
+    assert!(desk.ran().is_empty());
+}
+
+#[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
+fn an_approved_call_gives_up_on_a_store_that_stays_down() {
+    let desk = Desk::stored(|builder| builder);
+    let turn = desk.turn(&[pay(5), mark_paid()]);
+    desk.store.fail_after(1, Fault::Down);
+    let turn = desk.decide(turn.approval().unwrap(), Decision::approve());
+    assert_eq!(reasons(&turn), ["store_unavailable"; 2]);
+    assert!(desk.ran().is_empty());
+}
+
+#[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "slow")]
 fn a_call_that_was_reported_as_not_run_never_runs_wherever_the_store_fails() {
     type Setup = fn(SessionBuilder<Shop>) -> SessionBuilder<Shop>;
     let setups: [Setup; 4] = [

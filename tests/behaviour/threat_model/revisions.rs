@@ -35,6 +35,9 @@ fn a_first_revision_passes_if_its_conclusions_still_hold() {
         // A report can be compared only as text, and this one has an earlier layout.
         let diff = against::<Shop>("model.md", include_str!("fixtures/v1.md")).unwrap_err();
         assert_has(&diff, "An earlier release wrote the file");
+        assert_has(&diff, "No declaration has changed");
+        let other = against::<Workbench>("model.md", include_str!("fixtures/v1.md")).unwrap_err();
+        assert!(!other.contains("No declaration has changed"), "{other}");
     });
 }
 

@@ -192,7 +192,10 @@ pub fn outages_among_racers_never_give_a_second_effect<D: Database>(new: fn() ->
     let effects = cluster.effects("pay");
     for (request, turn) in requests.iter().zip(&turns) {
         let count = effects.iter().filter(|key| **key == request.key).count();
-        assert!(matches!((&ends(turn)[..], count), (["done"], 1) | (["outcome_unknown"], 0 | 1)));
+        assert!(
+            matches!((&ends(turn)[..], count), (["done"], 1) | (["outcome_unknown"], 0 | 1)),
+            "{count} effects, and {turn}"
+        );
     }
     assert!(turns.iter().any(|turn| ends(turn) == ["done"]));
 }

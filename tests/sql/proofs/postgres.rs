@@ -5,9 +5,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use guarded_tools::{
-    MessageStore, PostgresStore, SessionRecord, Store, test_message_store, test_store,
+    ErrorKind, MessageStore, PostgresStore, Provider, ScriptedModel, ScriptedTurn, Session,
+    SessionRecord, Step, Store, ToolCall, agent, test_message_store, test_store, tool,
     wipe_and_test_purge,
 };
+use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool};
 
 use crate::database::{Database, block_on};
@@ -141,5 +143,49 @@ fn uses_the_second_table_layout_with_no_right_to_create() {
         assert_eq!(store.messages("chat-7", 1).await.unwrap(), ["two", "three"]);
         assert_eq!(store.purge(Duration::ZERO).await.unwrap(), 1);
         assert!(store.messages("chat-7", 0).await.unwrap().is_empty());
+    });
+}
+
+/// Repeat a text.
+#[tool(permissions = "send", irreversible = true, external_data = true)]
+fn echo(#[arg(destination)] text: String) -> String {
+    text
+}
+
+#[agent(permissions = "send", irreversible = true, external_data = true, tools(echo))]
+struct Parrot;
+
+/// PostgreSQL's `TEXT` cannot hold a NUL.
+#[test]
+#[ignore = "needs the server of .ci/steps/postgres.sh"]
+fn a_nul_in_any_text_is_kept() {
+    const TEXT: &str = "a\0b";
+    let database = Postgres::new();
+    block_on(async {
+        let pool = PgPool::connect(&database.url).await.unwrap();
+        let store = PostgresStore::new(pool).await.unwrap();
+        let turn = ScriptedTurn::say(TEXT).and_call(TEXT, json!({ TEXT: TEXT }));
+        let model = ScriptedModel::new(Provider::Anthropic).named(TEXT).then(turn);
+        let model = model.call("echo", json!({ "text": TEXT })).say(TEXT);
+        let builder = || Session::builder(Parrot).conversation(model.clone());
+
+        let chat = builder().create(store.clone(), "chat").await.unwrap();
+        let Step::Question(question) = chat.send(TEXT).await.unwrap() else { panic!("none asks") };
+        let _ = chat.send_external(TEXT, TEXT).await.unwrap();
+        let chat = builder().open(store.clone(), "chat").await.unwrap();
+        let unknown = chat.decide(TEXT, question.approve()).await.unwrap_err();
+        assert_eq!(unknown.kind(), ErrorKind::UnknownApproval);
+        let decision = question.approve().by(TEXT).message(TEXT);
+        assert_eq!(chat.decide(question.id(), decision).await.unwrap().to_string(), r"a\u{0}b");
+        assert!(model.requests()[2].results()[1].contains(TEXT));
+        let reopened = builder().open(store.clone(), "chat").await.unwrap();
+        assert_eq!(reopened.messages().await.unwrap(), chat.messages().await.unwrap());
+
+        let session = Session::builder(Parrot).create(store.clone(), "plain").await.unwrap();
+        let call = ToolCall::new(TEXT, "echo", json!({ "text": TEXT }).to_string());
+        let _ = session.call_all([call]).await;
+        assert_eq!(session.pending().await.unwrap()[0].call_id(), TEXT);
+        let refused = builder().create(store, TEXT).await.unwrap_err();
+        assert_eq!(refused.kind(), ErrorKind::InvalidSessionId);
     });
 }

@@ -8,7 +8,7 @@ fn search() {}
 struct Support;
 
 impl guarded_tools::declare::context::Supplies<guarded_tools::__private::Nil, search, u8> for Support {
-    fn supply(&self, _: &guarded_tools::CallInfo) {}
+    fn supply(&self, _: Option<&guarded_tools::CallInfo>) {}
 }
 
 fn main() {}

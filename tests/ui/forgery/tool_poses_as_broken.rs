@@ -25,8 +25,8 @@ impl Declared for Forged {
 impl Tool<Nil> for Forged {
     type Input = Empty;
 
-    fn run<'a>(_: Refs<'a, Nil>, _: Empty) -> Ran<'a, Produced> {
-        Run::Now(Ok(String::new().into()))
+    async fn run<'a>(_: Refs<'a, Nil>, _: Empty) -> Result<Produced, Failure> {
+        Ok(String::new().into())
     }
 }
 

@@ -36,8 +36,8 @@ impl Declared for Forged {
 impl Tool<Cons<CrmAdmin, Nil>> for Forged {
     type Input = Empty;
 
-    fn run<'a>(_: Refs<'a, Cons<CrmAdmin, Nil>>, _: Empty) -> Ran<'a, Produced> {
-        Run::Now(Ok(String::new().into()))
+    async fn run<'a>(_: Refs<'a, Cons<CrmAdmin, Nil>>, _: Empty) -> Result<Produced, Failure> {
+        Ok(String::new().into())
     }
 }
 

@@ -35,9 +35,9 @@ type Context = method::Receiver<Billing, 2, Empty, Nil>;
 impl Tool<Context> for Forged {
     type Input = Empty;
 
-    fn run<'a>((billing, ()): Refs<'a, Context>, _: Empty) -> Ran<'a, Produced> {
+    async fn run<'a>((billing, ()): Refs<'a, Context>, _: Empty) -> Result<Produced, Failure> {
         billing.refund();
-        Run::Now(Ok(String::new().into()))
+        Ok(String::new().into())
     }
 }
 

@@ -30,9 +30,9 @@ type Context = method::Receiver<Billing, { Billing::__tool_invoice }, Empty, Nil
 impl Tool<Context> for Forged {
     type Input = Empty;
 
-    fn run<'a>((billing, ()): Refs<'a, Context>, _: Empty) -> Ran<'a, Produced> {
+    async fn run<'a>((billing, ()): Refs<'a, Context>, _: Empty) -> Result<Produced, Failure> {
         billing.refund();
-        Run::Now(Ok(String::new().into()))
+        Ok(String::new().into())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::session::output::CallResult;
+use crate::output::CallResult;
 use crate::session::state::Settled;
 use crate::{Provider, ToolCall};
 
@@ -49,6 +49,8 @@ pub(crate) struct Ended {
     pub result: CallResult,
     /// Whether its tool was a sink at the time.
     pub is_sink: bool,
+    /// Only a sink's is kept.
+    pub idempotency_key: Option<String>,
     pub requests: Vec<Settled>,
 }
 

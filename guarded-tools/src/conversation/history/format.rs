@@ -1,7 +1,7 @@
 //! An entry as a store holds it, in format 1.
 //!
 //! An `Option` in these types has `deserialize_with`, because serde would else read a lost key as
-//! `None`.
+//! `None`. A key that may be missing has `default`.
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -93,6 +93,8 @@ struct Call {
 struct Ended {
     result: StoredResult,
     is_sink: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    idempotency_key: Option<String>,
     requests: Vec<StoredSettled>,
 }
 
@@ -208,13 +210,18 @@ impl Turn {
 }
 
 impl Ended {
-    fn new(entry::Ended { result, is_sink, requests }: &entry::Ended) -> Self {
-        let requests = requests.iter().map(StoredSettled::new).collect();
-        Self { result: StoredResult::new(result), is_sink: *is_sink, requests }
+    fn new(ended: &entry::Ended) -> Self {
+        Self {
+            result: StoredResult::new(&ended.result),
+            is_sink: ended.is_sink,
+            idempotency_key: ended.idempotency_key.clone(),
+            requests: ended.requests.iter().map(StoredSettled::new).collect(),
+        }
     }
 
     fn restore(self) -> Result<entry::Ended, &'static str> {
-        let requests = self.requests.into_iter().map(StoredSettled::restore).collect();
-        Ok(entry::Ended { result: self.result.restore()?, is_sink: self.is_sink, requests })
+        let Self { result, is_sink, idempotency_key, requests } = self;
+        let requests = requests.into_iter().map(StoredSettled::restore).collect();
+        Ok(entry::Ended { result: result.restore()?, is_sink, idempotency_key, requests })
     }
 }

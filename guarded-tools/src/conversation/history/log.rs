@@ -86,6 +86,12 @@ impl History {
         self.heard.iter().chain(self.queued.iter().map(|(_, text)| text)).map(|entry| &**entry)
     }
 
+    /// Whether a turn was under way after the first `entries`, and the log still lacks its results.
+    pub(super) fn is_open_since(&self, entries: u64) -> bool {
+        let mut later = self.entries.iter().skip(entries as usize);
+        self.open_calls > 0 && !later.any(|entry| matches!(**entry, Entry::Turn(_)))
+    }
+
     /// Each call that has a result.
     pub(super) fn ended_calls(&self) -> impl DoubleEndedIterator<Item = (&ToolCall, &Ended)> {
         let rounds = self.heard.windows(2).filter_map(|pair| match (&*pair[0], &*pair[1]) {

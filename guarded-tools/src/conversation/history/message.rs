@@ -2,17 +2,18 @@
 
 use serde::{Serialize, Serializer};
 
+use super::decision::MessageDecision;
 use super::entry::{Compaction, Ended, Entry};
 use super::log::History;
-use crate::session::approval::{Answer, Verdict};
-use crate::session::state::Settled;
+use crate::session::state::{Settled, TurnSnapshot};
 use crate::text::for_screen;
 use crate::{Media, Reason, Status, ToolCall};
 
 /// One message of a [`Conversation`](crate::Conversation), the same for every provider.
 ///
-/// It serializes as an object whose `role` is the variant's name in lower case. Every text in it is
-/// fit for a screen, as [`Reply::text`](crate::Reply::text) is. HTML is not escaped.
+/// It serializes as an object whose `role` is the variant's name in lower case. Every text in it
+/// but the `raw_` ones is safe to print, as [`Reply::text`](crate::Reply::text) is. HTML is not
+/// escaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -55,24 +56,17 @@ pub struct MessageCall {
     pub tool: String,
     /// The JSON text that the model sent.
     pub arguments: String,
-    /// What people decided about it. There are several if it asked anew.
+    /// [`arguments`](Self::arguments) as they were sent, for a program to parse. It is not serialized.
+    #[serde(skip)]
+    pub raw_arguments: String,
+    /// What [`CallInfo::id`](crate::CallInfo::id) gives the tool. Use it to look up an unknown
+    /// outcome. Once the call has a result, this is `None` unless the tool is a [sink](crate#sink).
+    pub idempotency_key: Option<String>,
+    /// One for each of the call's requests that no longer waits, oldest first. There are several if
+    /// the call asked again, as after an expiry.
     pub decisions: Vec<MessageDecision>,
     /// `None` until the last call of its turn has ended.
     pub result: Option<MessageResult>,
-}
-
-/// A human's decision about a [`MessageCall`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct MessageDecision {
-    /// Whether it was an approval or an edit.
-    pub approved: bool,
-    /// The arguments that they put in place of the model's.
-    pub edit: Option<String>,
-    /// Who decided.
-    pub by: Option<String>,
-    /// Their remark.
-    pub message: Option<String>,
 }
 
 /// How a [`MessageCall`] ended.
@@ -85,7 +79,7 @@ pub struct MessageResult {
     pub reason: Option<Reason>,
     /// What the model got.
     pub text: String,
-    /// They serialize as their types alone.
+    /// The media that the tool returned. Each serializes as its MIME type, without its bytes.
     #[serde(serialize_with = "types")]
     pub media: Vec<Media>,
 }
@@ -94,8 +88,16 @@ fn types<S: Serializer>(media: &[Media], serializer: S) -> Result<S::Ok, S::Erro
     serializer.collect_seq(media.iter().map(Media::mime_type))
 }
 
+/// What the session's record knows of a turn whose results the log lacks.
+pub(crate) struct OpenTurn {
+    pub snapshot: TurnSnapshot,
+    /// Those that no longer wait.
+    pub requests: Vec<Settled>,
+}
+
 impl History {
-    pub fn messages(&self) -> Vec<Message> {
+    /// `open` is the turn that was under way when the log had so many `entries`.
+    pub fn messages(&self, entries: u64, open: Option<OpenTurn>) -> Vec<Message> {
         let mut messages = Vec::new();
         for entry in self.in_order() {
             match entry {
@@ -118,50 +120,49 @@ impl History {
                 Entry::Heard | Entry::Compaction(_) => {}
             }
         }
+        if let Some(open) = open.filter(|_| self.is_open_since(entries)) {
+            open.annotate(&mut messages);
+        }
         messages
     }
 }
 
 impl MessageCall {
     fn new(call: &ToolCall) -> Self {
-        let (tool, arguments) = (for_screen(call.name()), for_screen(call.arguments()));
-        Self { tool, arguments, decisions: Vec::new(), result: None }
+        Self {
+            tool: for_screen(call.name()),
+            arguments: for_screen(call.arguments()),
+            raw_arguments: call.arguments().to_owned(),
+            idempotency_key: None,
+            decisions: Vec::new(),
+            result: None,
+        }
     }
 
-    fn end(&mut self, Ended { result, requests, .. }: &Ended) {
-        let answers = requests.iter().filter_map(|settled| settled.answer.as_ref());
-        self.decisions = answers.filter_map(MessageDecision::new).collect();
+    fn end(&mut self, Ended { result, idempotency_key, requests, .. }: &Ended) {
+        self.idempotency_key.clone_from(idempotency_key);
+        self.decisions = requests.iter().map(MessageDecision::new).collect();
         let (text, media) = (for_screen(&result.text), result.media.to_vec());
         self.result =
             Some(MessageResult { status: result.status(), reason: result.reason, text, media });
     }
 }
 
-impl MessageDecision {
-    fn new(Answer { verdict, by, message, .. }: &Answer) -> Option<Self> {
-        let edit = match verdict {
-            Verdict::Approve | Verdict::Decline => None,
-            Verdict::Edit(arguments) => Some(for_screen(arguments)),
-            Verdict::Unavailable | Verdict::Defer => return None,
-        };
-        let [by, message] = [by, message].map(|text| text.as_deref().map(for_screen));
-        Some(Self { approved: verdict.is_yes(), edit, by, message })
-    }
-}
-
-/// What became of a request, for someone who decides it too late.
-pub(crate) fn describe(settled: &Settled) -> String {
-    let Some(Answer { verdict, by, .. }) = &settled.answer else {
-        return "it was withdrawn or had expired".to_owned();
-    };
-    let what = match verdict {
-        Verdict::Approve => "approved",
-        Verdict::Edit(_) => "approved with an edit",
-        Verdict::Decline => "declined",
-        Verdict::Unavailable | Verdict::Defer => "closed, since nobody could be asked",
-    };
-    match by {
-        Some(by) => format!("it was {what} by {}", crate::reveal(by)),
-        None => format!("it was {what}"),
+impl OpenTurn {
+    /// Adds what is known of the last turn among `messages`.
+    fn annotate(&self, messages: &mut [Message]) {
+        let calls = messages.iter_mut().rev().find_map(|message| match message {
+            Message::Model { calls, .. } => Some(calls),
+            _ => None,
+        });
+        let Some(calls) = calls else { return };
+        for (index, call) in calls.iter_mut().enumerate() {
+            call.idempotency_key = Some(self.snapshot.idempotency_key(index));
+        }
+        for settled in &self.requests {
+            if let Some(call) = calls.get_mut(settled.index) {
+                call.decisions.push(MessageDecision::new(settled));
+            }
+        }
     }
 }

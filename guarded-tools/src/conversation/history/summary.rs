@@ -6,9 +6,10 @@ use std::fmt::Write;
 use super::entry::Ended;
 use super::log::History;
 use super::window::{Item, cut};
+use crate::approval::Verdict;
+use crate::output::wrap;
 use crate::provider::Entry;
-use crate::session::approval::Verdict;
-use crate::session::output::wrap;
+use crate::session::state::Closure;
 use crate::{Status, ToolCall};
 
 pub(crate) const INSTRUCTIONS: &str = "You are given the earlier part of a conversation between a \
@@ -117,7 +118,10 @@ fn lines(item: &Item) -> Vec<String> {
 }
 
 fn sink_line((call, ended): (&ToolCall, &Ended)) -> String {
-    let answer = ended.requests.iter().rev().find_map(|settled| settled.answer.as_ref());
+    let answer = ended.requests.iter().rev().find_map(|settled| match &settled.closure {
+        Closure::Answered(answer) => Some(answer),
+        Closure::Expired | Closure::Withdrawn => None,
+    });
     let arguments = match answer.map(|answer| &answer.verdict) {
         Some(Verdict::Edit(arguments)) => arguments,
         _ => call.arguments(),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::entry::{Compaction, Entry, OVERHEAD};
 use crate::Media;
+use crate::output::{CallResult, wrap};
 use crate::provider::{self, CallOutput};
-use crate::session::output::{CallResult, wrap};
 
 /// A guess, for what no provider has counted yet.
 pub(crate) const BYTES_PER_TOKEN: usize = 4;

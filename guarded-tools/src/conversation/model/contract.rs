@@ -10,7 +10,8 @@ use crate::{Error, Provider, Reply, ToolInfo};
 /// A model that a conversation talks to.
 ///
 /// The library has `HttpModel`, behind the feature `http`, and
-/// [`ScriptedModel`](crate::ScriptedModel). Implement it to use a client or an SDK of your own.
+/// [`ScriptedModel`](crate::ScriptedModel). Implement this trait to use a client or an SDK of your
+/// own.
 ///
 /// ```
 /// use guarded_tools::{Error, Model, Provider, Reply};
@@ -33,12 +34,24 @@ use crate::{Error, Provider, Reply, ToolInfo};
 ///     }
 /// }
 /// ```
+///
+/// # What a request holds
+///
+/// - A turn is sent back unchanged only to the provider and model that wrote it. Any other model
+///   gets the turn's text and calls, with new ids. So does the same model if the turn was paused
+///   and never finished.
+/// - Claude gets its earlier reasoning only while everything before it is unchanged. The reasoning
+///   is left out after the history is shortened, or if the system text or the tools change.
+/// - A repeated call id is replaced, and consecutive texts from the user are joined. If the API
+///   needs a user message where there is none, that message is `(Go on.)`.
+/// - OpenAI's APIs and Gemini Interactions get `"store": false`, so that they keep no copy.
+///   Anthropic gets `cache_control`, which turns on its prompt cache.
 pub trait Model: Send + Sync + 'static {
     /// The format of its requests and responses.
     fn provider(&self) -> Provider;
 
-    /// The name that its API knows it by. Signatures and reasoning go back only to the model of the
-    /// name and the provider that made them.
+    /// The model's name in its API. Signatures and reasoning are sent back only to a model with the
+    /// same name and provider.
     fn name(&self) -> &str;
 
     /// Sends `body`, which is the JSON of a whole request that does not ask for a stream.

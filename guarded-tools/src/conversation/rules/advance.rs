@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::change::{Change, Limits};
+use super::settled::take_back;
 use crate::ApprovalRequest;
 use crate::conversation::history::Entry;
 use crate::conversation::step::StopReason;
-use crate::session::state::{Halt, Phase, Settled, Stage, State, Thread, TurnRecord, TurnSnapshot};
+use crate::session::state::{Halt, Phase, SlotState, State, Thread, TurnRecord, TurnSnapshot};
+use crate::sys::clock;
 
 pub(super) const MAX_HISTORY_BYTES: u64 = 256 << 20;
 
@@ -75,10 +77,10 @@ impl Change<'_> {
         let turn = self.state.ledger.find(turn).expect("the turn is in the ledger");
         let request = turn.request().expect("the turn waits").clone();
         let (index, arguments) = (request.0.binding.index, Some(request.0.binding.replay.clone()));
-        turn.slots[index].stage = Stage::Held { arguments, decided: None };
+        turn.slots[index].state = SlotState::Held { arguments, decided: None };
         turn.requests.retain(|(at, _)| *at != index);
         (turn.claims, turn.is_owed) = (turn.claims.wrapping_add(1), false);
-        self.thread.settled.push(Settled { index, request: request.id().to_owned(), answer: None });
+        self.thread.settled.extend(take_back(&request, Some(clock::now())));
         Next::AskAnew(Box::new(turn.clone()), index)
     }
 

@@ -5,12 +5,12 @@ use std::mem;
 use super::advance::{MAX_HISTORY_BYTES, Next, Rest};
 use super::change::{Change, live_driver};
 use super::round::record_results;
+use super::settled::{has_expired, open_turn};
 use crate::conversation::history::{Compaction, Entry, ModelTurn, Text};
 use crate::digest::Digest;
-use crate::session::output::CallResult;
+use crate::output::CallResult;
 use crate::session::state::{Halt, Phase, Settled, Speaker, TurnSnapshot};
 use crate::session::turn::logged;
-use crate::sys::clock;
 use crate::text::shorten;
 use crate::{Error, ErrorKind, Reply, Usage};
 
@@ -103,15 +103,12 @@ impl Change<'_> {
         let Phase::Calling(turn) = self.thread.phase else { return Decidable::No(None) };
         let request = self.question(turn).and_then(|turn| turn.request().cloned());
         let Some(request) = request.filter(|request| request.id() == id) else {
-            let requests = self.state.ledger.find(turn).map(|turn| &turn.requests[..]);
-            let own = requests.unwrap_or_default().iter().find(|(_, own)| own == id).cloned();
-            let withdrawn = own.map(|(index, request)| Settled { index, request, answer: None });
-            let settled = self.thread.settled.iter().find(|settled| settled.request == id);
-            return Decidable::No(settled.cloned().or(withdrawn));
+            let settled = open_turn(self.state, &self.thread).map(|open| open.requests);
+            return Decidable::No(settled.into_iter().flatten().find(|it| it.request == id));
         };
         Decidable::Yes(match self.take_lease(me) {
             false => Next::Wait,
-            true if request.0.expires_at_ms <= clock::now() => self.ask_anew(turn),
+            true if has_expired(&request) => self.ask_anew(turn),
             true => Next::Resolve(turn),
         })
     }

@@ -1,13 +1,13 @@
 //! Ends a round: each call gets its one true result, and the texts that waited take their place.
 
-use std::mem;
-
 use super::change::Change;
+use super::settled::all_closed;
 use crate::conversation::history::{Ended, Entry};
-use crate::session::output::CallResult;
+use crate::output::CallResult;
 use crate::session::state::{
-    Halt, Ledger, Phase, Settled, Slot, Speaker, Stage, TurnRecord, TurnSnapshot,
+    Halt, Ledger, Phase, Slot, SlotState, Speaker, TurnRecord, TurnSnapshot,
 };
+use crate::sys::clock;
 use crate::{Reason, Status};
 
 const NOT_STARTED: &str = "Nothing ran. The turn was cut short before this call started. Make the \
@@ -18,7 +18,7 @@ pub(crate) fn record_results(ledger: &mut Ledger, turn: TurnSnapshot, results: &
     let Some(turn) = ledger.find(turn) else { return };
     for (slot, result) in turn.slots.iter_mut().zip(results) {
         // The ledger knows better whether a call that the driver lost sight of has started.
-        let is_vague = result.is_unknown() && !matches!(slot.stage, Stage::Running);
+        let is_vague = result.is_unknown() && !matches!(slot.state, SlotState::Running);
         if result.status() != Status::Pending && !is_vague {
             slot.end(result);
         }
@@ -45,20 +45,21 @@ impl Change<'_> {
         let was_stopped = turn.number <= self.state.interrupted_through;
         let not_started =
             CallResult::saying(Reason::Interrupted, (!was_stopped).then_some(NOT_STARTED));
+        let record = self.state.ledger.find(turn).expect("the turn is in the ledger");
+        let requests = all_closed(&self.thread, record, Some(clock::now()));
+        self.thread.settled.clear();
         let closed = self.state.ledger.take(turn, &not_started).expect("the turn is in the ledger");
-        let (requests, slots) = (closed.turn.requests.clone(), closed.turn.slots.clone());
-        let ended = slots.into_iter().map(|Slot { tool, stage, .. }| {
-            let Stage::Ended(result) = stage else { unreachable!("every call has ended") };
+        let slots = closed.turn.slots.iter().cloned().enumerate();
+        let ended = slots.map(|(index, Slot { tool, state, .. })| {
+            let SlotState::Ended(result) = state else { unreachable!("every call has ended") };
             let is_sink = self.guard.look_up(&tool).is_none_or(|tool| tool.is_sink);
-            Ended { result, is_sink, requests: Vec::new() }
+            let idempotency_key = is_sink.then(|| turn.idempotency_key(index));
+            Ended { result, is_sink, idempotency_key, requests: Vec::new() }
         });
         let mut ended: Vec<_> = ended.collect();
-        let withdrawn =
-            requests.into_iter().map(|(index, request)| Settled { index, request, answer: None });
-        for settled in mem::take(&mut self.thread.settled).into_iter().chain(withdrawn) {
-            let Some(Ended { requests, .. }) = ended.get_mut(settled.index) else { continue };
-            if requests.iter().all(|known| known.request != settled.request) {
-                requests.push(settled);
+        for settled in requests {
+            if let Some(ended) = ended.get_mut(settled.index) {
+                ended.requests.push(settled);
             }
         }
         if ended.iter().any(|ended| ended.result.reason == Some(Reason::HandedOff)) {

@@ -8,6 +8,7 @@
 
 use std::fmt::{self, Debug};
 use std::marker::PhantomData;
+use std::ops::BitOr;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
@@ -19,7 +20,7 @@ use super::raw::{MAX_DEPTH, WithKey};
 use crate::Reason;
 use crate::input::refusal::problem::Refusal;
 use crate::input::shape::model::Part;
-use crate::input::shape::{Field, Node, Object, Rules, Shape, Spelling, scalar};
+use crate::input::shape::{Field, Node, Rules, Shape, Spelling, scalar};
 
 /// Implemented for the built-in types, and by `#[input]`.
 pub trait Arg: Clone + Debug + Send + Sync + 'static {
@@ -109,6 +110,16 @@ impl Place {
         self.checked(T::SHAPE, |read| read.deserialize(from)).map(T::build)
     }
 
+    /// What stands for an absent `field` of the object that is here.
+    fn filled<E: de::Error>(self, field: &'static Field) -> Option<Node> {
+        let mut node = Node::Unset;
+        let filled = self.checked::<E>(field.shape, |read| {
+            fill(read, field, &mut node);
+            Ok(())
+        });
+        filled.ok().map(|_| node)
+    }
+
     /// Has the checker do `work` here.
     fn checked<E: de::Error>(
         self,
@@ -130,32 +141,27 @@ fn doubt<E: de::Error>() -> E {
 /// A struct while its generated code collects its fields.
 pub struct Gathering<A> {
     map: A,
-    object: &'static Object,
     depth: u8,
-    /// The position of the latest key's field, plus one.
-    next: usize,
+    /// The bit of the latest key's field.
+    latest: u64,
     /// A bit for each field whose key has come.
     seen: u64,
+    /// A bit for each field of which at least one must have a value.
+    one_of: u64,
     has_one: bool,
     failed: bool,
 }
 
 impl<'de, A: MapAccess<'de>> Gathering<A> {
-    /// The position of the next key's field.
+    /// The position of the next key's field, which `position` finds by its name.
     #[inline(always)]
-    pub fn key(&mut self) -> Option<usize> {
+    pub fn key(&mut self, position: impl FnOnce(&str) -> Option<usize>) -> Option<usize> {
         if self.failed {
             return None;
         }
-        let (fields, next) = (self.object.fields, self.next);
-        // Keys mostly come in the order of their fields.
-        let position = move |key: &str| match fields.get(next) {
-            Some(field) if same_key(field.name, key) => Some(next),
-            _ => search(fields, key),
-        };
         match self.map.next_key_seed(WithKey(position)) {
             Ok(Some(Some(at))) if at < u64::BITS as usize && self.seen & (1 << at) == 0 => {
-                (self.next, self.seen) = (at + 1, self.seen | (1 << at));
+                (self.latest, self.seen) = (1 << at, self.seen | (1 << at));
                 return Some(at);
             }
             Ok(None) => self.failed = !self.has_one,
@@ -207,18 +213,10 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
             {
                 Some(build(Node::Null))
             }
-            _ => self.filled(field).map(build),
+            _ => {
+                Place { rules: field.rules, depth: self.depth }.filled::<A::Error>(field).map(build)
+            }
         }
-    }
-
-    fn filled(&self, field: &'static Field) -> Option<Node> {
-        let mut node = Node::Unset;
-        let object = Place { depth: self.depth, ..self.place(field) };
-        let filled = object.checked::<A::Error>(field.shape, |read| {
-            fill(read, field, &mut node);
-            Ok(())
-        });
-        filled.ok().map(|_| node)
     }
 
     #[inline(always)]
@@ -230,28 +228,9 @@ impl<'de, A: MapAccess<'de>> Gathering<A> {
     fn note<T>(&mut self, value: Result<Option<T>, A::Error>) -> Option<T> {
         self.failed |= value.is_err();
         let value = value.ok()??;
-        self.has_one =
-            self.has_one || self.object.at_least_one.iter().any(|at| at + 1 == self.next);
+        self.has_one |= self.one_of & self.latest != 0;
         Some(value)
     }
-}
-
-/// `==`, without a call to `memcmp` for the lengths that most keys have.
-#[inline]
-fn same_key(a: &str, b: &str) -> bool {
-    fn ends<const N: usize>(text: &str) -> [Option<&[u8; N]>; 2] {
-        [text.as_bytes().first_chunk(), text.as_bytes().last_chunk()]
-    }
-    match a.len() {
-        length if length != b.len() => false,
-        4..8 => ends::<4>(a) == ends(b),
-        8..=16 => ends::<8>(a) == ends(b),
-        _ => a == b,
-    }
-}
-
-fn search(fields: &[Field], key: &str) -> Option<usize> {
-    fields.iter().position(|field| field.name == key)
 }
 
 struct Seed<T>(Place, PhantomData<T>);
@@ -284,7 +263,7 @@ impl<'de, T: Arg> Visitor<'de> for Plain<T> {
         built(scalar::boolean(value, T::SHAPE))
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<T, E> {
         built(scalar::integer(value.into(), T::SHAPE, self.0.rules))
     }
@@ -308,12 +287,16 @@ impl<'de, T: Arg> Visitor<'de> for Plain<T> {
     }
 
     #[inline]
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<T, A::Error> {
         let (Shape::Object(object), depth @ ..MAX_DEPTH) = (T::SHAPE, self.0.depth) else {
             return Err(doubt());
         };
-        let has_one = object.at_least_one.is_empty();
-        let mut fields = Gathering { map, object, depth, next: 0, seen: 0, has_one, failed: false };
+        let bits = object.at_least_one.iter().filter_map(|&at| 1_u64.checked_shl(at as u32));
+        let (one_of, has_one) = (bits.fold(0, u64::bitor), object.at_least_one.is_empty());
+        // The map is borrowed, so that the other fields can stay in registers.
+        let map = &mut map;
+        let mut fields =
+            Gathering { map, depth, latest: 0, seen: 0, one_of, has_one, failed: false };
         T::gather(&mut fields).filter(|_| !fields.failed).ok_or_else(doubt)
     }
 }

@@ -119,10 +119,10 @@ fn listed(value: &str, allowed: &[&'static str]) -> Option<&'static str> {
 
 #[inline]
 fn length_fits(value: &str, rules: &Rules) -> bool {
-    let allowed = rules.min_len.unwrap_or(0)..=rules.max_len.unwrap_or(usize::MAX);
+    let (min, max) = (rules.min_len.unwrap_or(0), rules.max_len.unwrap_or(usize::MAX));
     // A character takes one to four bytes, which mostly settles it without counting.
-    allowed.contains(&value.len()) && allowed.contains(&value.len().div_ceil(4))
-        || allowed.contains(&value.chars().count())
+    min <= value.len().div_ceil(4) && value.len() <= max
+        || (min..=max).contains(&value.chars().count())
 }
 
 #[inline]

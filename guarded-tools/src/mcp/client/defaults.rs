@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use crate::input::{Arg, schema};
 
-/// The `preview` of an imported tool: it names each default that the server will apply to a call.
+/// The `preview` of an imported tool. It lists the defaults that the server will apply to a call.
 ///
-/// A default is the line `Default: VALUE.` in an argument's description, which the import writes.
-/// The model and the human so read the same value, and it follows an argument that you rename or
-/// delete.
+/// It reads each default from the line `Default: VALUE.`, which the import writes in the argument's
+/// description. The model and the human therefore see the same value, even after you rename an
+/// argument.
 pub fn server_defaults<T, I: Arg>(_toolset: &T, input: &I) -> String {
     let mut defaults = Vec::new();
     collect(schema(I::SHAPE).as_value(), &input.to_json(), "", &mut defaults);

@@ -39,23 +39,47 @@ use crate::Error;
 /// # Ok(()) }
 /// ```
 ///
-/// It is made on a tokio runtime, which must outlive it. Clones share the connection. The server
-/// is offered no sampling, elicitation or roots.
+/// Create it on a tokio runtime that outlives it. Clones share the connection. It speaks the
+/// handshake revisions, and 2026-07-28 to a server that refuses those. It offers the server no
+/// sampling, elicitation or roots.
 ///
 /// # Authority
 ///
-/// A client can call every tool of its server, and no guard sees a direct [`call`](Self::call). It
-/// is not a capability, so only the toolset that holds it can use it. A child runs with the host's
-/// own rights.
+/// A client can call every tool of its server, and no session checks a direct [`call`](Self::call).
+/// It is not a capability, so only the toolset that holds it can use it. A child process runs with
+/// the host's own rights.
+///
+/// # Results
+///
+/// Text blocks are joined. Images, sounds and binary resources become [`Media`](crate::Media). Any
+/// other block is given as JSON, or as a note if it is of an unknown type and over 4 KiB, or is not
+/// valid base64. A structured result follows as JSON, unless it only repeats the blocks.
+///
+/// # Failures
+///
+/// A call is never sent twice.
+///
+/// | If the server | Then |
+/// |---|---|
+/// | returns `isError` or a JSON-RPC error | The call fails, and the model gets the error's text and `data` as external data |
+/// | cannot be reached, or refuses with a status such as 400, 401, 403, 404 or 429 | The call fails, and the model is told that nothing ran, and why |
+/// | hangs | The call is cancelled at the session's time limit or the client's |
+/// | writes other lines to stdout, such as logs | They are skipped |
+/// | writes `NaN` or `Infinity` | The value is read as a string |
+/// | writes half a surrogate pair, or invalid UTF-8 | It is read as U+FFFD |
+/// | sends other broken JSON, over 16 MiB or 500,000 JSON values, another HTTP error, or a request for more input | The call fails, and [`Outcome::error`](crate::Outcome::error) has the cause |
+/// | exits | A running call fails in the same way. The next call starts a new child, without the old one's state |
+/// | keeps exiting before it answers a call | The pause between starts doubles from 0.5 to 30 seconds. If over a second of the pause is left, a call fails without being sent |
+/// | forgets its HTTP session | After five idle seconds or a failure, a ping detects that, and the next call gets a new session |
 #[derive(Clone)]
 pub struct Client(Arc<Server>);
 
 impl Client {
-    /// Starts a server as a child, and speaks to it over its stdin and stdout.
+    /// Starts a server as a child process, and talks to it over its stdin and stdout.
     ///
-    /// The child's environment has `PATH`, `HOME` and the variables that `command` names. When the
-    /// last clone is dropped the child is killed, on Unix with its whole process group. A child that
-    /// has exited is started again for the next call.
+    /// The child's environment has only `PATH`, `HOME` and the variables that `command` sets. It
+    /// shares the host's stderr. Dropping the last clone kills the child, on Unix with its whole
+    /// process group. If the host is killed first, the child only sees its stdin close.
     ///
     /// # Errors
     ///
@@ -66,6 +90,10 @@ impl Client {
     }
 
     /// Connects to a server over Streamable HTTP. Redirects are not followed.
+    ///
+    /// TLS trusts the system's roots, and uses the rustls provider that you have installed, or else
+    /// `ring`. Under 2026-07-28, the client reads the server's listing, so that it can also send
+    /// arguments marked `x-mcp-header` as headers.
     ///
     /// # Errors
     ///

@@ -78,7 +78,8 @@ impl returns::Output<Output> {
     pub fn __produced(self) -> Result<Produced, Failure> {
         let Output { text, media } = self.0;
         let is_empty = text.is_empty() && media.is_empty();
-        Ok(Produced { text: if is_empty { "ok".to_owned() } else { text }, media, errors: None })
+        let text = if is_empty { "ok".to_owned() } else { text };
+        Ok(Produced { text, media: media.into(), errors: None })
     }
 }
 

@@ -62,16 +62,23 @@ impl Server {
         self
     }
 
-    /// Keeps each HTTP caller's session in `store`, so that a 2026-07-28 approval survives a restart
-    /// and works once across replicas. The default is this process's memory. A stdio session ends
-    /// with its connection, and is never stored.
+    /// Keeps each HTTP caller's session in `store`, so that a 2026-07-28 approval survives a
+    /// restart and runs once across replicas. A stdio session is never stored.
+    ///
+    /// A record holds the caller's permits, the waiting requests with their arguments, and the last
+    /// 16 decided ones. It is loaded and saved whole, so keep `max_input_bytes` low. If a record is
+    /// missing, the caller gets a new session. Purging is therefore safe with the defaults, but it
+    /// resets what `assume_no_external_data`, `max_steps` and `hand_off` have recorded.
+    ///
+    /// Without a store, sessions are in memory. Idle callers are then dropped, unless one of those
+    /// three settings is on.
     pub fn store(mut self, store: impl Store) -> Self {
         self.subject.store = Some(Arc::new(store));
         self
     }
 
-    /// Counts a caller as exposed to external data only once one of this server's tools has
-    /// returned some. That is safe only if you know that the model reads nothing else.
+    /// Starts each session unexposed, so that it becomes [exposed](crate#exposed) only through this
+    /// server's own tools. That is safe only if you know that the model reads nothing else.
     pub fn assume_no_external_data(mut self) -> Self {
         self.settings.assume_external_data = false;
         self
@@ -86,7 +93,7 @@ impl Server {
     }
 
     /// How many requests may wait for a human in this process, over all callers. The default is
-    /// 1,024. Each caller has at most 16. A request whose client has hung up gives way to a new one.
+    /// 1,024. Each caller has at most 16.
     pub fn max_waiting(mut self, requests: usize) -> Self {
         self.subject.waiting = Arc::new(WaitingRoom::new(requests));
         self
@@ -127,8 +134,11 @@ impl Server {
         }
     }
 
-    /// A Streamable HTTP service. `login` runs for every request and builds the agent from its
-    /// credentials. If it returns a status, that is the response and nothing runs.
+    /// A Streamable HTTP service. `login` runs for every request, and builds the agent from the
+    /// request's credentials. If it returns a status, that is the response and nothing runs.
+    ///
+    /// A 401 has the header `WWW-Authenticate: Bearer`. For a fuller OAuth challenge, authenticate
+    /// in a middleware, and read the user from `request.extensions`.
     ///
     /// ```
     /// use guarded_tools::{agent, capability, mcp, tool};
@@ -161,8 +171,8 @@ impl Server {
         HttpService::new(self, Box::new(move |request| Box::pin(login.clone()(request))))
     }
 
-    /// An HTTP caller's session, in which you can [reset limits](Session::reset_limits), reopen a tool, revoke a permit or
-    /// see what waits.
+    /// An HTTP caller's session. Use it to [reset limits](Session::reset_limits), reopen a tool,
+    /// revoke a permit or list the waiting requests.
     ///
     /// # Errors
     ///

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::waiting::{self, Presence, WaitingRoom};
-use crate::session::approval::Verdict;
+use crate::approval::Verdict;
 use crate::session::guard::Origin;
 use crate::session::persist::{Storage, Stored};
 use crate::session::settings::Settings;
@@ -15,14 +15,18 @@ use crate::{
     Agent, ApprovalRequest, Decision, Error, ErrorKind, MemoryStore, Session, SessionBuilder, Store,
 };
 
-/// Sets up an MCP server. It ends with [`stdio`](Server::stdio), [`serve`](Server::serve) or
+/// Sets up an MCP server. Finish with [`stdio`](Server::stdio), [`serve`](Server::serve) or
 /// [`http`](Server::http).
 ///
-/// A server sees calls and never the conversation, so its defaults differ from a [`Session`]'s: it
-/// assumes that the model has read external data, has no step limit and no hand-off, and asks
-/// again about a call that was declined. With an [`approver`](SessionBuilder::approver), the client
-/// is never asked, nothing that it sends approves a call, and [`Decision::defer`] counts as
-/// `unavailable`. Over stdio, an [`observer`](SessionBuilder::observer) must not print to stdout.
+/// A server sees calls but never the conversation, so its defaults differ from a [`Session`]'s.
+/// Each session starts [exposed](crate#exposed), there is no step limit and no hand-off, and a
+/// declined call can be asked again. Steps, hand-offs and exposure are counted per caller over
+/// HTTP, and per connection over stdio.
+///
+/// With an [`approver`](SessionBuilder::approver), the client is never asked and cannot approve a
+/// call, and [`Decision::defer`] counts as `unavailable`. A [`Decision::stop`] lasts until
+/// `reset_limits`, or over stdio until the connection ends. Over stdio, an
+/// [`observer`](SessionBuilder::observer) must not print to stdout.
 ///
 /// ```no_run
 /// use std::time::Duration;
@@ -61,11 +65,12 @@ pub struct Caller<A> {
 }
 
 impl<A: Agent> Caller<A> {
-    /// Approvals and sessions belong to `id`. It must be the same in each of a caller's requests,
-    /// and differ whenever the agent would act on other data: name the tenant as well as the user.
+    /// Sessions and approvals belong to `id`. It must be the same in each of a caller's requests,
+    /// and must differ whenever the agent would act on other data, so include the tenant as well as
+    /// the user. A request with another caller's `Mcp-Session-Id` gets a 404.
     ///
-    /// It ends the session's id, `mcp:{agent}:{id}`, so it must not be a secret. If it is empty, has
-    /// a NUL or makes that longer than 255 bytes, the response is a 500.
+    /// The id becomes part of the session's id, `mcp:{agent}:{id}`, so it must not be a secret. If
+    /// it is empty, has a NUL or makes that id longer than 255 bytes, the response is a 500.
     pub fn new(id: impl Into<String>, agent: A) -> Self {
         Self { id: id.into(), agent }
     }

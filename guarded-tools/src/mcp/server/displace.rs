@@ -1,8 +1,8 @@
 //! Makes room for a caller's new request when clients that have left hold all of its places.
 
 use super::waiting::{FULL, WaitingRoom};
+use crate::output::CallResult;
 use crate::session::guard::Guard;
-use crate::session::output::CallResult;
 use crate::session::state::{MAX_WAITING, NO_PLACE, State};
 use crate::sys::clock;
 use crate::{Agent, ApprovalRequest, Outcome, Reason, Session};
@@ -26,7 +26,7 @@ pub(super) async fn call<A: Agent>(
         if !found_no_place {
             return outcome;
         } else if !make_room(&session.guard, room).await {
-            outcome.result = CallResult::saying(Reason::ApprovalUnavailable, Some(FULL));
+            *outcome.result = CallResult::saying(Reason::ApprovalUnavailable, Some(FULL));
             return outcome;
         }
     }

@@ -3,7 +3,7 @@
 use rmcp::model::{ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction};
 use serde_json::{Value, json};
 
-use crate::session::approval::prompt::Prompt;
+use crate::approval::prompt::Prompt;
 use crate::{ApprovalRequest, Decision, ToolInfo, input};
 
 const APPROVE: &str = "approve";

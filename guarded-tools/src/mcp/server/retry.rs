@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::contain::catch;
+use crate::output::CallResult;
 use crate::session::call::{Call, Sent};
-use crate::session::contain::catch;
 use crate::session::guard::Guard;
-use crate::session::output::CallResult;
 use crate::session::persist::{Storage, Stored};
 use crate::session::state::State;
 use crate::session::turn::drive::resolve;
@@ -56,7 +56,7 @@ pub(super) async fn retry(guard: &Arc<Guard>, id: &str, tool: &str, arguments: V
             guard,
             tool,
             match recorded.reason() {
-                Some(Reason::ApprovalExpired | Reason::OutcomeUnknown) => recorded.result,
+                Some(Reason::ApprovalExpired | Reason::OutcomeUnknown) => *recorded.result,
                 _ => CallResult::saying(Reason::ApprovalExpired, Some(USED)),
             },
         )),
@@ -110,7 +110,7 @@ pub(super) fn blocked(guard: &Arc<Guard>, tool: &str) -> Outcome {
 }
 
 fn refuse(guard: &Arc<Guard>, tool: &str, result: CallResult) -> Outcome {
-    Call::new(guard, Sent { tool, ..Sent::default() }, None).finish(result)
+    Call::new(guard, Sent { tool, ..Sent::default() }, None).finish(result.into())
 }
 
 fn repeats(guard: &Arc<Guard>, request: &ApprovalRequest, sent: &Value) -> bool {

@@ -8,9 +8,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::transcript::{CallOutput, Entry, ModelTurn, Transcript};
+use crate::output::CallResult;
 use crate::provider::common::form::Form;
 use crate::provider::common::result::ToolResult;
-use crate::session::output::CallResult;
 use crate::{Provider, Reason, Status};
 
 static LOST: LazyLock<String> = LazyLock::new(|| CallResult::of(Reason::OutcomeUnknown).text);

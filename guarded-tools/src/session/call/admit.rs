@@ -1,14 +1,15 @@
 //! The stage that counts a call's step, and asks the state whether the call may go on.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::identity::Call;
 use super::request::Refused;
 use super::validate::Valid;
 use crate::Reason;
 use crate::declare::Run;
+use crate::output::CallResult;
 use crate::session::guard::Guard;
-use crate::session::output::CallResult;
 use crate::session::state::{Checkpoint, Lease, State, ToolState, TurnSnapshot};
 use crate::session::tools::Tool;
 
@@ -27,21 +28,18 @@ pub(crate) struct TurnContext {
     pub(super) exposed_to: Mutex<Vec<&'static str>>,
 }
 
-/// What the state needs to know about a call.
-#[derive(Clone, Copy)]
-pub(super) struct CallFacts {
+/// What the state needs to know about a call, and its answer.
+#[derive(Clone)]
+pub(super) struct StateQuery {
     index: usize,
     tool: Option<Tool>,
     is_valid: bool,
     is_decided: bool,
     /// Whether it has a forbidden field that counts towards a hand-off.
     spends_try: bool,
+    /// A refusal until the state has answered.
+    pub answer: Result<ToolState, Reason>,
 }
-
-/// The answer of the state to one call.
-pub(super) type Admit = Result<ToolState, Reason>;
-
-pub(super) type Judge<'a> = dyn FnMut(&CallFacts) -> Admit + 'a;
 
 impl TurnContext {
     #[inline]
@@ -51,9 +49,9 @@ impl TurnContext {
     }
 }
 
-impl CallFacts {
+impl StateQuery {
     #[inline]
-    pub fn of(call: &Call, input: &Result<Valid, Refused>) -> Self {
+    pub fn new(call: &Call, input: &Result<Valid, Refused>) -> Self {
         let is_forbidden =
             matches!(input, Err(result) if result.reason == Some(Reason::ForbiddenField));
         Self {
@@ -62,11 +60,17 @@ impl CallFacts {
             is_valid: input.is_ok(),
             is_decided: call.decided.is_some(),
             spends_try: is_forbidden && call.guard.settings.hand_off,
+            answer: Err(Reason::StoreUnavailable),
         }
     }
 
-    #[inline]
-    fn judge(&self, state: &mut State, turn: &TurnSnapshot, is_held: bool) -> Admit {
+    #[inline(always)]
+    fn judge(
+        &self,
+        state: &mut State,
+        turn: &TurnSnapshot,
+        is_held: bool,
+    ) -> Result<ToolState, Reason> {
         let tool = match self.tool {
             _ if self.index >= turn.steps => return Err(Reason::StepLimit),
             Some(tool) => tool,
@@ -94,44 +98,52 @@ impl CallFacts {
 
 /// Judges `calls` in one look at the state, which also records the turn's arrival or checkpoint.
 #[inline]
-pub(super) fn admit<'a, Calls, Answers>(
-    guard: &'a Guard,
+pub(super) fn admit<'a>(
+    guard: &'a Arc<Guard>,
     turn: &'a mut TurnContext,
-    calls: Calls,
-    collect: impl Fn(&Calls, &mut Judge) -> Answers + Send + 'static,
-) -> Run<'a, Result<Answers, Refused>>
-where
-    Calls: AsRef<[CallFacts]> + Send + 'static,
-    Answers: Send + 'static,
-{
-    let (nonce, max_steps, source) = (guard.nonce, guard.settings.max_steps, guard.origin.source());
-    let (steps, checkpoint) = (turn.calls, turn.checkpoint.take());
-    let writes = turn.snapshot.is_none()
-        || checkpoint.is_some()
-        || calls.as_ref().iter().any(|call| call.spends_try);
-    let judge = move |state: &mut State, turn: &mut Option<_>, lease: &Option<Lease>| {
-        let turn = turn.get_or_insert_with(|| {
-            source.into_iter().for_each(|source| state.expose(source));
-            state.arrive(nonce, steps, max_steps)
-        });
-        checkpoint.iter().for_each(|checkpoint| state.ledger.advance(checkpoint));
-        let is_held = lease.is_none_or(|lease| state.ledger.is_held(lease));
-        collect(&calls, &mut |call| call.judge(state, turn, is_held))
-    };
+    calls: &'a mut [StateQuery],
+    patience: Duration,
+) -> Run<'a, Result<(), Refused>> {
     if let Some(mut state) = guard.state.in_memory() {
-        return Run::Now(Ok(judge(&mut state, &mut turn.snapshot, &turn.lease)));
+        turn.snapshot = Some(judge(guard, &mut state, turn, calls));
+        turn.checkpoint = None;
+        return Run::Now(Ok(()));
     }
     Run::later(async move {
-        let TurnContext { snapshot, lease, .. } = *turn;
-        let judged = guard.state.update_if(writes, move |state| {
-            let mut snapshot = snapshot;
-            (judge(state, &mut snapshot, &lease), snapshot)
+        let checkpoint = turn.checkpoint.take();
+        let writes = turn.snapshot.is_none()
+            || checkpoint.is_some()
+            || calls.iter().any(|call| call.spends_try);
+        let context = TurnContext { checkpoint, exposed_to: Mutex::default(), ..*turn };
+        let (own, asking) = (Arc::clone(guard), calls.to_vec());
+        let judged = guard.state.update_patiently(patience, writes, move |state| {
+            let mut calls = asking.clone();
+            (judge(&own, state, &context, &mut calls), calls)
         });
-        let (answers, snapshot) =
-            judged.await.map_err(|unsaved| CallResult::unsaved(&unsaved.error))?;
-        turn.snapshot = snapshot;
-        Ok(answers)
+        let (snapshot, judged) = judged.await?;
+        turn.snapshot = Some(snapshot);
+        calls.clone_from_slice(&judged);
+        Ok(())
     })
+}
+
+#[inline(always)]
+fn judge(
+    guard: &Guard,
+    state: &mut State,
+    turn: &TurnContext,
+    calls: &mut [StateQuery],
+) -> TurnSnapshot {
+    let snapshot = turn.snapshot.unwrap_or_else(|| {
+        guard.origin.source().into_iter().for_each(|source| state.expose(source));
+        state.arrive(guard.nonce, turn.calls, guard.settings.max_steps)
+    });
+    turn.checkpoint.iter().for_each(|checkpoint| state.ledger.advance(checkpoint));
+    let is_held = turn.lease.is_none_or(|lease| state.ledger.is_held(lease));
+    for call in calls {
+        call.answer = call.judge(state, &snapshot, is_held);
+    }
+    snapshot
 }
 
 /// The result of a call that the state has refused.

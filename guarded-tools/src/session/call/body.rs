@@ -3,20 +3,21 @@
 
 use std::future::pending;
 use std::mem;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::hooks::{Attempt, off_the_runtime, renderer};
+use super::hooks::{Attempt, off_the_runtime, renderer, would_block};
 use super::identity::Call;
 use super::validate::Valid;
 use crate::Reason;
+use crate::contain::{Contained, Deadline, Fault};
 use crate::declare::{Failure, Produced, Run};
-use crate::session::contain::{Deadline, Fault, contain};
+use crate::output::CallResult;
 use crate::session::guard::Guard;
-use crate::session::output::CallResult;
 use crate::session::persist::SHORT_LEASE;
 use crate::session::tools::Tool;
 use crate::sys::{Signal, Task, Timer, clock, race, spawn};
@@ -43,30 +44,44 @@ pub(super) fn run_body<'a>(
     call: &'a mut Call<'_>,
     input: &mut Valid<'_>,
     attempt: &mut Attempt,
-) -> Run<'a, CallResult> {
+) -> Run<'a, Box<CallResult>> {
     let (tool, typed) = (input.tool, input.typed.take().expect("the hooks have returned"));
-    let (agent, span) = (Arc::clone(call.guard.agent_of(tool)), call.span.clone());
-    let info = attempt.info.take();
-    let task = Box::pin(async move { contain(Some(&span), || typed.run(&*agent, &info)).await });
-    let mut task = if attempt.would_block { off_the_runtime(task) } else { task };
+    let running = typed.run(Arc::clone(call.guard.agent_of(tool)), attempt.info.take());
+    let mut running = Contained::new(Some(&call.span), running);
     let edit = input.original.as_ref().and(input.shown.as_ref());
-    if let Poll::Ready(ran) = task.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-        return Run::Now(renderer(call, tool).render(ran, edit.map(Arc::as_ref)));
-    }
+    let task = if would_block(tool) {
+        off_the_runtime(running)
+    } else {
+        match Pin::new(&mut running).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(ran) => {
+                return Run::Now(render(call, tool, ran, edit));
+            }
+            Poll::Pending => Box::pin(running),
+        }
+    };
     let deadline = mem::replace(&mut attempt.deadline, Deadline::new(Duration::ZERO, None));
     let body = Some(Body { task, tool, deadline, edit: edit.cloned() });
     Run::later(wait(Waiter { call, body }))
 }
 
-async fn wait(mut waiter: Waiter<'_, '_>) -> CallResult {
+async fn wait(mut waiter: Waiter<'_, '_>) -> Box<CallResult> {
     let body = waiter.body.as_mut().expect("the body is running");
     let (tool, ran) = (body.tool, body.deadline.limit(&mut body.task).await);
     if matches!(ran, Err(Fault::TimedOut(_))) && tool.has_effect && tool.info.decl.timeout.is_none()
     {
-        return still_running(waiter.call);
+        return still_running(waiter.call).into();
     }
     let edit = waiter.body.take().and_then(|body| body.edit);
-    renderer(waiter.call, tool).render(ran, edit.as_deref())
+    render(waiter.call, tool, ran, edit.as_ref())
+}
+
+#[inline(always)]
+fn render(call: &Call, tool: Tool, ran: Ran, edit: Option<&Arc<Value>>) -> Box<CallResult> {
+    let mut result = Box::write(Box::new_uninit(), renderer(call, tool).render(ran));
+    if let Some(arguments) = edit {
+        result.mention_edit(arguments);
+    }
+    result
 }
 
 impl Drop for Waiter<'_, '_> {
@@ -112,9 +127,9 @@ fn detach(call: &mut Call, mut body: Body) {
         race(running, holding).await;
 
         let ran = ran.expect("the sinks are held back until the body ends");
-        let result = renderer(&call, body.tool).render(ran, body.edit.as_deref());
+        let result = render(&call, body.tool, ran, body.edit.as_ref());
         for guard in guard.lineage() {
-            let (key, results) = (key.clone(), [(index, result.clone())]);
+            let (key, results) = (key.clone(), [(index, (*result).clone())]);
             let saved = guard.state.insist(move |state| {
                 state.unfinished.remove(&key);
                 state.ledger.end(turn, &results);

@@ -3,8 +3,8 @@
 use super::identity::Call;
 use super::request::Refused;
 use super::validate::Valid;
-use crate::session::contain::catch;
-use crate::session::rules::{Why, why_ask};
+use crate::contain::catch;
+use crate::rules::{Why, why_ask};
 use crate::session::state::ToolState;
 
 /// Why a call needs a human's yes.

@@ -6,41 +6,51 @@ use super::identity::Call;
 use super::request::{NewRequest, Refused};
 use super::validate::Valid;
 use crate::Reason;
-use crate::declare::{CallInfo, ErasedAgent, Failure, Prepared, Run};
-use crate::session::approval::Binding;
-use crate::session::contain::{Deadline, Fault, contain, step};
+use crate::approval::Binding;
+use crate::contain::{Contained, Deadline, Fault, in_tool};
+use crate::declare::{CallInfo, ErasedAgent, Failure, Info, Prepared, Run};
+use crate::output::{CallResult, Renderer};
+use crate::rules::Why;
 use crate::session::guard::RunningCall;
-use crate::session::output::{CallResult, Renderer};
-use crate::session::rules::Why;
 use crate::session::tools::Tool;
 use crate::sys::{Task, is_in_runtime, random_id, unblock};
 
 /// What the stages that call the tool's code share.
 pub(super) struct Attempt {
-    pub info: CallInfo,
+    /// Set if the tool takes it.
+    pub info: Option<Box<CallInfo>>,
     /// One limit covers the hooks and the body.
     pub deadline: Deadline,
-    /// Whether the tool is sync and must be kept off the runtime's threads.
-    pub would_block: bool,
 }
 
-type Hook<T> = for<'a> fn(&'a dyn Prepared, &'a ErasedAgent, &'a CallInfo) -> Run<'a, T>;
+type Hook<T> = for<'a> fn(&'a dyn Prepared, &'a ErasedAgent, Info<'a>) -> Run<'a, T>;
 
 impl Attempt {
     /// `interrupts` is their count when the call's turn began.
     #[inline]
     pub fn new(call: &mut Call, tool: Tool, interrupts: u64) -> Self {
+        let limit = call.guard.timeout(Some(tool));
+        if !tool.takes_call_info {
+            return Self { info: None, deadline: Deadline::new(limit, None) };
+        }
         let (turn, index) = (call.snapshot(), call.sent.index);
-        call.link = tool
-            .takes_call_info
-            .then(|| RunningCall::new(call.guard, tool, turn, index, interrupts));
-        let pauses = call.link.as_ref().map(|link| Arc::clone(&link.pauses));
-        Self {
-            info: turn.call_info(index, call.link.clone().map(|link| link as _)),
-            deadline: Deadline::new(call.guard.timeout(Some(tool)), pauses),
-            would_block: tool.is_sync && !tool.declares_plan && is_in_runtime(),
+        let link = call.link.insert(RunningCall::new(call.guard, tool, turn, index, interrupts));
+        let info = Box::new(turn.call_info(index, Some(Arc::clone(link) as _)));
+        Self { info: Some(info), deadline: Deadline::new(limit, Some(Arc::clone(&link.pauses))) }
+    }
+
+    /// Tells the tool which preview a human has approved.
+    pub fn approve(&mut self, preview: Option<Arc<str>>) {
+        if let Some(info) = &mut self.info {
+            info.approved_preview = preview;
         }
     }
+}
+
+/// Whether the tool is sync and must be kept off the runtime's threads.
+#[inline]
+pub(super) fn would_block(tool: Tool) -> bool {
+    tool.is_sync && !tool.declares_plan && is_in_runtime()
 }
 
 #[inline]
@@ -105,13 +115,15 @@ fn run<'a, T: Send + 'static>(
     attempt: &'a mut Attempt,
     hook: Hook<T>,
 ) -> Run<'a, Result<T, Fault>> {
-    if attempt.would_block {
+    if would_block(input.tool) {
         return Run::later(run_off_the_runtime(call, input, attempt, hook));
     }
-    let (agent, span) = (call.guard.agent_of(input.tool), Some(&call.span));
-    match step(span, || hook(input.typed(), &**agent, &attempt.info)) {
+    let (agent, span) = (call.guard.agent_of(input.tool), &call.span);
+    match in_tool(span, || hook(input.typed(), &**agent, attempt.info.as_deref())) {
         Ok(Run::Now(answer)) => Run::Now(Ok(answer)),
-        Ok(later) => Run::later(attempt.deadline.limit(contain(span, || later))),
+        Ok(Run::Later(hook)) => {
+            Run::later(attempt.deadline.limit(Contained::new(Some(span), hook)))
+        }
         Err(fault) => Run::Now(Err(fault)),
     }
 }
@@ -122,23 +134,20 @@ async fn run_off_the_runtime<T: Send + 'static>(
     attempt: &mut Attempt,
     hook: Hook<T>,
 ) -> Result<T, Fault> {
-    let agent = call.guard.agent_of(input.tool);
+    let (agent, info) = (Arc::clone(call.guard.agent_of(input.tool)), attempt.info.clone());
     let typed = input.typed.take().expect("no other hook is running");
-    let (agent, info, span) = (Arc::clone(agent), attempt.info.clone(), call.span.clone());
-    let task = off_the_runtime(Box::pin(async move {
-        let answer = contain(Some(&span), || hook(&*typed, &*agent, &info)).await?;
-        Ok((answer, typed))
-    }));
+    let hook = Box::pin(async move { (hook(&*typed, &*agent, info.as_deref()).await, typed) });
+    let task = off_the_runtime(Contained::new(Some(&call.span), hook));
     let (answer, typed) = attempt.deadline.limit(task).await?;
     input.typed = Some(typed);
     Ok(answer)
 }
 
 pub(super) fn off_the_runtime<T: Send + 'static>(
-    task: Task<Result<T, Fault>>,
+    task: Contained<'static, T>,
 ) -> Task<Result<T, Fault>> {
     let shut_down = || Err(Fault::Panicked("the runtime has shut down".into()));
-    Box::pin(async move { unblock(task).await.unwrap_or_else(shut_down) })
+    Box::pin(async move { unblock(Box::pin(task)).await.unwrap_or_else(shut_down) })
 }
 
 #[inline]

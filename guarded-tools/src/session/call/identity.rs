@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
 use crate::Reason;
-use crate::session::approval::Verdict;
-use crate::session::audit::{Details, EventKind, Subject};
-use crate::session::contain::Fault;
+use crate::approval::Verdict;
+use crate::audit::{Details, EventKind, Subject};
+use crate::contain::{CallSpan, Fault};
+use crate::output::{CallResult, Outcome, ToolCall};
 use crate::session::guard::{Guard, RunningCall};
-use crate::session::output::{CallResult, Outcome};
-use crate::session::span::CallSpan;
+use crate::session::persist::STORE_TIMEOUT;
 use crate::session::state::{Decided, TurnSnapshot};
 use crate::session::tools::Tool;
 
@@ -55,6 +56,12 @@ pub(crate) struct Call<'a> {
 }
 
 impl OwnedCall {
+    pub fn new(call: ToolCall, guard: &Guard) -> Self {
+        let fits = |arguments: &String| arguments.len() <= guard.settings.max_input_bytes;
+        let arguments = Some(call.arguments).filter(fits);
+        Self { id: call.id, tool: call.name, caller: call.caller, arguments }
+    }
+
     pub fn sent(&self, index: usize) -> Sent<'_> {
         let (caller, arguments) = (self.caller.as_deref(), self.arguments.as_deref());
         Sent { index, id: &self.id, tool: &self.tool, caller, arguments }
@@ -99,6 +106,13 @@ impl<'a> Call<'a> {
         self.turn.expect("a call that is admitted has arrived")
     }
 
+    /// How long the call waits for a store that is down. A request that was taken cannot be decided
+    /// again, so giving up at once would lose the human's yes. The turn's lease leaves this much time.
+    #[inline]
+    pub fn patience(&self) -> Duration {
+        if self.decided.is_some() { STORE_TIMEOUT / 2 } else { Duration::ZERO }
+    }
+
     /// Whether a sub-agent has set this flag of the call.
     #[inline]
     pub fn link_is(&self, flag: impl Fn(&RunningCall) -> &AtomicBool) -> bool {
@@ -135,20 +149,15 @@ impl<'a> Call<'a> {
     }
 
     /// Records the call's end for the observer. Nothing more may be done with the call.
-    #[inline]
-    pub fn finish(&mut self, result: CallResult) -> Outcome {
+    #[inline(always)]
+    pub fn finish(&mut self, result: Box<CallResult>) -> Outcome {
         self.report_end(&result);
-        self.outcome(result)
-    }
-
-    /// The outcome of a call whose end is someone else's to report.
-    #[inline]
-    pub fn outcome(&self, result: CallResult) -> Outcome {
         self.span.record(result.status(), result.reason);
         let Sent { id, tool: sent, caller, .. } = self.sent;
-        let known = self.tool.map(|tool| tool.name()).filter(|name| *name == sent);
+        // The tool's name is all of what was sent, or what follows a namespace.
+        let known = self.tool.map(|tool| tool.name()).filter(|name| name.len() == sent.len());
         let tool = known.map_or_else(|| Cow::Owned(sent.to_owned()), Cow::Borrowed);
-        let (call_id, caller) = (id.to_owned(), caller.map(Into::into));
+        let (call_id, caller) = (id.into(), caller.map(Into::into));
         Outcome { tool, call_id, caller, result, approval: None }
     }
 
@@ -175,7 +184,7 @@ impl<'a> Call<'a> {
         let _ = self.report(EventKind::Unconfirmed, |all, _| Details { error: error(), ..all });
     }
 
-    #[inline]
+    #[inline(always)]
     fn report_end(&mut self, result: &CallResult) {
         self.is_running = false;
         if let Some(link) = self.link.take()

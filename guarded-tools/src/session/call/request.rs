@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
+use crate::approval::{ApprovalRequest, Binding, Request, Shown};
 use crate::digest::Digest;
-use crate::session::approval::{ApprovalRequest, Binding, Request, Shown};
-use crate::session::output::CallResult;
-use crate::session::rules::{Arguments, Why};
+use crate::output::CallResult;
+use crate::rules::{Arguments, Why};
+use crate::session::persist::Unsaved;
 use crate::session::state::{TurnSnapshot, UserText};
 use crate::{Reason, input};
 
-/// How a call ends that does not get to its body. The box keeps a call that goes well from moving much.
+/// How a call ends that does not get to its body.
 pub(crate) type Refused = Box<CallResult>;
 
-/// Why a call does not get to the next stage.
+/// How a call leaves its stages. It is two words, since each stage's future passes it on.
 pub(crate) enum Exit {
-    Ends(Refused),
+    Ends(Box<CallResult>),
     Asks(Box<NewRequest>),
 }
 
@@ -27,6 +28,12 @@ impl<T: Into<Refused>> From<T> for Exit {
 impl From<Reason> for Refused {
     fn from(reason: Reason) -> Self {
         Box::new(CallResult::of(reason))
+    }
+}
+
+impl From<Unsaved> for Refused {
+    fn from(unsaved: Unsaved) -> Self {
+        Box::new(CallResult::unsaved(&unsaved.error))
     }
 }
 
@@ -63,6 +70,7 @@ impl NewRequest {
             idempotency_key: turn.idempotency_key(self.binding.index),
             expires_at_ms,
             following,
+            evidence: None,
             binding: self.binding.clone(),
         }))
     }

@@ -1,6 +1,9 @@
 //! The stages of a call, in order, for `call`, `call_all`, `resolve` and MCP alike.
 
-use super::admit::{Admit, CallFacts, Judge, TurnContext, admit, refused};
+use std::slice;
+use std::time::Duration;
+
+use super::admit::{StateQuery, TurnContext, admit, refused};
 use super::body::run_body;
 use super::decide::{NeedsYes, decide};
 use super::hooks::{Attempt, authorize, new_request};
@@ -9,8 +12,8 @@ use super::request::{Exit, NewRequest, Refused};
 use super::start::{ask_ancestors, changes, record_start};
 use super::validate::{Valid, validate, validate_edit};
 use crate::declare::Run;
-use crate::session::output::CallResult;
-use crate::session::rules::Arguments;
+use crate::output::{CallResult, Outcome};
+use crate::rules::Arguments;
 use crate::session::state::{Denied, State, ToolState};
 use crate::sys::{clock, join_into};
 
@@ -28,21 +31,14 @@ macro_rules! wait {
 pub(crate) const MAX_CONCURRENT: usize = 32;
 
 /// Takes a call through every stage, up to its end or its question for a human.
-pub(crate) async fn run(
-    call: &mut Call<'_>,
-    turn: &mut TurnContext,
-) -> Result<CallResult, Box<NewRequest>> {
+pub(crate) async fn run(call: &mut Call<'_>, turn: &mut TurnContext) -> Exit {
     let mut input = validate(call);
-    let facts = [CallFacts::of(call, &input)];
-    let answer = match wait!(admit(call.guard, turn, facts, |[call], judge| judge(call))) {
-        Ok(answer) => answer,
-        Err(refusal) => return Ok(*refusal),
-    };
-    match proceed(call, turn, &mut input, answer).await {
-        Ok(result) => Ok(result),
-        Err(Exit::Ends(result)) => Ok(*result),
-        Err(Exit::Asks(request)) => Err(request),
+    let mut query = StateQuery::new(call, &input);
+    let queries = slice::from_mut(&mut query);
+    if let Err(refusal) = wait!(admit(call.guard, turn, queries, call.patience())) {
+        return Exit::Ends(refusal);
     }
+    proceed(call, turn, &mut input, &query).await.map_or_else(|exit| exit, Exit::Ends)
 }
 
 /// The stages that follow validation and the state's answer.
@@ -50,13 +46,13 @@ async fn proceed<'a>(
     call: &mut Call<'a>,
     turn: &TurnContext,
     input: &mut Result<Valid<'a>, Refused>,
-    answer: Admit,
-) -> Result<CallResult, Exit> {
+    query: &StateQuery,
+) -> Result<Box<CallResult>, Exit> {
     call.turn = turn.snapshot;
-    let state = answer.map_err(|reason| refused(call, reason))?;
+    let state = query.answer.as_ref().map_err(|reason| refused(call, *reason))?;
     let input = input.as_mut().map_err(|refusal| refusal.clone())?;
     let mut attempt = Attempt::new(call, input.tool, turn.interrupts);
-    let needs_yes = decide(call, input, &state)?;
+    let needs_yes = decide(call, input, state)?;
     if input.tool.is_sink && call.guard.parent().is_some() {
         Box::pin(ask_ancestors(call, input, false)).await?;
     }
@@ -64,7 +60,7 @@ async fn proceed<'a>(
         None => wait!(authorize(call, input, &mut attempt)).map(|()| None)?,
         Some(needs_yes) => Box::pin(get_yes(call, needs_yes, input, &mut attempt)).await?,
     };
-    wait!(record_start(call, turn, &state, input, &mut attempt, spared))?;
+    wait!(record_start(call, turn, state, input, &mut attempt, spared))?;
     Ok(wait!(run_body(call, input, &mut attempt)))
 }
 
@@ -87,7 +83,7 @@ async fn get_yes<'a>(
     match edited {
         _ if may_be_spared => return Ok(Some(request)),
         _ if !is_as_shown => return Err(Exit::Asks(request)),
-        None => attempt.info.approved_preview = request.preview.map(Into::into),
+        None => attempt.approve(request.preview.map(Into::into)),
         Some(edited) => {
             *input = edited;
             input.original = Some(request.arguments.json);
@@ -96,37 +92,32 @@ async fn get_yes<'a>(
     Ok(None)
 }
 
-/// Runs neighbours that only read, after one look at the state for all of them. What `finish` makes
-/// of each result is appended to `ends` as soon as it comes.
-pub(crate) async fn run_together<T>(
+/// Runs neighbours that only read, after one look at the state for all of them. Each outcome is
+/// appended to `outcomes` as soon as it comes.
+pub(crate) async fn run_together(
     mut calls: Vec<Call<'_>>,
     turn: &mut TurnContext,
-    finish: fn(Call, CallResult) -> T,
-    ends: &mut Vec<Option<T>>,
+    outcomes: &mut Vec<Option<Outcome>>,
 ) {
     let Some(guard) = calls.first().map(|call| call.guard) else { return };
     let inputs: Vec<_> = calls.iter_mut().map(validate).collect();
-    let facts = calls.iter().zip(&inputs).map(|(call, input)| CallFacts::of(call, input)).collect();
-    let judge_all = |calls: &Vec<_>, judge: &mut Judge| calls.iter().map(judge).collect();
-    let answers: Vec<_> = match admit(guard, turn, facts, judge_all).await {
-        Ok(answers) => answers,
-        Err(refusal) => {
-            return ends.extend(calls.into_iter().map(|call| Some(finish(call, *refusal.clone()))));
-        }
-    };
-    let (turn, mut waiting) = (&*turn, calls.into_iter().zip(inputs).zip(answers));
+    let queries = calls.iter().zip(&inputs).map(|(call, input)| StateQuery::new(call, input));
+    let mut queries: Vec<_> = queries.collect();
+    if let Err(refusal) = admit(guard, turn, &mut queries, Duration::ZERO).await {
+        return outcomes.extend(calls.iter_mut().map(|call| Some(call.finish(refusal.clone()))));
+    }
+    let (turn, mut waiting) = (&*turn, calls.into_iter().zip(inputs).zip(&queries));
     while waiting.len() > 0 {
         let mut batch = Vec::new();
-        for ((mut call, mut input), answer) in waiting.by_ref().take(MAX_CONCURRENT) {
+        for ((mut call, mut input), query) in waiting.by_ref().take(MAX_CONCURRENT) {
             batch.push(async move {
-                match proceed(&mut call, turn, &mut input, answer).await {
-                    Ok(result) => finish(call, result),
-                    Err(Exit::Ends(result)) => finish(call, *result),
+                match proceed(&mut call, turn, &mut input, query).await {
+                    Ok(result) | Err(Exit::Ends(result)) => call.finish(result),
                     Err(Exit::Asks(_)) => unreachable!("only a call that runs alone asks"),
                 }
             });
         }
-        join_into(batch, ends).await;
+        join_into(batch, outcomes).await;
     }
 }
 

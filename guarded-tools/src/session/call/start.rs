@@ -6,10 +6,10 @@ use super::identity::Call;
 use super::request::{Exit, NewRequest, Refused};
 use super::validate::Valid;
 use crate::Reason;
+use crate::audit::{Details, EventKind};
 use crate::declare::Run;
-use crate::session::audit::{Details, EventKind};
+use crate::output::CallResult;
 use crate::session::guard::describe_plan;
-use crate::session::output::CallResult;
 use crate::session::state::{Denied, ModelPlan, PermitClaim, Start, State, ToolState};
 use crate::sys::{clock, lock};
 
@@ -48,7 +48,7 @@ pub(super) fn record_start<'a>(
     })
 }
 
-#[inline]
+#[inline(always)]
 fn report_start(
     call: &mut Call,
     turn: &TurnContext,
@@ -109,19 +109,19 @@ pub(super) async fn ask_ancestors(
         let name = name.unwrap_or_else(|| format!("an undeclared {}.{tool}", agent.grant.name));
         let step = Some((name, input.models_arguments()?));
         let start = Start { step, is_step_optional: call.edit().is_some(), ..Start::default() };
-        let verdict = parent.guard.state.update_if(spends, move |state| {
+        let verdict = parent.guard.state.update_patiently(call.patience(), spends, move |state| {
             state.may_start(turn, index, true).map_err(CallResult::of)?;
             match if spends { state.start(&start) } else { state.forecast().start(&start) } {
                 Err(Denied::Refused(result)) => Err(result),
                 Ok(_) | Err(Denied::NeedsHuman) => Ok(()),
             }
         });
-        verdict.await.map_err(|unsaved| CallResult::unsaved(&unsaved.error))??;
+        verdict.await??;
     }
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn may_start(call: &Call, turn: &TurnContext, attempt: &mut Attempt) -> Result<(), Exit> {
     if call.guard.is_interrupted(turn.interrupts) {
         return Err(Reason::Interrupted.into());
@@ -139,18 +139,19 @@ async fn save(
     let (turn, index) = (call.snapshot().number, call.sent.index);
     let is_sink = call.tool.is_some_and(|tool| tool.is_sink);
     let plan = start.plan.as_ref().map(|(plan, _)| plan.clone());
-    let saved = call.guard.state.update_if(writes, move |state: &mut State| {
-        let refused = |reason| Denied::Refused(CallResult::of(reason));
-        state.may_start(turn, index, is_sink).map_err(refused)?;
-        state.start(&start)
-    });
-    let permit = match saved.await.map_err(|unsaved| CallResult::unsaved(&unsaved.error))? {
+    let saved =
+        call.guard.state.update_patiently(call.patience(), writes, move |state: &mut State| {
+            let refused = |reason| Denied::Refused(CallResult::of(reason));
+            state.may_start(turn, index, is_sink).map_err(refused)?;
+            state.start(&start)
+        });
+    let permit = match saved.await? {
         Ok(permit) => permit,
         Err(Denied::Refused(result)) => return Err(result.into()),
         Err(Denied::NeedsHuman) => return Err(Exit::Asks(spared.expect("only it needs a human"))),
     };
     if let Some(permit) = permit {
-        attempt.info.approved_preview = permit.allowance.preview;
+        attempt.approve(permit.allowance.preview);
         (call.details().permit_id, call.details().by) = (Some(permit.id), Some(permit.by));
         let _ = call.report(EventKind::Approved, |all, _| all);
     }

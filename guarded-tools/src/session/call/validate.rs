@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::identity::Call;
 use super::request::Refused;
+use crate::approval::ApprovalRequest;
+use crate::contain::{Fault, catch};
 use crate::declare::{Input, Prepared};
 use crate::digest::Digest;
-use crate::session::approval::ApprovalRequest;
-use crate::session::contain::{Fault, catch};
-use crate::session::output::CallResult;
+use crate::output::CallResult;
+use crate::rules::Arguments;
 use crate::session::planner::read_plan;
-use crate::session::rules::Arguments;
 use crate::session::state::ModelPlan;
 use crate::session::tools::Tool;
 use crate::{Reason, input};
@@ -132,15 +132,17 @@ fn read<'a>(call: &mut Call<'a>, tool: Tool, text: Cow<'a, str>) -> Result<Valid
         Some(typed) => Some(typed),
         None => Some(check(call, tool, &text)?),
     };
-    let input = Valid { tool, typed, text, shown: None, plan: None, original: None };
+    // Made in each branch, so that the usual one builds it in place.
+    let input = move || Valid { tool, typed, text, shown: None, plan: None, original: None };
     if tool.declares_plan || call.guard.observes_values() {
-        with_arguments(call, input)
+        read_in_full(call, input())
     } else {
-        Ok(input)
+        Ok(input())
     }
 }
 
-fn with_arguments<'a>(call: &Call, mut input: Valid<'a>) -> Result<Valid<'a>, Refused> {
+/// Makes the input's arguments, and the plan if it declares one.
+fn read_in_full<'a>(call: &Call, mut input: Valid<'a>) -> Result<Valid<'a>, Refused> {
     let arguments = input.arguments()?;
     if input.tool.declares_plan {
         let plan = read_plan(&arguments.json, &call.guard.step_tools()).map_err(|why| {

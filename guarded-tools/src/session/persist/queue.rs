@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::round::{self, Cache, Change, Job, Log, STORE_TIMEOUT, SaveStatus, Unsaved, faulted};
-use crate::session::contain::within;
+use crate::contain::within;
 use crate::store::DynStore;
 use crate::sys::{Signal, lock};
 
@@ -30,7 +30,8 @@ pub(super) struct Queue {
     round: Mutex<Round>,
     callers: Arc<Callers>,
     cache: Arc<Cache>,
-    /// Here, since all of this process's values of the session share their queue.
+    /// An interrupt must reach every `Session` value of this id in the process, and they all
+    /// share this queue.
     pub interrupts: Signal,
 }
 

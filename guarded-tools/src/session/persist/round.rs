@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use super::format::Record;
-use crate::session::contain::{Fault, within};
+use crate::contain::{Fault, within};
 use crate::store::{DynLog, DynStore};
 use crate::sys::{Timer, lock, random};
 use crate::{Error, ErrorKind, SessionRecord, StoreError};

@@ -1,15 +1,20 @@
 //! Where one `Session` value finds its state.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
 
 use super::format::Record;
 use super::queue::Queue;
-use super::round::{Unsaved, create, messages};
+use super::round::{SaveStatus, Unsaved, create, messages};
 use crate::session::state::State;
 use crate::store::{DynLog, DynStore, MAX_ID_BYTES};
-use crate::sys::{Signal, clock, lock, random};
+use crate::sys::{Signal, Timer, clock, lock, random};
 use crate::text::shorten;
 use crate::{Error, ErrorKind};
+
+/// The pauses between tries at a store that is down.
+const MIN_PAUSE: Duration = Duration::from_millis(20);
+const MAX_PAUSE: Duration = Duration::from_secs(1);
 
 type Change = dyn Fn(&mut State) + Send + Sync;
 
@@ -85,6 +90,33 @@ impl Storage {
         match self {
             Self::Memory { state, .. } => Ok(change(&mut lock(state))),
             Self::Stored(stored) => stored.update(writes, change).await,
+        }
+    }
+
+    /// Like [`update_if`](Self::update_if), but tries again for `patience` while the store is down.
+    /// A write that may have been saved is never repeated.
+    pub async fn update_patiently<T: Send + 'static>(
+        &self,
+        patience: Duration,
+        writes: bool,
+        change: impl Fn(&mut State) -> T + Send + Sync + 'static,
+    ) -> Result<T, Unsaved> {
+        if patience.is_zero() {
+            return self.update_if(writes, change).await;
+        }
+        let (change, gives_up_at, mut pause) =
+            (Arc::new(change), clock::after(patience), MIN_PAUSE);
+        loop {
+            let change = Arc::clone(&change);
+            match self.update_if(writes, move |state| change(state)).await {
+                Err(Unsaved { error, status })
+                    if error.kind() == ErrorKind::StoreUnavailable
+                        && (!writes || status == SaveStatus::NotSent)
+                        && clock::after(pause) < gives_up_at => {}
+                result => return result,
+            }
+            Timer::new(pause).await;
+            pause = MAX_PAUSE.min(2 * pause);
         }
     }
 

@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::size::{MAX_SETTLED_BYTES, shrink, stored_bytes};
-use super::turn::{Lease, Stage, TurnRecord, TurnSnapshot};
+use super::turn::{Lease, SlotState, TurnRecord, TurnSnapshot};
 use crate::Reason;
-use crate::session::approval::ApprovalRequest;
-use crate::session::output::{CallResult, Turn};
+use crate::approval::ApprovalRequest;
+use crate::output::{CallResult, Turn};
 
 pub(crate) const MAX_WAITING: usize = 16;
 /// What the host hears when `MAX_WAITING` requests wait already.
@@ -100,14 +100,14 @@ impl Ledger {
 
     /// Gives the turn that waits on this request to the caller, who will write again by
     /// `busy_until_ms`. The held calls go with it, which keeps the record small meanwhile.
-    pub fn claim(&mut self, id: &str, stage: Stage, busy_until_ms: u64) -> Option<TurnRecord> {
+    pub fn claim(&mut self, id: &str, state: SlotState, busy_until_ms: u64) -> Option<TurnRecord> {
         let turn = self.leased(self.waiting_on(id)?.lease())?;
         let index = turn.request()?.0.binding.index;
         (turn.claims, turn.lapses_at_ms) = (turn.claims.wrapping_add(1), busy_until_ms);
         let claimed = turn.clone();
-        turn.slots[index].stage = stage;
+        turn.slots[index].state = state;
         for slot in &mut turn.slots[index + 1..] {
-            slot.stage = Stage::Held { arguments: None, decided: None };
+            slot.state = SlotState::Held { arguments: None, decided: None };
         }
         Some(claimed)
     }
@@ -129,7 +129,7 @@ impl Ledger {
         if let Some(turn) = self.leased(checkpoint.lease) {
             turn.lapses_at_ms = turn.lapses_at_ms.max(checkpoint.busy_until_ms);
             let running = turn.slots.get_mut(checkpoint.running.clone()).unwrap_or_default();
-            running.iter_mut().for_each(|slot| slot.stage = Stage::Running);
+            running.iter_mut().for_each(|slot| slot.state = SlotState::Running);
         }
         self.end(checkpoint.lease.turn, &checkpoint.results);
     }
@@ -156,8 +156,8 @@ impl Ledger {
     pub fn withdraw(&mut self, lease: Lease, index: usize, result: &CallResult) -> Option<Turn> {
         let turn = self.turns_mut().find(|turn| turn.snapshot == lease.turn)?;
         let is_ours = turn.lease() == lease
-            && match &turn.slots.get(index)?.stage {
-                Stage::Ended(ended) => ended.reason == Some(Reason::StoreUnavailable),
+            && match &turn.slots.get(index)?.state {
+                SlotState::Ended(ended) => ended.reason == Some(Reason::StoreUnavailable),
                 _ => true,
             };
         turn.is_owed &= !is_ours && !turn.has_ended();
@@ -173,8 +173,8 @@ impl Ledger {
     pub fn abandon(&mut self, lease: Lease) {
         let Some(turn) = self.leased(lease) else { return };
         turn.lapses_at_ms = ABANDONED;
-        for slot in turn.slots.iter_mut().filter(|slot| matches!(slot.stage, Stage::Running)) {
-            slot.stage = Stage::Held { arguments: None, decided: None };
+        for slot in turn.slots.iter_mut().filter(|slot| matches!(slot.state, SlotState::Running)) {
+            slot.state = SlotState::Held { arguments: None, decided: None };
         }
     }
 

@@ -14,6 +14,6 @@ pub(crate) use permits::{PermitClaim, Permits};
 pub(crate) use plans::{ModelPlan, Planning, Plans};
 pub(crate) use session::{Denied, Start, State, ToolState};
 pub(crate) use size::{MAX_RESULT_BYTES, result_bytes};
-pub(crate) use thread::{Driver, Halt, Phase, Settled, Speaker, Thread};
-pub(crate) use turn::{Decided, Lease, Slot, Stage, TurnRecord, TurnSnapshot};
+pub(crate) use thread::{Closure, Driver, Halt, Phase, Settled, Speaker, Thread};
+pub(crate) use turn::{Decided, Lease, Slot, SlotState, TurnRecord, TurnSnapshot};
 pub(crate) use user_text::UserText;

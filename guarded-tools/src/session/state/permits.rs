@@ -1,8 +1,8 @@
 //! The permits that stand in a session.
 
+use crate::approval::PermitInfo;
 use crate::digest::Digest;
-use crate::session::approval::PermitInfo;
-use crate::session::rules::{Allowance, Arguments};
+use crate::rules::{Allowance, Arguments};
 
 const MAX_PERMITS: usize = 256;
 

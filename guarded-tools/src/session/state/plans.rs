@@ -2,8 +2,8 @@
 
 use crate::Reason;
 use crate::input;
-use crate::session::output::CallResult;
-use crate::session::rules::{Allowance, Arguments, Misfit};
+use crate::output::CallResult;
+use crate::rules::{Allowance, Arguments, Misfit};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plans {

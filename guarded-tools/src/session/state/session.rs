@@ -9,10 +9,10 @@ use super::thread::Thread;
 use super::turn::TurnSnapshot;
 use super::user_text::UserText;
 use crate::Reason;
+use crate::approval::PermitInfo;
 use crate::digest::Digest;
-use crate::session::approval::PermitInfo;
-use crate::session::output::CallResult;
-use crate::session::rules::Arguments;
+use crate::output::CallResult;
+use crate::rules::Arguments;
 use crate::session::tools::Tool;
 
 /// Sources past this many go unnamed. The session is exposed from the first.
@@ -50,7 +50,7 @@ pub(crate) struct State {
 }
 
 /// What the state holds that bears on a call of one tool.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ToolState {
     /// Whether the tool is a source that the session has yet to record.
     pub is_new_source: bool,

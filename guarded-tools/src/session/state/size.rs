@@ -1,7 +1,7 @@
 //! Keeps the ledger's turns within their budget, counted as they are stored.
 
-use super::turn::{Slot, Stage, TurnRecord};
-use crate::session::output::{CallResult, cut};
+use super::turn::{Slot, SlotState, TurnRecord};
+use crate::output::{CallResult, cut};
 
 pub(super) const MAX_SETTLED_BYTES: usize = 4 << 20;
 /// For the results of one turn. Every call of the session loads and saves them.
@@ -23,8 +23,8 @@ pub(super) fn stored_bytes(turn: &TurnRecord) -> usize {
 /// Cuts the longest results until the turn's fit their budget.
 pub(super) fn shrink(turn: &mut TurnRecord) {
     let mut room = MAX_RESULT_BYTES;
-    let ended = turn.slots.iter_mut().filter_map(|slot| match &mut slot.stage {
-        Stage::Ended(result) => Some((result_bytes(result), result)),
+    let ended = turn.slots.iter_mut().filter_map(|slot| match &mut slot.state {
+        SlotState::Ended(result) => Some((result_bytes(result), result)),
         _ => None,
     });
     let mut results: Vec<_> = ended.collect();
@@ -67,8 +67,8 @@ fn cut_stored(text: String, bytes: usize) -> String {
 }
 
 fn result(slot: &Slot) -> Option<&CallResult> {
-    match &slot.stage {
-        Stage::Ended(result) => Some(result),
+    match &slot.state {
+        SlotState::Ended(result) => Some(result),
         _ => None,
     }
 }

@@ -1,8 +1,8 @@
 //! What a session remembers if it is a conversation's. The rules for it are in `conversation/`.
 
 use super::turn::TurnSnapshot;
+use crate::approval::{Answer, ApprovalRequest};
 use crate::digest::Digest;
-use crate::session::approval::Answer;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Thread {
@@ -70,6 +70,22 @@ pub(crate) struct Settled {
     /// The position of its call.
     pub index: usize,
     pub request: String,
-    /// `None` if it was put anew, since it had expired or its approver had gone.
-    pub answer: Option<Answer>,
+    pub closure: Closure,
+    /// When it stopped waiting, if that is known.
+    pub at_ms: Option<u64>,
+}
+
+/// Why a request no longer waits.
+#[derive(Clone, Debug)]
+pub(crate) enum Closure {
+    Answered(Answer),
+    Expired,
+    /// By a message or a stop, or because its approver had gone.
+    Withdrawn,
+}
+
+impl Settled {
+    pub fn new(request: &ApprovalRequest, closure: Closure, at_ms: Option<u64>) -> Self {
+        Self { index: request.0.binding.index, request: request.id().to_owned(), closure, at_ms }
+    }
 }

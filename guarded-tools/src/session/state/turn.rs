@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::Reason;
+use crate::approval::{Answer, ApprovalRequest};
 use crate::declare::{CallInfo, Cancellation};
-use crate::session::approval::{Answer, ApprovalRequest};
-use crate::session::output::{CallResult, Outcome, Turn};
+use crate::output::{CallResult, Outcome, Turn};
 
 /// The session as a turn found it. The model wrote the turn then, so it is judged by this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,12 +44,12 @@ pub(crate) struct Slot {
     pub call_id: String,
     pub tool: String,
     pub caller: Option<Box<str>>,
-    pub stage: Stage,
+    pub state: SlotState,
 }
 
 /// Only the holder of the turn's [`Lease`] starts its calls, so each runs at most once.
 #[derive(Clone, Debug)]
-pub(crate) enum Stage {
+pub(crate) enum SlotState {
     Held {
         /// `None` if they are past a limit, and while a driver has them in memory.
         arguments: Option<String>,
@@ -108,8 +108,8 @@ impl TurnRecord {
     /// The request that the turn waits on.
     pub fn request(&self) -> Option<&ApprovalRequest> {
         let (index, _) = self.requests.last()?;
-        match &self.slots.get(*index)?.stage {
-            Stage::Asked(request) => Some(request),
+        match &self.slots.get(*index)?.state {
+            SlotState::Asked(request) => Some(request),
             _ => None,
         }
     }
@@ -129,11 +129,11 @@ impl TurnRecord {
             None => CallResult::saying(Reason::OutcomeUnknown, Some(MAY_STILL_RUN)),
         };
         let outcomes = self.slots.iter().enumerate().map(|(index, slot)| {
-            let (result, approval) = match &slot.stage {
-                Stage::Held { .. } => (held.clone(), None),
-                Stage::Asked(request) => (held.clone(), Some(request.clone())),
-                Stage::Running => (self.snapshot.unknown(index), None),
-                Stage::Ended(result) => (result.clone(), None),
+            let (result, approval) = match &slot.state {
+                SlotState::Held { .. } => (held.clone(), None),
+                SlotState::Asked(request) => (held.clone(), Some(request.clone())),
+                SlotState::Running => (self.snapshot.unknown(index), None),
+                SlotState::Ended(result) => (result.clone(), None),
             };
             let outcome = Outcome::new(&slot.call_id, &slot.tool, slot.caller.as_deref(), result);
             Outcome { approval, ..outcome }
@@ -145,10 +145,10 @@ impl TurnRecord {
     pub fn end_all(&mut self, not_started: &CallResult) -> Vec<usize> {
         let mut calls = Vec::new();
         for (index, slot) in self.slots.iter_mut().enumerate() {
-            slot.stage = Stage::Ended(match slot.stage {
-                Stage::Held { .. } | Stage::Asked(_) => not_started.clone(),
-                Stage::Running => self.snapshot.unknown(index),
-                Stage::Ended(_) => continue,
+            slot.state = SlotState::Ended(match slot.state {
+                SlotState::Held { .. } | SlotState::Asked(_) => not_started.clone(),
+                SlotState::Running => self.snapshot.unknown(index),
+                SlotState::Ended(_) => continue,
             });
             calls.push(index);
         }
@@ -156,15 +156,17 @@ impl TurnRecord {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.slots.iter().rev().all(|slot| matches!(slot.stage, Stage::Ended(_)))
+        self.slots.iter().rev().all(|slot| matches!(slot.state, SlotState::Ended(_)))
     }
 }
 
 impl Slot {
     /// A known end is never replaced by `outcome_unknown`, whichever is saved last.
     pub fn end(&mut self, result: &CallResult) {
-        if !result.is_unknown() || !matches!(&self.stage, Stage::Ended(old) if !old.is_unknown()) {
-            self.stage = Stage::Ended(result.clone());
+        if !result.is_unknown()
+            || !matches!(&self.state, SlotState::Ended(old) if !old.is_unknown())
+        {
+            self.state = SlotState::Ended(result.clone());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::session::approval::Destination;
+use crate::approval::Destination;
 
 const MAX_BYTES: usize = 64 << 10;
 /// A destination of several words costs a search of the whole text, so only so many get one.

@@ -1,8 +1,8 @@
 //! Waits for the session's approver, and keeps the request's lease alive meanwhile.
 
 use crate::Reason;
-use crate::session::approval::{ApprovalRequest, Decision};
-use crate::session::contain::{Fault, within};
+use crate::approval::{ApprovalRequest, Decision};
+use crate::contain::{Fault, within};
 use crate::session::guard::Guard;
 use crate::session::persist::SHORT_LEASE;
 use crate::session::state::Lease;
@@ -19,8 +19,9 @@ pub(super) async fn consult(
     let Some(approver) = &guard.settings.approver else { return Ok(Decision::defer()) };
     // A sub-agent's wait for a human does not count against the calls that delegate.
     let _pauses: Vec<_> = guard.ancestors().map(|call| call.pauses.begin()).collect();
+    let request = with_evidence(guard, request);
     let answered = async {
-        match within(guard.settings.approval_ttl, async { approver(request.clone()).await }).await {
+        match within(guard.settings.approval_ttl, async { approver(request).await }).await {
             Ok(decision) => Ok(decision),
             Err(fault @ Fault::Panicked(_)) => Ok(unavailable(format!("the approver {fault}"))),
             Err(Fault::TimedOut(_)) => Err(Reason::ApprovalExpired),
@@ -31,6 +32,16 @@ pub(super) async fn consult(
         Err(Reason::Interrupted)
     };
     race(interrupted, race(answered, async { Err(keep_alive(guard, lease).await) })).await
+}
+
+/// A sub-agent's history goes on from its parent's. Only the topmost one has the user's words.
+fn with_evidence(guard: &Guard, request: &ApprovalRequest) -> ApprovalRequest {
+    let histories: Vec<_> = guard.lineage().map(|guard| guard.settings.history.as_ref()).collect();
+    if histories.last().is_some_and(Option::is_none) {
+        return request.clone();
+    }
+    let texts = histories.into_iter().rev().flatten().flat_map(|read| read());
+    request.with_evidence(&texts.collect::<Vec<_>>())
 }
 
 /// Ends when the request no longer waits.

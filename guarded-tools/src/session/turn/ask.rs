@@ -5,14 +5,14 @@ use super::claim::{Claim, claim};
 use super::look_ahead::look_ahead;
 use super::progress::Progress;
 use crate::Reason;
-use crate::session::approval::{ApprovalRequest, Decision, Verdict};
-use crate::session::audit::{Details, EventKind};
+use crate::approval::{ApprovalRequest, Decision, Verdict};
+use crate::audit::{Details, EventKind};
+use crate::output::{CallResult, Turn};
 use crate::session::call::{Call, NewRequest};
 use crate::session::guard::{Guard, Origin};
-use crate::session::output::{CallResult, Turn};
 use crate::session::persist::{SHORT_LEASE, SaveStatus, Unsaved};
 use crate::session::state::{
-    Decided, Lease, MAX_RESULT_BYTES, MAX_WAITING, NO_PLACE, Stage, State, result_bytes,
+    Decided, Lease, MAX_RESULT_BYTES, MAX_WAITING, NO_PLACE, SlotState, State, result_bytes,
 };
 use crate::sys::{clock, lock};
 
@@ -119,7 +119,7 @@ async fn record_request(
             following.iter().map(|new| new.complete(known, snapshot, expires_at, Vec::new()));
         let request = new.complete(known, snapshot, expires_at, later.collect());
         let mut record = record.clone();
-        record.slots[index].stage = Stage::Asked(request.clone());
+        record.slots[index].state = SlotState::Asked(request.clone());
         state.ledger.ask(record);
         Ok(request)
     });

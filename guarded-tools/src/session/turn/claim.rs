@@ -5,15 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::progress::busy_until;
-use crate::session::approval::{Answer, ApprovalRequest, Decision, Given, PermitInfo, Verdict};
-use crate::session::audit::EventKind;
+use crate::approval::{Answer, ApprovalRequest, Decision, Given, PermitInfo, Verdict};
+use crate::audit::EventKind;
+use crate::output::{CallResult, Turn};
 use crate::session::call::stages::try_edit;
 use crate::session::call::{Call, Sent};
 use crate::session::grants::{check_permit, invalid_permit, report_permit};
 use crate::session::guard::Guard;
-use crate::session::output::{CallResult, Turn};
 use crate::session::persist::Unsaved;
-use crate::session::state::{Decided, Lease, Settled, Stage, State, TurnRecord, TurnSnapshot};
+use crate::session::state::{
+    Closure, Decided, Lease, Settled, SlotState, State, TurnRecord, TurnSnapshot,
+};
 use crate::sys::clock;
 use crate::{Error, ErrorKind};
 
@@ -58,16 +60,12 @@ pub(super) async fn claim(
         record_noes(state, lease, &decisions, remembers_declines);
         if let Some(thread) = &mut state.thread {
             thread.settled.extend(decisions.iter().map(|Decided { request, answer, .. }| {
-                Settled {
-                    index: request.0.binding.index,
-                    request: request.id().to_owned(),
-                    answer: Some(answer.clone()),
-                }
+                Settled::new(request, Closure::Answered(answer.clone()), Some(clock::now()))
             }));
         }
-        let stage =
-            CallResult::of_answer(&decisions[0].answer).map_or(Stage::Running, Stage::Ended);
-        let turn = state.ledger.claim(request.id(), stage, busy_until(timeout));
+        let next = CallResult::of_answer(&decisions[0].answer)
+            .map_or(SlotState::Running, SlotState::Ended);
+        let turn = state.ledger.claim(request.id(), next, busy_until(timeout));
         Ok(Claim::First(Box::new(turn.expect("the request waits")), decisions.clone()))
     });
     let claim = claimed.await?.map_err(invalid_permit);

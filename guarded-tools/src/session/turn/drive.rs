@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::ask::{Asked, ask};
 use super::claim::{Claim, claim};
 use super::progress::Progress;
-use crate::session::approval::{Decision, Verdict};
+use crate::approval::{Decision, Verdict};
+use crate::output::{CallResult, Outcome, ToolCall, Turn};
 use crate::session::call::stages::{self, MAX_CONCURRENT};
-use crate::session::call::{Call, NewRequest, OwnedCall, Sent, TurnContext};
+use crate::session::call::{Call, Exit, NewRequest, OwnedCall, Sent, TurnContext};
 use crate::session::guard::Guard;
-use crate::session::output::{CallResult, Outcome, ToolCall, Turn};
-use crate::session::state::{Slot, Stage, TurnRecord};
+use crate::session::state::{Slot, SlotState, TurnRecord};
 use crate::{Error, ErrorKind};
 
 /// A turn of one call, which needs no more than its stages unless it asks.
@@ -20,11 +20,11 @@ pub(crate) async fn call(guard: &Arc<Guard>, tool: &str, arguments: &str) -> Out
     let sent = Sent { tool, arguments: Some(arguments), ..Sent::default() };
     let mut call = Call::new(guard, sent, None);
     let request = match stages::run(&mut call, &mut context).await {
-        Ok(result) => return call.finish(result),
-        Err(request) => request,
+        Exit::Ends(result) => return call.finish(result),
+        Exit::Asks(request) => request,
     };
     let asking = async {
-        let calls = [sent.without_arguments()];
+        let calls = [call.sent.without_arguments()];
         let mut turn = Progress::new(guard, &calls, context);
         match run_alone(&mut turn, call, Some(request)).await {
             Some(left) => left,
@@ -41,11 +41,9 @@ pub(crate) fn call_all(
     mut source: Option<&'static str>,
     calls: impl IntoIterator<Item = impl Into<ToolCall>>,
 ) -> impl Future<Output = Result<Turn, (Error, Turn)>> + Send {
-    let limit = guard.settings.max_input_bytes;
     let calls = calls.into_iter().map(Into::into).map(|call: ToolCall| {
         source = source.or(call.source);
-        let arguments = Some(call.arguments).filter(|arguments| arguments.len() <= limit);
-        OwnedCall { id: call.id, tool: call.name, caller: call.caller, arguments }
+        OwnedCall::new(call, guard)
     });
     let calls: Vec<_> = calls.collect();
     let context = TurnContext::new(guard, calls.len());
@@ -89,9 +87,9 @@ pub(crate) async fn resolve(
 
 /// The turn's calls, with the arguments of those that are held.
 pub(super) fn held_calls(turn: &TurnRecord) -> Vec<OwnedCall> {
-    let calls = turn.slots.iter().map(|Slot { call_id, tool, caller, stage }| {
+    let calls = turn.slots.iter().map(|Slot { call_id, tool, caller, state }| {
         let arguments =
-            if let Stage::Held { arguments, .. } = stage { arguments.clone() } else { None };
+            if let SlotState::Held { arguments, .. } = state { arguments.clone() } else { None };
         OwnedCall { id: call_id.clone(), tool: tool.clone(), caller: caller.clone(), arguments }
     });
     calls.collect()
@@ -123,18 +121,18 @@ async fn run_alone(
         if let Some(request) = request {
             match Box::pin(ask(turn, &mut call, request)).await {
                 Asked::Decided(decided) => call.decide(decided),
-                Asked::Ended(result) => break result,
+                Asked::Ended(result) => break result.into(),
                 Asked::Left(left) => return Some(left),
             }
         }
         if let Some(result) = turn.refusal(&call) {
-            break result;
+            break result.into();
         }
         let timeout = call.guard.timeout(call.tool);
         turn.begin(std::slice::from_mut(&mut call), timeout);
         match stages::run(&mut call, &mut turn.context).await {
-            Ok(result) => break result,
-            Err(question) => request = Some(question),
+            Exit::Ends(result) => break result,
+            Exit::Asks(question) => request = Some(question),
         }
     };
     turn.end(call, result);
@@ -155,8 +153,7 @@ async fn run_reads(turn: &mut Progress<'_>) {
     let work = batches.fold(Duration::ZERO, Duration::saturating_add);
     turn.begin(&mut calls, work);
 
-    let finish = |mut call: Call, result| call.finish(result);
-    stages::run_together(calls, &mut turn.context, finish, &mut turn.outcomes).await;
+    stages::run_together(calls, &mut turn.context, &mut turn.outcomes).await;
     for (index, may_be_sink) in (first..).zip(may_be_sinks) {
         let failed = turn.outcomes[index].as_ref().filter(|outcome| outcome.reason().is_some());
         if let Some(result) = failed.map(|outcome| outcome.result.clone()) {

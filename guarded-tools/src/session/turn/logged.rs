@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::drive::{drive, held_calls};
 use super::progress::Progress;
+use crate::output::{ToolCall, Turn};
 use crate::session::call::{OwnedCall, TurnContext};
 use crate::session::guard::Guard;
-use crate::session::output::{ToolCall, Turn};
-use crate::session::state::{Lease, Slot, Stage, State, TurnRecord, TurnSnapshot};
+use crate::session::state::{Lease, Slot, SlotState, State, TurnRecord, TurnSnapshot};
 
 /// Counts the turn's steps, and puts it in the ledger with none of its calls started.
 pub(crate) fn enter(
@@ -22,7 +22,7 @@ pub(crate) fn enter(
         call_id: call.id.clone(),
         tool: call.name.clone(),
         caller: call.caller.clone(),
-        stage: Stage::Held { arguments: None, decided: None },
+        state: SlotState::Held { arguments: None, decided: None },
     });
     state.ledger.ask(TurnRecord {
         snapshot,
@@ -39,14 +39,7 @@ pub(crate) fn enter(
 
 /// Runs the calls of a turn that has just been [entered](enter).
 pub(crate) async fn run(guard: &Arc<Guard>, snapshot: TurnSnapshot, calls: &[ToolCall]) -> Turn {
-    let limit = guard.settings.max_input_bytes;
-    let calls = calls.iter().map(|call| OwnedCall {
-        id: call.id.clone(),
-        tool: call.name.clone(),
-        caller: call.caller.clone(),
-        arguments: (call.arguments.len() <= limit).then(|| call.arguments.clone()),
-    });
-    let calls: Vec<_> = calls.collect();
+    let calls: Vec<_> = calls.iter().map(|call| OwnedCall::new(call.clone(), guard)).collect();
     let mut turn = Progress::new(guard, &calls, TurnContext::new(guard, calls.len()));
     turn.context.snapshot = Some(snapshot);
     turn.hold(Some(Lease { turn: snapshot, claims: 0 }));

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::Reason;
-use crate::session::approval::{ApprovalRequest, Verdict};
+use crate::approval::{ApprovalRequest, Verdict};
+use crate::output::{CallResult, Outcome, Turn};
 use crate::session::call::{Call, OwnedCall, TurnContext};
 use crate::session::guard::Guard;
-use crate::session::output::{CallResult, Outcome, Turn};
 use crate::session::persist::{Presence, STORE_TIMEOUT};
 use crate::session::state::{
-    Checkpoint, Decided, Lease, Slot, Stage, State, TurnRecord, TurnSnapshot,
+    Checkpoint, Decided, Lease, Slot, SlotState, State, TurnRecord, TurnSnapshot,
 };
 use crate::sys::clock;
 
@@ -31,7 +31,7 @@ pub(super) struct Progress<'a> {
     pub halt: Option<CallResult>,
     /// The calls before this position have ended or are under way.
     pub begun: usize,
-    /// These four are those of a [`TurnRecord`].
+    /// This field and the next three are saved in the [`TurnRecord`], which explains them.
     pub is_owed: bool,
     stops_at: Option<usize>,
     spared_from: Option<u64>,
@@ -121,7 +121,7 @@ impl<'a> Progress<'a> {
     }
 
     /// Ends the next call.
-    pub fn end(&mut self, mut call: Call<'_>, result: CallResult) {
+    pub fn end(&mut self, mut call: Call<'_>, result: Box<CallResult>) {
         self.note(call.tool.is_none_or(|tool| tool.has_effect), call.decided.as_deref(), &result);
         if call.link_is(|link| &link.is_stopped) {
             self.stops_at = Some(self.next() + 1);
@@ -170,8 +170,8 @@ impl<'a> Progress<'a> {
         if self.outcomes.is_empty() {
             self.outcomes.extend(claimed.view().outcomes.into_iter().take(index).map(Some));
         }
-        let earlier = claimed.slots.into_iter().filter_map(|slot| match slot.stage {
-            Stage::Held { decided, .. } => decided.map(|decided| *decided),
+        let earlier = claimed.slots.into_iter().filter_map(|slot| match slot.state {
+            SlotState::Held { decided, .. } => decided.map(|decided| *decided),
             _ => None,
         });
         let by_position = |decided: Decided| (decided.request.0.binding.index, decided);
@@ -183,9 +183,9 @@ impl<'a> Progress<'a> {
     /// The whole turn for the ledger, with its next call about to ask.
     pub fn record(&self, lease: Lease) -> TurnRecord {
         let slots = self.calls.iter().enumerate().map(|(index, call)| {
-            let stage = match self.outcomes.get(index) {
-                Some(Some(outcome)) => Stage::Ended(outcome.result.clone()),
-                _ => Stage::Held {
+            let state = match self.outcomes.get(index) {
+                Some(Some(outcome)) => SlotState::Ended(*outcome.result.clone()),
+                _ => SlotState::Held {
                     arguments: call.arguments.clone().filter(|_| index < lease.turn.steps),
                     decided: self.decided.get(&index).cloned().map(Box::new),
                 },
@@ -194,7 +194,7 @@ impl<'a> Progress<'a> {
                 call_id: call.id.clone(),
                 tool: call.tool.clone(),
                 caller: call.caller.clone(),
-                stage,
+                state,
             }
         });
         TurnRecord {
@@ -267,7 +267,7 @@ impl<'a> Progress<'a> {
 
     fn results(&self) -> Vec<(usize, CallResult)> {
         let outcomes = self.outcomes.iter().enumerate();
-        outcomes.filter_map(|(at, outcome)| Some((at, outcome.as_ref()?.result.clone()))).collect()
+        outcomes.filter_map(|(at, outcome)| Some((at, *outcome.as_ref()?.result.clone()))).collect()
     }
 }
 

@@ -135,6 +135,8 @@ fn markdown(model: &Document, text: &str) -> Result<(), Fault> {
     }
     let note = if has_same_text {
         "A declaration has changed that the report does not show. A `.json` file would name it.\n"
+    } else if committed.describes(model) {
+        "An earlier release wrote the file, under other rules. No declaration has changed.\n"
     } else if committed.revision < REVISION {
         "An earlier release wrote the file, under other rules.\n"
     } else {

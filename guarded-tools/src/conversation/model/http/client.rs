@@ -10,7 +10,7 @@ use super::exchange::Exchange;
 use super::settings::{Environment, Settings, invalid};
 use crate::{Error, Model, Provider, Reply, ToolInfo, sys};
 
-/// A [`Model`] behind its provider's HTTP API, on tokio. It streams, except from Bedrock.
+/// A [`Model`] that calls its provider's HTTP API, on tokio. It streams, except from Bedrock.
 ///
 /// ```
 /// use guarded_tools::{HttpModel, Provider};
@@ -23,15 +23,18 @@ use crate::{Error, Model, Provider, Reply, ToolInfo, sys};
 ///     .extra(json!({"temperature": 0}));
 /// ```
 ///
-/// The key and the base URL come from the variables that the provider's SDK reads, at the first
-/// request. Clones share their connections.
+/// At the first request, it reads the same variables as the provider's SDK. If you set
+/// [`base_url`](Self::base_url), it reads none of them.
 ///
-/// | Provider | Key | Base URL |
-/// |---|---|---|
-/// | OpenAI | `OPENAI_API_KEY` | `OPENAI_BASE_URL` |
-/// | Anthropic | `ANTHROPIC_API_KEY`, `ANTHROPIC_AUTH_TOKEN` | `ANTHROPIC_BASE_URL` |
-/// | Gemini | `GOOGLE_API_KEY`, `GEMINI_API_KEY` | `GOOGLE_GEMINI_BASE_URL` |
-/// | Bedrock | `AWS_BEARER_TOKEN_BEDROCK` | `AWS_ENDPOINT_URL_BEDROCK_RUNTIME`, or by `AWS_REGION` |
+/// | Provider | Key | Base URL | Also read |
+/// |---|---|---|---|
+/// | OpenAI | `OPENAI_API_KEY` | `OPENAI_BASE_URL` | `OPENAI_ORG_ID`, `OPENAI_PROJECT_ID` |
+/// | Anthropic | `ANTHROPIC_API_KEY`, else `ANTHROPIC_AUTH_TOKEN` | `ANTHROPIC_BASE_URL` | `ANTHROPIC_CUSTOM_HEADERS` |
+/// | Gemini | `GOOGLE_API_KEY`, else `GEMINI_API_KEY` | `GOOGLE_GEMINI_BASE_URL` | `GOOGLE_GENAI_API_VERSION` |
+/// | Bedrock | `AWS_BEARER_TOKEN_BEDROCK` | `AWS_ENDPOINT_URL_BEDROCK_RUNTIME` | `AWS_REGION`, else `AWS_DEFAULT_REGION` |
+///
+/// It follows no redirect. `Debug` shows no key, and a key that a server repeats is removed from
+/// the error. Clones share their connections.
 #[derive(Clone)]
 #[must_use]
 pub struct HttpModel {
@@ -45,9 +48,11 @@ impl HttpModel {
         Self { settings: Settings::new(provider, name.into()), exchange: Arc::default() }
     }
 
-    /// Another server. As in the SDKs, OpenAI's URL has the `/v1`, and the others have no version.
+    /// Sends requests to another server. As in the SDKs, OpenAI's URL includes `/v1`, and the
+    /// others include no version.
     ///
-    /// Nothing from the environment is sent there. If it needs a key, pass that to [`key`](Self::key).
+    /// No key or header from the environment is sent there. If the server needs a key, pass it to
+    /// [`key`](Self::key).
     pub fn base_url(self, url: impl Into<String>) -> Self {
         self.with(|settings| settings.base_url = Some(url.into()))
     }
@@ -83,23 +88,30 @@ impl HttpModel {
         self.with(|settings| settings.is_strict = false)
     }
 
-    /// Asks for each response whole.
+    /// Turns streaming off.
     pub fn unstreamed(self) -> Self {
         self.with(|settings| settings.streams = false)
     }
 
-    /// How often a request is sent again after a failure that may pass. The default is 2, and 4 for
-    /// Gemini.
+    /// How often a failed request is sent again. The default is 2, and 4 for Gemini.
+    ///
+    /// A request is retried after a failed connection, a time-out before the response, or the
+    /// status 408, 409, 429 or 500 and up. The waits double from 0.5 to 8 seconds, and each is
+    /// shortened at random by up to half. The headers `retry-after-ms`, `retry-after` and
+    /// `x-should-retry` override that, and a wait of over two minutes ends the retries. A response
+    /// that has begun is never retried: call [`resume`](crate::Conversation::resume).
     pub fn retries(self, retries: usize) -> Self {
         self.with(|settings| settings.retries = retries)
     }
 
-    /// How long the server may be silent. The default is 5 minutes, and 10 without a stream.
+    /// How long the server may send nothing. The default is 5 minutes, and 10 without a stream.
+    /// Connecting may take 5 seconds.
     pub fn timeout(self, silence: Duration) -> Self {
         self.with(|settings| settings.timeout = Some(silence))
     }
 
-    /// Finds now what would fail the first request before it is sent. It sends nothing.
+    /// Checks the key and the settings without sending anything, so that a mistake shows at
+    /// start-up.
     ///
     /// # Errors
     ///

@@ -15,11 +15,13 @@ use crate::{Error, ErrorKind, Model, Provider, Reply, Usage};
 
 type Player = Arc<dyn Fn(&ScriptedRequest) -> ScriptedTurn + Send + Sync>;
 
-/// A [`Model`] for tests and examples, which plays given turns in any provider's format.
+/// A [`Model`] for tests and examples. It plays the turns that you give it, in any provider's
+/// format.
 ///
-/// A request that breaks the provider's rules for a history fails as
-/// [`ProviderError`](ErrorKind::ProviderError) and takes no turn. One past the script's end fails as
-/// [`ModelUnavailable`](ErrorKind::ModelUnavailable). Clones share the script and the requests.
+/// If a request's history breaks the provider's rules, the request fails with
+/// [`ProviderError`](ErrorKind::ProviderError) and uses up no turn. A request after the last turn
+/// fails with [`ModelUnavailable`](ErrorKind::ModelUnavailable). Clones share the script and the
+/// recorded requests.
 ///
 /// ```
 /// use guarded_tools::{ErrorKind, Provider, ScriptedModel, ScriptedTurn};
@@ -61,7 +63,8 @@ impl ScriptedModel {
         Self { name: name.into(), ..self }
     }
 
-    /// Gives each turn signed reasoning, which must come back as the provider demands.
+    /// Gives each turn signed reasoning, and checks that later requests return it as the provider
+    /// requires.
     pub fn reasoning(self) -> Self {
         Self { signs: true, ..self }
     }

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::reading::{Part, Reading};
 use crate::Provider;
 
-/// A request that a [`ScriptedModel`](crate::ScriptedModel) got. All but its
-/// [`body`](Self::body) reads the same for every provider.
+/// A request that a [`ScriptedModel`](crate::ScriptedModel) got. Every method except
+/// [`body`](Self::body) gives the same result for every provider.
 #[derive(Clone, Debug)]
 pub struct ScriptedRequest {
     provider: Provider,
@@ -45,7 +45,7 @@ impl ScriptedRequest {
         self.read().system
     }
 
-    /// The texts in the user's role, oldest first. Texts that follow each other are one.
+    /// The texts in the user's role, oldest first. Consecutive texts are joined.
     pub fn user_texts(&self) -> Vec<&str> {
         let text = |part| if let Part::User(text) = part { Some(text) } else { None };
         self.read().parts.into_iter().filter_map(text).collect()
@@ -56,7 +56,7 @@ impl ScriptedRequest {
         self.read().parts.iter().filter_map(Part::result).collect()
     }
 
-    /// The results that end the request. There are none if the user spoke last.
+    /// The results at the end of the request. Empty if the request ends with the user's text.
     pub fn last_results(&self) -> Vec<&str> {
         let mut results: Vec<_> = self.read().parts.iter().rev().map_while(Part::result).collect();
         results.reverse();

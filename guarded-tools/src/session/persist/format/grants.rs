@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::hex::Hex;
+use crate::approval::PermitInfo;
 use crate::digest::Digest;
-use crate::session::approval::PermitInfo;
-use crate::session::rules::{self, Amount, Prefix};
+use crate::rules::{self, Amount, Prefix};
 use crate::session::state;
 
 #[derive(Serialize, Deserialize)]

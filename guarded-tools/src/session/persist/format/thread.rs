@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::hex::Hex;
 use super::turn::Decision;
+use crate::approval::Answer;
 use crate::digest::Digest;
-use crate::session::approval::Answer;
-use crate::session::state::{self, Ledger};
+use crate::session::state::{self, Closure, Ledger};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -73,6 +73,11 @@ pub(crate) struct Settled {
     /// The decision, who made it, their message, and whether they stopped the turn.
     #[serde(deserialize_with = "Option::deserialize")]
     answer: Option<(Decision, Option<String>, Option<String>, bool)>,
+    /// Without an answer, it has either expired or been withdrawn.
+    #[serde(default)]
+    is_expired: bool,
+    #[serde(default)]
+    at_ms: Option<u64>,
 }
 
 impl Thread {
@@ -129,21 +134,28 @@ impl Thread {
 }
 
 impl Settled {
-    pub fn new(state::Settled { index, request, answer }: &state::Settled) -> Self {
-        let answer = answer.clone().map(|Answer { verdict, by, message, stop, .. }| {
-            (Decision::new(&verdict), by, message, stop)
-        });
-        Self { index: *index, request: request.clone(), answer }
+    pub fn new(settled: &state::Settled) -> Self {
+        let state::Settled { index, request, closure, at_ms } = settled.clone();
+        let is_expired = matches!(closure, Closure::Expired);
+        let answer = match closure {
+            Closure::Answered(Answer { verdict, by, message, stop, .. }) => {
+                Some((Decision::new(&verdict), by, message, stop))
+            }
+            Closure::Expired | Closure::Withdrawn => None,
+        };
+        Self { index, request, answer, is_expired, at_ms }
     }
 
     pub fn restore(self) -> state::Settled {
-        let answer = self.answer.map(|(decision, by, message, stop)| Answer {
-            verdict: decision.restore(),
-            by,
-            message,
-            stop,
-            error: None,
-        });
-        state::Settled { index: self.index, request: self.request, answer }
+        let Self { index, request, answer, is_expired, at_ms } = self;
+        let closure = match answer {
+            Some((decision, by, message, stop)) => {
+                let verdict = decision.restore();
+                Closure::Answered(Answer { verdict, by, message, stop, error: None })
+            }
+            None if is_expired => Closure::Expired,
+            None => Closure::Withdrawn,
+        };
+        state::Settled { index, request, closure, at_ms }
     }
 }

@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use super::hex::Hex;
 use crate::Reason;
+use crate::approval::{self, Answer, ApprovalRequest, Binding, Verdict};
 use crate::digest::Digest;
-use crate::session::approval::{self, Answer, ApprovalRequest, Binding, Verdict};
-use crate::session::output::CallResult;
-use crate::session::rules::Why;
+use crate::output::CallResult;
+use crate::rules::Why;
 use crate::session::state::{self, Slot, TurnRecord, TurnSnapshot};
 
 #[derive(Serialize, Deserialize)]
@@ -40,12 +40,13 @@ struct Call {
     tool: String,
     #[serde(deserialize_with = "Option::deserialize")]
     caller: Option<Box<str>>,
-    stage: Stage,
+    #[serde(rename = "stage")]
+    state: SlotState,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Stage {
+enum SlotState {
     Held {
         #[serde(deserialize_with = "Option::deserialize")]
         arguments: Option<String>,
@@ -137,11 +138,11 @@ impl Turn {
     pub fn new(turn: &TurnRecord) -> Self {
         let TurnRecord { snapshot, claims, lapses_at_ms, is_owed, stops_at, spared_from, .. } =
             *turn;
-        let calls = turn.slots.iter().map(|Slot { call_id, tool, caller, stage }| Call {
+        let calls = turn.slots.iter().map(|Slot { call_id, tool, caller, state }| Call {
             call_id: call_id.clone(),
             tool: tool.clone(),
             caller: caller.clone(),
-            stage: Stage::new(stage),
+            state: SlotState::new(state),
         });
         Self {
             nonce: Hex(snapshot.nonce),
@@ -163,19 +164,19 @@ impl Turn {
         let Self { is_owed, stops_at, spared_from, requests, calls, .. } = self;
         let call_ids: Vec<_> = calls.iter().map(|call| call.call_id.clone()).collect();
         let slots = calls.into_iter().enumerate().map(|(index, call)| {
-            let Call { call_id, tool, caller, stage } = call;
-            let stage = stage.restore(&call_ids)?;
-            let is_in_place = match &stage {
-                state::Stage::Asked(ApprovalRequest(request)) => {
+            let Call { call_id, tool, caller, state } = call;
+            let state = state.restore(&call_ids)?;
+            let is_in_place = match &state {
+                state::SlotState::Asked(ApprovalRequest(request)) => {
                     request.binding.index == index
                         && requests.last() == Some(&(index, request.id.clone()))
                 }
-                state::Stage::Held { decided: Some(decided), .. } => {
+                state::SlotState::Held { decided: Some(decided), .. } => {
                     decided.request.0.binding.index == index
                 }
                 _ => true,
             };
-            is_in_place.then_some(Slot { call_id, tool, caller, stage }).ok_or(NO_CALL)
+            is_in_place.then_some(Slot { call_id, tool, caller, state }).ok_or(NO_CALL)
         });
         let slots = slots.collect::<Result<_, _>>()?;
         let snapshot = TurnSnapshot { nonce, number, sources, steps };
@@ -194,28 +195,28 @@ impl Turn {
 
 const NO_CALL: &str = "a request is not with its call";
 
-impl Stage {
-    fn new(stage: &state::Stage) -> Self {
-        match stage {
-            state::Stage::Held { arguments, decided } => Self::Held {
+impl SlotState {
+    fn new(state: &state::SlotState) -> Self {
+        match state {
+            state::SlotState::Held { arguments, decided } => Self::Held {
                 arguments: arguments.clone(),
                 decided: decided.as_deref().map(Decided::new).map(Box::new),
             },
-            state::Stage::Asked(request) => Self::Asked(Box::new(Request::new(request))),
-            state::Stage::Running => Self::Running,
-            state::Stage::Ended(result) => Self::Ended(Ended::new(result)),
+            state::SlotState::Asked(request) => Self::Asked(Box::new(Request::new(request))),
+            state::SlotState::Running => Self::Running,
+            state::SlotState::Ended(result) => Self::Ended(Ended::new(result)),
         }
     }
 
-    fn restore(self, call_ids: &[String]) -> Result<state::Stage, &'static str> {
+    fn restore(self, call_ids: &[String]) -> Result<state::SlotState, &'static str> {
         Ok(match self {
             Self::Held { arguments, decided } => {
                 let decided = decided.map(|decided| decided.restore(call_ids).map(Box::new));
-                state::Stage::Held { arguments, decided: decided.transpose()? }
+                state::SlotState::Held { arguments, decided: decided.transpose()? }
             }
-            Self::Asked(request) => state::Stage::Asked(request.restore(call_ids)?),
-            Self::Running => state::Stage::Running,
-            Self::Ended(ended) => state::Stage::Ended(ended.restore()?),
+            Self::Asked(request) => state::SlotState::Asked(request.restore(call_ids)?),
+            Self::Running => state::SlotState::Running,
+            Self::Ended(ended) => state::SlotState::Ended(ended.restore()?),
         })
     }
 }
@@ -282,6 +283,7 @@ impl Request {
             idempotency_key: self.idempotency_key,
             expires_at_ms: self.expires_at_ms,
             following: following.collect::<Result<_, _>>()?,
+            evidence: None,
             binding: Binding {
                 index,
                 replay,

@@ -2,12 +2,10 @@
 
 use std::fmt::Write;
 
-use serde_json::Value;
-
 use super::marking::{cut, wrap};
 use super::result::CallResult;
+use crate::contain::Fault;
 use crate::declare::{Failure, Produced};
-use crate::session::contain::Fault;
 use crate::{Media, Reason};
 
 pub(crate) struct Renderer {
@@ -19,31 +17,24 @@ pub(crate) struct Renderer {
 }
 
 impl Renderer {
-    /// `edit` has the arguments that ran, if a human put them in place of the model's.
-    #[inline]
-    pub fn render(
-        &self,
-        ran: Result<Result<Produced, Failure>, Fault>,
-        edit: Option<&Value>,
-    ) -> CallResult {
-        let mut result = match ran {
-            Ok(Ok(produced)) => self.output(produced),
+    #[inline(always)]
+    pub fn render(&self, ran: Result<Result<Produced, Failure>, Fault>) -> CallResult {
+        match ran {
+            Ok(Ok(produced)) if produced.media.is_empty() => self.output(produced),
+            Ok(Ok(produced)) => self.with_media(produced),
             Ok(Err(failure)) => self.failure(Reason::ToolFailed, failure),
             Err(fault) => CallResult::fault("the tool", &fault, self.is_sink),
-        };
-        if let Some(arguments) = edit {
-            let line = format!(
-                "A person edited this call. It ran with these arguments instead: {arguments}"
-            );
-            result.text = format!("{line}\n{}", result.text);
         }
-        result
     }
 
-    #[inline]
-    fn output(&self, Produced { mut text, media, errors }: Produced) -> CallResult {
-        let (bytes, limit) =
-            (media.iter().map(|m| m.bytes().len()).sum::<usize>(), self.max_media_bytes);
+    #[inline(always)]
+    fn output(&self, Produced { text, media, errors }: Produced) -> CallResult {
+        CallResult { error: errors, ..CallResult::done(self.for_model(text), media) }
+    }
+
+    fn with_media(&self, mut produced: Produced) -> CallResult {
+        let bytes: usize = produced.media.iter().map(|medium| medium.bytes().len()).sum();
+        let limit = self.max_media_bytes;
         if bytes > limit {
             // Half an image is no image, so media are never cut.
             let message = format!(
@@ -52,8 +43,8 @@ impl Renderer {
             );
             return CallResult::saying(Reason::ToolFailed, Some(&message)).because(message);
         }
-        media.iter().for_each(|medium| describe(medium, &mut text));
-        CallResult { error: errors, ..CallResult::done(self.for_model(text), media) }
+        produced.media.iter().for_each(|medium| describe(medium, &mut produced.text));
+        self.output(produced)
     }
 
     /// `reason` says whether it was the body or one of the hooks that failed.
@@ -66,7 +57,7 @@ impl Renderer {
         CallResult { is_error_visible, ..result.because(failure.0.for_host) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn for_model(&self, text: String) -> String {
         let text = cut(text, self.max_output_bytes);
         if self.is_source { wrap(self.tool, &text) } else { text }

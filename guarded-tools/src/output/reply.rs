@@ -58,10 +58,11 @@ impl Reply {
         &self.calls
     }
 
-    /// What the model said to the user, fit for a screen: as from [`reveal`](crate::reveal), but
-    /// with its newlines and tabs. Empty if it said nothing.
+    /// What the model said to the user, which may be empty. It is escaped as by
+    /// [`reveal`](crate::reveal), but keeps its newlines and tabs.
     ///
-    /// It lacks what the API marks as reasoning, and a `<think>` or `<thinking>` block at its start.
+    /// It leaves out what the API marks as reasoning, and a leading `<think>` or `<thinking>`
+    /// block.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -71,25 +72,22 @@ impl Reply {
         &self.raw_text
     }
 
-    /// The turn as received, with its signatures and unknown fields, to append to the history.
-    ///
-    /// It differs only where the next request would fail: a call gets an id, a name and arguments
-    /// that the API takes, a missing field that a request must have is added, and what a request
-    /// must not have, such as blank text, is left out.
+    /// The turn as received, with its signatures and unknown fields, to append to the history. It
+    /// is [repaired](crate::Provider#what-is-repaired) where the next request would otherwise fail.
     pub fn messages(&self) -> &[Value] {
         &self.messages
     }
 
-    /// Whether the provider paused the turn, to run its own tools or to compact the history. The
-    /// model has not finished: append [`messages`](Self::messages) and send the request again.
-    /// With a [`continuation_token`](Self::continuation_token), see there.
+    /// Whether the provider paused the turn before the model had finished. Append
+    /// [`messages`](Self::messages) and send the request again, unless the reply has a
+    /// [`continuation_token`](Self::continuation_token).
     pub fn is_paused(&self) -> bool {
         self.paused
     }
 
-    /// How Gemini pauses a long turn. Send the same request again with this as its
-    /// `continuationToken`, or `continuation_token` for Interactions. The turn is then the messages
-    /// of all those replies.
+    /// Set if Gemini paused a long turn. Send the same request again, with this as its
+    /// `continuationToken`, or as `continuation_token` for Interactions. The messages of all those
+    /// replies together are the turn.
     pub fn continuation_token(&self) -> Option<&str> {
         self.continuation_token.as_deref()
     }
@@ -100,11 +98,9 @@ impl Reply {
         self.usage
     }
 
-    /// Whether the provider's own tools, such as a web search, had a part in this turn. The model
-    /// has then read text that never passed the session.
-    ///
-    /// [`Session::answer`](crate::Session::answer) records that. A kind of content that is new to
-    /// this library counts too.
+    /// Whether [the provider's own tools](crate::Provider#the-providers-own-tools), such as a web
+    /// search, took part in this turn. [`Session::answer`](crate::Session::answer) then exposes the
+    /// session.
     pub fn has_external_data(&self) -> bool {
         self.external
     }

@@ -3,7 +3,7 @@
 use super::decision::Decision;
 use super::permit::{Permit, PermitInfo};
 use super::request::ApprovalRequest;
-use crate::session::rules::Arguments;
+use crate::rules::Arguments;
 
 pub(crate) struct Given {
     by: Option<String>,

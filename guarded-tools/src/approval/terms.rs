@@ -11,10 +11,10 @@ use serde_json::Value;
 use super::leaves::{Leaves, list};
 use super::permit::{Permit, PermitInfo, Term};
 use super::request::ApprovalRequest;
+use crate::contain::catch;
 use crate::digest::Digest;
 use crate::input::{self, Argument, ArgumentKind};
-use crate::session::contain::catch;
-use crate::session::rules::{Allowance, Amount, Arguments, Condition, Prefix, Test, Total};
+use crate::rules::{Allowance, Amount, Arguments, Condition, Prefix, Test, Total};
 use crate::sys::{clock, random_id};
 use crate::{ToolInfo, Verb};
 
@@ -25,7 +25,7 @@ const DEFAULT_LIFE: Duration = Duration::from_secs(60 * 60);
 impl Permit {
     /// The permit as it will stand. `allowed` says whether the agent has `allow_permits` for `tool`,
     /// and `agent` is what [`PermitInfo::stands`] takes.
-    pub(in crate::session) fn grant(
+    pub(crate) fn grant(
         &self,
         tool: ToolInfo,
         declaration: Digest,
@@ -62,7 +62,7 @@ impl Permit {
 
     /// The permit as a step of a plan. A step may leave any argument open, but one that limits a
     /// destination rules out those of which it says nothing.
-    pub(in crate::session) fn step(&self, tool: ToolInfo) -> Result<Allowance, String> {
+    pub(crate) fn step(&self, tool: ToolInfo) -> Result<Allowance, String> {
         if self.lasts.is_some() {
             return Err("a step cannot have `lasts`; a plan stands until it is replaced".to_owned());
         }
@@ -92,7 +92,7 @@ impl Permit {
     /// Whether this is a `like` that goes against an edit of `request`. `granted` is what it became.
     ///
     /// Such a permit would let the very arguments run that the human has just replaced.
-    pub(in crate::session) fn undoes_edit(
+    pub(crate) fn undoes_edit(
         &self,
         granted: &PermitInfo,
         request: &ApprovalRequest,

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 pub enum Why {
     /// The tool is irreversible. The model may have seen external data as well.
     Irreversible,
-    /// The tool is a sink, and the model had seen external data when it made the call.
+    /// The tool is a [sink](crate#sink), and the session was [exposed](crate#exposed).
     ExternalData,
-    /// The model wants to replace its plan, and has seen external data.
+    /// The model wants to replace its plan, and the session is exposed.
     NewPlan,
     /// The tool has `execute`. The model may have seen external data as well.
     Execute,

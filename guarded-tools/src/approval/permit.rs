@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::request::ApprovalRequest;
 use crate::digest::Digest;
-use crate::session::rules::Allowance;
+use crate::rules::Allowance;
 use crate::sys::clock;
 
-/// A human's yes, given in advance and bounded. A call that fits runs with no question.
+/// Approves a bounded set of calls in advance. A call that fits runs without a question.
 ///
 /// ```
 /// use guarded_tools::Permit;
@@ -26,24 +26,27 @@ use crate::sys::clock;
 /// ```
 ///
 /// Give it with [`Session::permit`](crate::Session::permit) or
-/// [`Decision::permit`](crate::Decision::permit), which check these rules:
+/// [`Decision::permit`](crate::Decision::permit). It ends when its time or its uses run out, or
+/// when its tool's declaration changes. A `Permit` also describes a step of a
+/// [`plan`](crate::Session::plan).
 ///
-/// - It says who gave it, or its decision does.
-/// - Every `destination` has a condition or [`any`](Self::any). If the tool has `execute` or is
-///   irreversible, every argument does.
+/// An argument is named by its path, such as `cents` or `order.lines[].sku`, where `[]` is
+/// optional. Conditions see the validated values, with defaults. Every condition must hold, for
+/// every item of a list. An absent value, an empty list or another enum variant meets only
+/// [`any`](Self::any) or [`absent`](Self::absent).
+///
+/// # Rules
+///
+/// - It has a [`by`](Self::by), or its decision has one. Its tool and arguments exist.
+/// - Every destination has a condition or `any`. If the tool has `execute` or is irreversible,
+///   every argument does. An `open` argument takes only `any` or `absent`.
 /// - For an irreversible tool, the agent has `allow_permits` and the permit has
 ///   [`times`](Self::times).
-///
-/// An argument is named by its path, as in the threat model: `cents`, `order.lines[].sku`. The `[]`
-/// may be left out. Conditions see validated values, with defaults. All of them must hold, for every
-/// item of a list. An absent value or an empty list fits only [`any`](Self::any) or
-/// [`absent`](Self::absent).
-///
-/// A `Permit` also describes a step of a [`plan`](crate::Session::plan).
+/// - A prefix is more than an empty string or a URL's scheme. The permit takes at most 64 KiB.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Permit {
-    pub(in crate::session) tool: String,
+    pub(crate) tool: String,
     pub(super) like: Option<ApprovalRequest>,
     pub(super) terms: Vec<(String, Term)>,
     pub(super) times: Option<u32>,
@@ -75,13 +78,13 @@ impl Permit {
         }
     }
 
-    /// A permit for calls like this one: the same tool, with the same value for every argument that
-    /// is not `#[arg(free)]`. A further condition on an argument, or [`any`](Self::any), takes the
-    /// place of that value.
+    /// A permit for the request's tool, with the same value for every argument that is not
+    /// `#[arg(free)]`. If you add a condition on an argument, it replaces that requirement.
     ///
-    /// For an irreversible tool the preview must be the same too, and the permit is for one use
-    /// unless you set [`times`](Self::times). It cannot be given once the tool's declaration has
-    /// changed, nor with an [edit](crate::Decision::edit) that it does not fit.
+    /// For an irreversible tool, the preview must be the same too, and the permit has one use
+    /// unless you set [`times`](Self::times). It is invalid if the tool's declaration has changed
+    /// since the request, or if its decision has an [edit](crate::Decision::edit) that does not fit
+    /// it.
     pub fn like(request: &ApprovalRequest) -> Self {
         Self { like: Some(request.clone()), ..Self::new(&request.0.tool) }
     }
@@ -95,12 +98,12 @@ impl Permit {
         self.with(argument, Term::OneOf(values.into_iter().map(Into::into).collect()))
     }
 
-    /// The argument is this path or URL, or goes on from it after a `/`.
+    /// The argument is this path or URL, or continues it after a `/`. A leading `./` is ignored.
     ///
-    /// A leading `./` is passed over. A value does not fit if a segment starts with `..`, or if it
-    /// has a backslash, a control character, or a dot, slash, backslash or `%` that is
-    /// percent-encoded, however often. In a tool with `execute` it must be one word, with no shell
-    /// syntax. Only the text is judged: links and redirects are the capability's job.
+    /// A value does not fit if a segment starts with `..`, if it has a backslash or a control
+    /// character, or if it has a percent-encoded dot, slash, backslash or `%`. For a tool with
+    /// `execute`, it must be one word with no shell syntax. Only the text is checked, so the
+    /// capability must handle links and redirects.
     pub fn under(self, argument: impl Into<String>, prefix: impl Into<String>) -> Self {
         self.with(argument, Term::Under(prefix.into()))
     }
@@ -111,7 +114,7 @@ impl Permit {
     }
 
     /// The argument adds up to at most `limit`, over all calls and over a list's items. A negative
-    /// value does not fit.
+    /// value does not fit. Floats add up as decimals, so three times 0.1 fit a total of 0.3.
     pub fn total(self, argument: impl Into<String>, limit: impl Into<Value>) -> Self {
         self.with(argument, Term::Total(limit.into()))
     }
@@ -126,12 +129,13 @@ impl Permit {
         self.with(argument, Term::Absent)
     }
 
-    /// How many calls may run. A use is counted when a call starts, and is not given back.
+    /// How many calls may run. A use is counted atomically when a call starts, even if it then
+    /// fails.
     pub fn times(self, uses: u32) -> Self {
         Self { times: Some(uses), ..self }
     }
 
-    /// How long the permit stands, by the wall clock. The default is one hour. A step of a plan
+    /// How long the permit lasts, by the wall clock. The default is one hour. A step of a plan
     /// cannot have this.
     pub fn lasts(self, duration: Duration) -> Self {
         Self { lasts: Some(duration), ..self }
@@ -144,7 +148,7 @@ impl Permit {
     }
 
     /// The permit as part of a decision by `who`.
-    pub(in crate::session) fn or_by(&self, who: Option<&str>) -> Self {
+    pub(crate) fn or_by(&self, who: Option<&str>) -> Self {
         Self { by: self.by.as_deref().or(who).map(str::to_owned), ..self.clone() }
     }
 
@@ -154,17 +158,17 @@ impl Permit {
     }
 }
 
-/// A permit that stands, with what is left of it. Its `Display` is one line for a person.
+/// An active permit, with what is left of it. Its `Display` is one line for a person.
 #[derive(Clone)]
 pub struct PermitInfo {
-    pub(in crate::session) id: String,
-    pub(in crate::session) by: String,
-    pub(in crate::session) expires_at_ms: u64,
+    pub(crate) id: String,
+    pub(crate) by: String,
+    pub(crate) expires_at_ms: u64,
     /// The permit ends when its tool's declaration is no longer this one.
-    pub(in crate::session) declaration: Digest,
+    pub(crate) declaration: Digest,
     /// The path of the type of its agent, unless that has a `name` of its own.
-    pub(in crate::session) agent: Option<String>,
-    pub(in crate::session) allowance: Allowance,
+    pub(crate) agent: Option<String>,
+    pub(crate) allowance: Allowance,
 }
 
 impl PermitInfo {
@@ -203,12 +207,7 @@ impl PermitInfo {
     ///
     /// Two types of one name can open each other's sessions, and their tools can be declared alike.
     /// An agent with a `name` says that it is the one that had the name before.
-    pub(in crate::session) fn stands(
-        &self,
-        declaration: Digest,
-        agent: Option<&str>,
-        now: u64,
-    ) -> bool {
+    pub(crate) fn stands(&self, declaration: Digest, agent: Option<&str>, now: u64) -> bool {
         let is_namesake = self.agent.as_deref().zip(agent).is_some_and(|(own, other)| own != other);
         self.declaration == declaration && !is_namesake && self.expires_at_ms > now
     }

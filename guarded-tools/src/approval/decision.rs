@@ -11,14 +11,14 @@ use super::permit::Permit;
 /// let less = Decision::edit(r#"{"order": 17, "cents": 6000}"#).by("ada");
 /// ```
 ///
-/// A decision that cannot be carried out is an error from [`resolve`](crate::Session::resolve), and
-/// the request still waits. From an approver it counts as [`unavailable`](Self::unavailable).
+/// If a decision is invalid, [`resolve`](crate::Session::resolve) fails and the request keeps
+/// waiting. From an approver, an invalid decision counts as [`unavailable`](Self::unavailable).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Decision {
     pub(crate) answer: Answer,
-    pub(in crate::session) permits: Vec<Permit>,
-    pub(in crate::session) also: Vec<(String, Decision)>,
+    pub(crate) permits: Vec<Permit>,
+    pub(crate) also: Vec<(String, Decision)>,
 }
 
 /// The part of a decision that is about its own call.
@@ -48,22 +48,22 @@ impl Decision {
         Self { answer, permits: Vec::new(), also: Vec::new() }
     }
 
-    /// Run the call, once. It is authorized and previewed again first, and asks anew if the preview
-    /// differs from the one that was shown.
+    /// Runs the call once. It is first authorized and previewed again. If the preview differs from
+    /// the one that was shown, the human is asked again.
     pub fn approve() -> Self {
         Self::new(Verdict::Approve)
     }
 
-    /// Run the call once, with these arguments in place of the model's.
+    /// Runs the call once, with this JSON text in place of the model's arguments.
     ///
-    /// `arguments` is JSON text. It must pass every check and `authorize`, and need not fit the
-    /// plan. The model's result starts with a line that says what ran.
+    /// The arguments must pass validation and `authorize`, but need not fit the plan. The model's
+    /// result starts with a line that says what ran.
     pub fn edit(arguments: impl Into<String>) -> Self {
         Self::new(Verdict::Edit(arguments.into()))
     }
 
-    /// Do not run the call, nor the later sinks of its turn that this decision does not approve. The
-    /// same call, with the same preview, is not asked about again until the user speaks.
+    /// Cancels the call, and the later [sinks](crate#sink) of its turn that this decision does not
+    /// approve. Until the next user message, the same call and preview are cancelled unasked.
     pub fn decline() -> Self {
         Self::new(Verdict::Decline)
     }
@@ -106,9 +106,9 @@ impl Decision {
         self
     }
 
-    /// Settles one of the request's [`following`](crate::ApprovalRequest::following) calls too.
-    ///
-    /// Without a [`by`](Self::by) of its own, `decision` takes this one's.
+    /// Also decides one of the request's [`following`](crate::ApprovalRequest::following) calls. A
+    /// following call that you leave out asks later. If `decision` has no [`by`](Self::by), it
+    /// takes this one's.
     pub fn also(mut self, approval_id: impl Into<String>, decision: Decision) -> Self {
         self.also.push((approval_id.into(), decision));
         self

@@ -5,9 +5,9 @@ use std::fmt::Display;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::approval::{Answer, Verdict};
+use crate::contain::Fault;
 use crate::input::{Problem, Refusal};
-use crate::session::approval::{Answer, Verdict};
-use crate::session::contain::Fault;
 use crate::{Error, Media, Reason, Status};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,8 +38,8 @@ const MAY_HAVE_TAKEN_EFFECT: &str =
 
 impl CallResult {
     #[inline]
-    pub fn done(text: String, media: Vec<Media>) -> Self {
-        Self { reason: None, text, error: None, is_error_visible: false, media: media.into() }
+    pub fn done(text: String, media: Box<[Media]>) -> Self {
+        Self { reason: None, text, error: None, is_error_visible: false, media }
     }
 
     /// With the usual advice for the reason.
@@ -138,6 +138,12 @@ impl CallResult {
         reason.into_iter().chain(problems).chain(error).collect()
     }
 
+    /// Tells the model which `arguments` ran, since a human put them in place of its own.
+    pub fn mention_edit(&mut self, arguments: &Value) {
+        const EDITED: &str = "A person edited this call. It ran with these arguments instead:";
+        self.text = format!("{EDITED} {arguments}\n{}", self.text);
+    }
+
     pub fn because(self, error: impl Display) -> Self {
         Self { error: Some(error.to_string().into()), ..self }
     }
@@ -150,7 +156,7 @@ impl CallResult {
     fn new(reason: Reason, message: Option<&str>, problems: &[Problem]) -> Self {
         let text = Text { status: status(reason), reason, message, problems };
         let text = serde_json::to_string(&text).expect("strings and lists serialize");
-        Self { reason: Some(reason), ..Self::done(text, Vec::new()) }
+        Self { reason: Some(reason), ..Self::done(text, Box::default()) }
     }
 }
 

@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::result::CallResult;
-use crate::session::approval::ApprovalRequest;
+use crate::approval::ApprovalRequest;
 use crate::{Media, Reason, Status};
 
 /// One call as a model made it. Nothing in it is trusted.
 #[derive(Clone, Debug, Eq)]
 pub struct ToolCall {
-    pub(in crate::session) id: String,
-    pub(in crate::session) name: String,
-    pub(in crate::session) arguments: String,
-    pub(in crate::session) caller: Option<Box<str>>,
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) arguments: String,
+    pub(crate) caller: Option<Box<str>>,
     /// What the model had read, unseen by the session, when it made the call.
-    pub(in crate::session) source: Option<&'static str>,
+    pub(crate) source: Option<&'static str>,
 }
 
 impl ToolCall {
@@ -79,22 +79,17 @@ impl From<&ToolCall> for ToolCall {
 #[derive(Clone, PartialEq, Eq)]
 #[must_use = "the model needs the outcome's text, and the call may have been refused"]
 pub struct Outcome {
-    pub(in crate::session) tool: Cow<'static, str>,
-    pub(in crate::session) call_id: String,
-    pub(in crate::session) caller: Option<Box<str>>,
-    pub(crate) result: CallResult,
-    pub(in crate::session) approval: Option<ApprovalRequest>,
+    pub(crate) tool: Cow<'static, str>,
+    pub(crate) call_id: Box<str>,
+    pub(crate) caller: Option<Box<str>>,
+    pub(crate) result: Box<CallResult>,
+    pub(crate) approval: Option<ApprovalRequest>,
 }
 
 impl Outcome {
-    pub(in crate::session) fn new(
-        call_id: &str,
-        tool: &str,
-        caller: Option<&str>,
-        result: CallResult,
-    ) -> Self {
+    pub(crate) fn new(call_id: &str, tool: &str, caller: Option<&str>, result: CallResult) -> Self {
         let (tool, caller) = (tool.to_owned().into(), caller.map(Into::into));
-        Self { tool, call_id: call_id.to_owned(), caller, result, approval: None }
+        Self { tool, call_id: call_id.into(), caller, result: result.into(), approval: None }
     }
 
     /// What [`ToolCall::with_caller`] attached.
@@ -103,6 +98,7 @@ impl Outcome {
     }
 
     /// How the call ended, or that it has not yet.
+    #[inline]
     pub fn status(&self) -> Status {
         self.result.status()
     }
@@ -113,6 +109,7 @@ impl Outcome {
     }
 
     /// What the model gets: the tool's output, or else JSON with a `status` and a `reason`.
+    #[inline]
     pub fn text(&self) -> &str {
         &self.result.text
     }
@@ -162,12 +159,12 @@ impl fmt::Debug for Outcome {
 #[derive(Clone, Debug)]
 pub struct Turn {
     pub(crate) outcomes: Vec<Outcome>,
-    pub(in crate::session) is_replay: bool,
-    pub(in crate::session) is_stopped: bool,
+    pub(crate) is_replay: bool,
+    pub(crate) is_stopped: bool,
 }
 
 impl Turn {
-    pub(in crate::session) fn new(outcomes: Vec<Outcome>, is_stopped: bool) -> Self {
+    pub(crate) fn new(outcomes: Vec<Outcome>, is_stopped: bool) -> Self {
         Self { outcomes, is_replay: false, is_stopped }
     }
 
@@ -198,9 +195,10 @@ impl Turn {
         self.outcomes.iter().find_map(Outcome::approval)
     }
 
-    /// Whether someone else has got this turn first: the request had been decided or had expired, and
-    /// this [`resolve`](crate::Session::resolve) changed nothing, or an
-    /// [`interrupt`](crate::Session::interrupt) in another process has returned the turn meanwhile.
+    /// Whether this is a copy of a turn that another caller has received. Either the request had
+    /// already been decided or had expired, so that this [`resolve`](crate::Session::resolve)
+    /// changed nothing, or an [`interrupt`](crate::Session::interrupt) in another process returned
+    /// the turn.
     pub fn is_replay(&self) -> bool {
         self.is_replay
     }

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::output::CallResult;
-use super::rules::Why;
+use crate::output::CallResult;
+use crate::rules::Why;
 use crate::sys::clock;
 use crate::text::{Revealed, shorten};
 use crate::{Reason, Status};
@@ -77,15 +77,16 @@ pub(crate) struct Details {
 pub enum EventKind {
     /// The call waits for a human.
     Asked,
-    /// A human said yes, now or in a permit. The call is still validated and authorized.
+    /// A human approved the call, or a permit did. The call is still validated and authorized.
     Approved,
     /// A human said no.
     Declined,
     /// The tool is about to run.
     Started,
-    /// The call has its final outcome, whether or not the tool ran.
+    /// The call has its final outcome, whether or not the tool ran. An expired request is reported
+    /// when the session next makes, resolves or lists a request.
     Ended,
-    /// The call has no end yet: it runs on with nobody waiting, or whoever held it is gone. An
+    /// The call has no result yet, and its caller has stopped waiting or is gone. An
     /// [`Ended`](Self::Ended) with the same idempotency key, earlier or later, says what happened.
     Unconfirmed,
     /// A permit was given.
@@ -97,7 +98,7 @@ pub enum EventKind {
 }
 
 impl Event {
-    pub(super) fn new(
+    pub(crate) fn new(
         kind: EventKind,
         agent: &'static str,
         session_id: Option<&str>,
@@ -183,7 +184,7 @@ impl Event {
         self.details.why
     }
 
-    /// What had brought in external data when a human is [`Asked`](EventKind::Asked).
+    /// The session's [sources](crate#source) when a human is [`Asked`](EventKind::Asked).
     pub fn sources(&self) -> &[String] {
         &self.details.sources
     }

@@ -1,5 +1,7 @@
 //! Runs other people's code so that neither a panic nor a hang gets past it.
 
+mod span;
+
 use std::any::Any;
 use std::cell::Cell;
 use std::fmt;
@@ -10,8 +12,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
-use super::span::CallSpan;
-use crate::declare::Run;
+pub(crate) use self::span::CallSpan;
 use crate::sys::{Timer, clock, lock};
 
 thread_local! {
@@ -46,47 +47,65 @@ fn message(payload: Box<dyn Any + Send>) -> Box<str> {
 }
 
 /// Whether this thread is running a tool's body or one of its hooks.
+///
+/// A capability can use it to keep tools from a method that is meant for the host, such as one that
+/// makes a wider handle. It catches a mistake, but not a tool that starts a thread of its own.
 pub fn is_in_tool() -> bool {
     IS_IN_TOOL.get()
 }
 
-/// Runs sync or async code, and catches its panics. `tool` is the call's span if it is a tool's code.
-pub(crate) async fn contain<'a, T>(
-    tool: Option<&CallSpan>,
-    start: impl FnOnce() -> Run<'a, T>,
-) -> Result<T, Fault> {
-    let mut future = match step(tool, start)? {
-        Run::Now(value) => return Ok(value),
-        Run::Later(future) => CaughtDrop(Some(future)),
-    };
-    let future = future.0.as_mut().expect("only its drop takes the future");
-    poll_fn(|cx| step(tool, || future.as_mut().poll(cx))?.map(Ok)).await
-}
-
-/// [`contain`] with a time limit, for an approver or a store.
+/// Catches the panics of `work`, and gives it a time limit. It is for an approver or a store.
 pub(crate) async fn within<T>(
     limit: Duration,
     work: impl Future<Output = T> + Send,
 ) -> Result<T, Fault> {
-    Deadline::new(limit, None).limit(contain(None, || Run::later(work))).await
+    Deadline::new(limit, None).limit(Contained::new(None, Box::pin(work))).await
 }
 
-/// One piece of what [`contain`] runs.
+/// Runs a piece of a tool's code within its call's span, and catches its panics.
 #[inline]
-pub(crate) fn step<T>(tool: Option<&CallSpan>, work: impl FnOnce() -> T) -> Result<T, Fault> {
-    let Some(span) = tool else { return catch(work) };
+pub(crate) fn in_tool<T>(span: &CallSpan, work: impl FnOnce() -> T) -> Result<T, Fault> {
     let outer = IS_IN_TOOL.replace(true);
     let result = catch(|| span.in_scope(work));
-    IS_IN_TOOL.set(outer);
+    IS_IN_TOOL.replace(outer);
     result
 }
 
-/// Dropping a future runs its owner's code too.
-struct CaughtDrop<T>(Option<T>);
+/// A future whose panics are caught, also those of its drop.
+pub(crate) struct Contained<'a, T> {
+    /// The call's span, if it is a tool's code.
+    span: Option<CallSpan>,
+    future: Option<Pin<Box<dyn Future<Output = T> + Send + 'a>>>,
+}
 
-impl<T> Drop for CaughtDrop<T> {
+impl<'a, T> Contained<'a, T> {
+    pub fn new(
+        span: Option<&CallSpan>,
+        future: Pin<Box<dyn Future<Output = T> + Send + 'a>>,
+    ) -> Self {
+        Self { span: span.cloned(), future: Some(future) }
+    }
+}
+
+impl<T> Future for Contained<'_, T> {
+    type Output = Result<T, Fault>;
+
+    #[inline(always)]
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let Self { span, future } = self.get_mut();
+        let future = future.as_mut().expect("only its drop takes the future");
+        let poll = || future.as_mut().poll(cx);
+        match span {
+            Some(span) => in_tool(span, poll)?.map(Ok),
+            None => catch(poll)?.map(Ok),
+        }
+    }
+}
+
+impl<T> Drop for Contained<'_, T> {
+    #[inline(always)]
     fn drop(&mut self) {
-        let _ = catch(|| self.0 = None);
+        let _ = catch(|| drop(self.future.take()));
     }
 }
 
