@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the store's proofs on a PostgreSQL server of their own. The tests call this script back
+# Runs the store's proofs and the kit's reader on a PostgreSQL server of their own. The tests call this script back
 # with `crash` and `start`.
 set -euo pipefail
 
@@ -19,9 +19,9 @@ case ${1:-} in
   crash) crash; exit ;;
 esac
 
-if [[ ! -x $bin/initdb ]]; then
+if [[ ! -x $bin/initdb ]] || ! command -v openssl >/dev/null; then
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends postgresql-15
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends openssl postgresql-15
 fi
 
 # Not under target/, where the server's user may not be let in.
@@ -32,7 +32,9 @@ echo "$password" >"$TEST_POSTGRES_DIR/password"
 if [[ $EUID -eq 0 ]]; then chown -R nobody "$TEST_POSTGRES_DIR"; fi
 as_owner "$bin/initdb" -D data --no-sync --encoding UTF8 --locale C \
   --username tests --auth md5 --pwfile password >/dev/null
-printf '%s\n' "listen_addresses = '127.0.0.1'" "unix_socket_directories = ''" \
+as_owner openssl req -x509 -config /dev/null -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 \
+  -subj /CN=tests -addext subjectAltName=IP:127.0.0.1 -keyout data/server.key -out data/server.crt
+printf '%s\n' "listen_addresses = '127.0.0.1'" "unix_socket_directories = ''" 'ssl = on' \
   >>"$TEST_POSTGRES_DIR/data/postgresql.conf"
 
 # Below the ephemeral ports, so that no client takes this one while the server is down.
@@ -45,7 +47,9 @@ done
 
 TEST_POSTGRES_CONTROL=$(realpath "$0")
 export TEST_POSTGRES_DIR TEST_POSTGRES_CONTROL
+# Only the test of TLS uses it, since a handshake is slow in a debug build.
+export TEST_POSTGRES_CERTIFICATE=$TEST_POSTGRES_DIR/data/server.crt PGSSLMODE=disable
 export TEST_POSTGRES_URL=postgres://tests:$password@127.0.0.1:$port
 
 # The same selection as the main test run, so that nothing is built again.
-cargo test --workspace --all-features --test sql --example approvals -- --ignored postgres
+cargo test --workspace --all-features --test sql --test reader --example approvals -- --ignored postgres

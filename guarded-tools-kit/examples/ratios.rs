@@ -14,7 +14,18 @@ use guarded_tools_kit::files::{Draft, Folder};
 use guarded_tools_kit::sandbox::{Exit, Sandbox};
 
 const CHANGED: usize = 10;
-const BARE: &str = "--unshare-all --die-with-parent --new-session --clearenv --cap-drop ALL \
+/// The sandbox's namespaces, mounts and variables, without its filter, limits and supervision.
+const BARE: &str = "--unshare-all --unshare-user --disable-userns --die-with-parent --new-session \
+    --as-pid-1 --cap-drop ALL --hostname sandbox --clearenv --uid 1000 --gid 1000 \
+    --ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/sbin /sbin --symlink usr/lib /lib \
+    --symlink usr/lib64 /lib64 --ro-bind-try /etc/alternatives /etc/alternatives \
+    --ro-bind-try /etc/ld.so.cache /etc/ld.so.cache --proc /proc --dev /dev --tmpfs /tmp \
+    --tmpfs /dev/shm --ro-bind-try /etc/hosts /etc/hosts --ro-bind-try /etc/passwd /etc/passwd \
+    --ro-bind-try /etc/group /etc/group --bind . /work --remount-ro /dev \
+    --remount-ro / --chdir /work --setenv PATH /usr/local/bin:/usr/bin:/bin --setenv HOME /tmp \
+    --setenv LANG C.UTF-8 --setenv TERM dumb /bin/bash --norc -c true";
+/// A weaker sandbox: its root and `/dev` can be written, and it can make user namespaces.
+const LIGHT: &str = "--unshare-all --die-with-parent --new-session --clearenv --cap-drop ALL \
     --ro-bind /usr /usr --ro-bind-try /etc/alternatives /etc/alternatives --symlink usr/bin /bin \
     --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp \
     --bind . /work --chdir /work /bin/bash --norc -c true";
@@ -77,11 +88,13 @@ fn measure(files: usize, rounds: usize) -> Result<(), Box<dyn Error>> {
     );
 
     let (sandbox, call) = (Sandbox::new(&draft)?, CallInfo::unique());
-    compare(
-        (files, "a command, `bwrap`", rounds),
-        |_| assert_eq!(block_on(sandbox.run("true", &call)).unwrap().exit, Exit::Status(0)),
-        |_| drop(run(tree, "bwrap", BARE)),
-    );
+    for (job, options) in [("a command, `bwrap`", BARE), ("a command, a lighter `bwrap`", LIGHT)] {
+        compare(
+            (files, job, rounds),
+            |_| assert_eq!(block_on(sandbox.run("true", &call)).unwrap().exit, Exit::Status(0)),
+            |_| drop(run(tree, "bwrap", options)),
+        );
+    }
     Ok(())
 }
 

@@ -1,17 +1,10 @@
-//! Errors in words that a model can act on.
+//! Errors that name a file.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use guarded_tools::ToolError;
-
-pub(crate) type Result<T, E = ToolError> = std::result::Result<T, E>;
-
-pub(crate) fn refuse<T>(text: impl Display) -> Result<T> {
-    Err(ToolError::visible(text))
-}
+pub(crate) use crate::error::{Result, refuse};
 
 /// A path for a line of output. A name with a line break could otherwise forge the next line.
 pub(crate) fn shown(path: &str) -> Cow<'_, str> {

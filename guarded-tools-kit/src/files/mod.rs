@@ -17,8 +17,15 @@
 //! # std::io::Result::Ok(())
 //! ```
 //!
-//! The handles' methods take paths as a model writes them. Their errors are for the model, and hold
-//! no path of the host.
+//! The capabilities' methods take paths as a model writes them. Each part of a path is opened
+//! through a cap-std handle, and a link is followed only to a file that the model could name
+//! itself. Errors are written for the model, and contain no path of the host.
+//!
+//! | Tool | Returns at most | To see more |
+//! |---|---|---|
+//! | `read_file` | 2,000 lines of 2,000 characters, and 100 KB | Use `offset` |
+//! | `list_files` | 500 entries, those nearest the top | Narrow `path` or `glob` |
+//! | `search_files` | 200 lines, with 400 bytes around each match | Narrow `pattern`, `path` or `glob` |
 
 pub(crate) mod draft;
 pub(crate) mod error;

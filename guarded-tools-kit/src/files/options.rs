@@ -3,6 +3,7 @@ use std::path::Path;
 
 use super::draft::{Draft, Size};
 use super::folder::Folder;
+use super::tree::Pattern;
 
 /// What the model may see of a folder, and how large a draft may be.
 ///
@@ -14,7 +15,7 @@ use super::folder::Folder;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    patterns: Vec<String>,
+    patterns: Vec<Pattern>,
     size: Size,
 }
 
@@ -25,16 +26,19 @@ impl Options {
     }
 
     /// Also hides what matches this pattern, written as in `.gitignore`. Letter case does not count.
+    /// It may also start with `./`, or with the folder's absolute path.
     pub fn hide(mut self, pattern: &str) -> Self {
-        let escape = if pattern.starts_with(['!', '#']) { "\\" } else { "" };
-        self.patterns.push(format!("{escape}{pattern}"));
+        self.patterns.push(Pattern::Hide(pattern.to_owned()));
         self
     }
 
     /// Shows what matches this pattern, unless a folder above it is hidden. Of the patterns given
     /// here and to [`hide`](Self::hide), the last that matches decides.
+    ///
+    /// One of the usual secrets is shown only by a pattern that names it, such as `.env` or
+    /// `tests/*.pem`, and not by one such as `dist/**`.
     pub fn show(mut self, pattern: &str) -> Self {
-        self.patterns.push(format!("!{pattern}"));
+        self.patterns.push(Pattern::Show(pattern.to_owned()));
         self
     }
 

@@ -1,20 +1,19 @@
 //! Setting a sandbox up, and proving that it works.
 
-use std::env;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{env, fmt};
 
 use super::handle::Sandbox;
 use super::limits::{Limits, MAX_TIME};
+use super::listed::Listed;
 use super::output::Exit;
 use super::recipe::Recipe;
 use super::run;
 use crate::files::Draft;
-use crate::files::error::At;
-use crate::files::tree::{Links, Refusal};
 
 const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 const INSTALL: &str = "the sandbox needs bubblewrap 0.8 or later, and `bwrap` is not on the PATH; \
@@ -24,7 +23,7 @@ const MEND: &str = "It needs bubblewrap 0.8 or later, /bin/bash, and the right t
     In a container, its seccomp and AppArmor profiles must allow namespaces and a new /proc.";
 
 /// The settings of a [`Sandbox`].
-#[derive(Debug)]
+#[derive(Clone)]
 #[must_use]
 pub struct SandboxBuilder {
     draft: Draft,
@@ -59,6 +58,10 @@ impl SandboxBuilder {
     ///
     /// A relative path names a hidden folder of the project, such as `node_modules`. `.git` gives
     /// the history, which may hold secrets, and the index, but no hooks, remotes or credentials.
+    /// It needs a draft of the repository's top folder. Any other git folder is refused.
+    ///
+    /// If the folder is a checkout, or holds the project's repository, that `.git` is filtered in
+    /// the same way. Other repositories deeper in it are shown whole.
     pub fn read_only(mut self, folder: impl Into<PathBuf>) -> Self {
         self.read_only.push(folder.into());
         self
@@ -133,14 +136,8 @@ impl SandboxBuilder {
                 "the time limit is at most an hour",
             ));
         }
-        let (mut outside, mut inside) = (Vec::new(), Vec::new());
-        for folder in read_only {
-            match in_project(&draft, &folder).on_host("let the sandbox read", &folder)? {
-                Some(path) => inside.push(path),
-                None => outside.push(folder),
-            }
-        }
-        let mut recipe = Recipe { bwrap: find_bwrap()?, draft, limits, env, outside, inside };
+        let listed = Listed::new(&draft.state.original, read_only)?;
+        let mut recipe = Recipe { bwrap: find_bwrap()?, draft, limits, env, listed };
 
         recipe.limits = Limits { memory: limits.memory, ..Limits::default() };
         let failure = match run::run(&recipe, "true", &|| false) {
@@ -154,33 +151,20 @@ impl SandboxBuilder {
     }
 }
 
-/// The folder's path in the project, if it lies there.
-fn in_project(draft: &Draft, folder: &Path) -> io::Result<Option<String>> {
-    let original = &draft.state.original;
-    let root = &original.hidden.root;
-    let real = root.join(folder).canonicalize()?;
-    let invalid = |text| Err(io::Error::new(ErrorKind::InvalidInput, text));
-    match real.strip_prefix(root).ok().and_then(Path::to_str) {
-        Some(path) if !matches!(original.resolve(path, Links::None), Err(Refusal::Hidden)) => {
-            invalid("it is not hidden, so the draft has it already")
-        }
-        Some(path) if path != ".git" && !real.is_dir() => invalid("it is not a folder"),
-        Some(path) => Ok(Some(path.to_owned())),
-        None if folder.is_relative() => {
-            invalid("it leads out of the project; give its absolute path")
-        }
-        // Under another name, the draft would not cover the original.
-        None if root.starts_with(&real) && real != folder => {
-            invalid("it holds the project; give its path without links")
-        }
-        None => Ok(None),
-    }
-}
-
 /// A relative entry of the `PATH` could name a program in the project.
 fn find_bwrap() -> io::Result<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_else(|| PATH.into());
     let mut candidates = env::split_paths(&path).map(|folder| folder.join("bwrap"));
     let found = candidates.find(|file| file.is_absolute() && file.is_file());
     found.ok_or_else(|| io::Error::new(ErrorKind::NotFound, INSTALL))
+}
+
+// The variables are left out, because their values can be tokens.
+impl fmt::Debug for SandboxBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SandboxBuilder")
+            .field("draft", &self.draft)
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
 }

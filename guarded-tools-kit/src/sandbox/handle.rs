@@ -1,5 +1,5 @@
 use std::sync::Arc;
-use std::thread;
+use std::{fmt, thread};
 
 use guarded_tools::{CallInfo, ToolError, capability};
 use tokio::sync::oneshot;
@@ -19,7 +19,7 @@ use super::run;
     data_scope = "session",
     contained = "commands run under bubblewrap, with no network, and can write only to the draft"
 )]
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Sandbox {
     pub(super) recipe: Arc<Recipe>,
 }
@@ -38,5 +38,15 @@ impl Sandbox {
         };
         thread::Builder::new().name("sandbox".into()).spawn(work).map_err(ToolError::internal)?;
         receiver.await.map_err(ToolError::internal)?
+    }
+}
+
+// The variables are left out, because their values can be tokens.
+impl fmt::Debug for Sandbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sandbox")
+            .field("draft", &self.recipe.draft)
+            .field("limits", &self.recipe.limits)
+            .finish_non_exhaustive()
     }
 }

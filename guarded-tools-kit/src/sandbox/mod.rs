@@ -12,6 +12,7 @@ mod builder;
 mod git;
 mod handle;
 mod limits;
+mod listed;
 mod output;
 mod recipe;
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]

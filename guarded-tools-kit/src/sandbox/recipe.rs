@@ -7,14 +7,22 @@ use std::{fs, io};
 
 use super::git;
 use super::limits::Limits;
+use super::listed::Listed;
 use crate::files::Draft;
 use crate::files::error::{At, Result, refuse, shown};
-use crate::files::tree::beneath;
+use crate::files::tree::{beneath, git_dirs};
 
 const ISOLATION: &str = "--unshare-all --unshare-user --disable-userns --die-with-parent \
-                         --new-session --as-pid-1 --cap-drop ALL --hostname sandbox --clearenv";
+                         --new-session --as-pid-1 --cap-drop ALL --hostname sandbox --clearenv \
+                         --uid 1000 --gid 1000";
 const SYSTEM: [&str; 8] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"];
+/// Made up, since programs look up their host and their user. Other owners appear as 65534.
+const ETC: [(&str, &str); 3] = [
+    ("hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"),
+    ("passwd", "sandbox:x:1000:1000::/tmp:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"),
+    ("group", "sandbox:x:1000:\nnogroup:x:65534:\n"),
+];
 const MAX_PROCESSES: u32 = 4096;
 
 /// Process 1 of the sandbox. When it ends, the kernel ends all others before bubblewrap returns.
@@ -26,16 +34,12 @@ for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}>&-; done; un
 ulimit -c 0; ulimit -d "$2" -f "$3" -u "$4" 2>/dev/null
 (eval "set --; $1"); exit"#;
 
-#[derive(Debug)]
 pub(super) struct Recipe {
     pub bwrap: PathBuf,
     pub draft: Draft,
     pub limits: Limits,
     pub env: Vec<(OsString, OsString)>,
-    /// Read-only, from outside the project.
-    pub outside: Vec<PathBuf>,
-    /// Read-only, by their paths in the project.
-    pub inside: Vec<String>,
+    pub listed: Listed,
 }
 
 impl Recipe {
@@ -55,16 +59,20 @@ impl Recipe {
         for path in ["/tmp", "/dev/shm"] {
             command.args(["--size", &memory.to_string(), "--tmpfs", path]);
         }
-        let hosts = self.own_file("hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n");
-        mount(&mut command, "--ro-bind", hosts.at("the draft")?, "/etc/hosts");
-        for path in &self.outside {
+        for (name, text) in ETC {
+            let file = self.own_file(name, text).at("the draft")?;
+            mount(&mut command, "--ro-bind", file, format!("/etc/{name}"));
+        }
+        for path in &self.listed.outside {
             mount(&mut command, "--ro-bind", path, path);
         }
+        self.filter_git(&mut command, &self.listed.git_outside, "outside")?;
         // This comes after the others, so it covers the original if one of them holds that.
         mount(&mut command, "--bind", self.draft.path(), root);
-        for path in &self.inside {
+        for path in &self.listed.inside {
             self.mount_inside(&mut command, path)?;
         }
+        self.filter_git(&mut command, &self.listed.git_inside, "inside")?;
         command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir"]).arg(root);
         for (name, value) in &self.env {
             command.arg("--setenv").args([name, value]);
@@ -105,13 +113,32 @@ impl Recipe {
             mount(command, "--ro-bind", &place, &place);
             return Ok(());
         }
-        command.arg("--tmpfs").arg(&place);
-        for (name, source) in git::parts(self.root()).at(path)? {
+        let (own, shared) = git_dirs(self.root());
+        self.mount_git(command, &place, (&own, &shared), "git-config").at(path)
+    }
+
+    /// Covers git folders that a listed folder has brought in whole.
+    fn filter_git(&self, command: &mut Command, folders: &[PathBuf], side: &str) -> Result<()> {
+        folders.iter().enumerate().try_for_each(|(number, folder)| {
+            let config_name = format!("git-config-{side}-{number}");
+            self.mount_git(command, folder, (folder, folder), &config_name).at(".git")
+        })
+    }
+
+    fn mount_git(
+        &self,
+        command: &mut Command,
+        place: &Path,
+        (own, shared): (&Path, &Path),
+        config_name: &str,
+    ) -> io::Result<()> {
+        command.arg("--tmpfs").arg(place);
+        for (name, source) in git::parts(own, shared)? {
             mount(command, "--ro-bind-try", source, place.join(name));
         }
-        let config = git::config(self.root()).and_then(|text| self.own_file("git-config", &text));
-        mount(command, "--ro-bind", config.at(path)?, place.join("config"));
-        command.arg("--remount-ro").arg(&place);
+        let config = self.own_file(config_name, &git::config(shared)?)?;
+        mount(command, "--ro-bind", config, place.join("config"));
+        command.arg("--remount-ro").arg(place);
         Ok(())
     }
 

@@ -28,7 +28,8 @@ pub(super) fn run(
     if script.contains('\0') {
         return refuse("a command cannot hold a NUL character");
     }
-    let _locked = recipe.draft.state.lock()?;
+    let mut locked = recipe.draft.state.lock()?;
+    locked.drop_hidden()?;
     if is_cancelled() {
         return Ok(Output { exit: Exit::Cancelled, text: String::new() });
     }

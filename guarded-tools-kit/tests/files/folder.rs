@@ -159,3 +159,77 @@ fn listings_and_searches_are_bounded_and_ordered() {
     project.refused(folder.search("(", "", None), "the pattern is not valid");
     project.refused(folder.list("", Some("{")), "the glob is not valid");
 }
+
+#[test]
+fn a_binary_file_that_matches_is_named() {
+    let late = format!("ERROR one\n{}\0ERROR two\n", "fine\n".repeat(50_000));
+    let project =
+        Project::with(&[("early", "ERROR one\n\0\0ERROR two"), ("late", &late), ("other", "\0")]);
+    let folder = project.folder();
+    let note = |name| format!("[`{name}` has matches that are not shown, since it is binary.]\n");
+
+    assert_eq!(folder.search("ERROR", "early", None).unwrap(), note("early"));
+    assert_eq!(folder.search("two", "", None).unwrap(), note("early") + &note("late"));
+    let found = folder.search("ERROR", "late", None).unwrap();
+    assert_eq!(found, format!("late:1:ERROR one\n{}", note("late")));
+    assert_eq!(folder.search("three", "", None).unwrap(), "[No matches.]");
+}
+
+#[test]
+fn a_glob_gives_what_was_meant_or_says_that_it_matches_no_file() {
+    let [page, post, comma, top, lib, deep, text] = [
+        "app/[id]/page.tsx",
+        "app/[post-id]/page.tsx",
+        "b,c",
+        "main.rs",
+        "src/a.rs",
+        "src/b/c.rs",
+        "t.md",
+    ];
+    let project = Project::with(&[page, post, comma, top, lib, deep, text].map(|it| (it, "x")));
+    project.put("key.pem", "x");
+    let folder = project.folder();
+    let absolute = |glob| project.at(glob).to_str().unwrap().to_owned();
+
+    for (glob, paths) in [
+        ("!*.md", &[page, post, comma, top, lib, deep][..]),
+        ("!src,!app/", &[comma, top, text]),
+        ("src/", &[lib, deep]),
+        ("src", &[lib, deep]),
+        ("src/*", &[lib]),
+        ("*.rs,*.md", &[top, lib, deep, text]),
+        ("*.{rs,md}, !src/b", &[top, lib, text]),
+        ("b,c", &[comma, deep]),
+        ("app/[id]/*.tsx", &[page]),
+        (r"app/\[id\]/*.tsx", &[page]),
+        ("app/[post-id]/*.tsx", &[post]),
+        ("[ac].rs", &[lib, deep]),
+        ("/*.rs", &[top]),
+        (&absolute("*.rs"), &[top]),
+        (&absolute("src/**/*.rs"), &[lib, deep]),
+    ] {
+        let expected: String = paths.iter().map(|path| format!("{path}:1:x\n")).collect();
+        assert_eq!(folder.search("x", "", Some(glob)).unwrap(), expected, "{glob}");
+    }
+    assert_eq!(folder.list("src", Some("b/")).unwrap(), "src/b/\nsrc/b/c.rs\n");
+    assert_eq!(folder.list("src", Some("!b")).unwrap(), "src/a.rs\n");
+    for glob in ["*.py", "*.pem", "t.md/", "*.rs *.md", &absolute("../project-keys/*")] {
+        assert_has(&folder.search("x", "", Some(glob)).unwrap(), "[The glob matches no file");
+    }
+    assert_eq!(folder.search("y", "", Some("*.rs")).unwrap(), "[No matches.]");
+}
+
+#[test]
+fn a_read_says_when_it_shows_bytes_that_are_not_utf8() {
+    let project = Project::with(&[("real", "\u{fffd}\n"), ("cut", &"€".repeat(5000))]);
+    project.put("latin", b"Jos\xe9\r\nplain\r\n");
+    let folder = project.folder();
+    assert_eq!(
+        folder.read_lines("latin", 1, 1).unwrap(),
+        "1\tJos\u{fffd}\n[Bytes that are not UTF-8 are shown as \u{fffd}.]\n\
+         [There is more: read on with offset 2.]"
+    );
+    for path in ["real", "cut"] {
+        assert!(!folder.read_lines(path, 1, 1).unwrap().contains("UTF-8"));
+    }
+}

@@ -5,7 +5,10 @@
 mod apply;
 mod crash;
 mod draft;
+mod edit;
 mod folder;
+mod hidden;
 #[path = "../project.rs"]
 mod project;
 mod session;
+mod stored;

@@ -160,3 +160,32 @@ fn without_a_working_bubblewrap_there_is_no_sandbox() {
     fs::set_permissions(&broken, fs::Permissions::from_mode(0o755)).unwrap();
     assert!(again(&prelude, "no namespaces\nIt needs bubblewrap").status().unwrap().success());
 }
+
+#[test]
+fn debug_shows_neither_a_variable_nor_the_files() {
+    let project = Project::with(&[("payroll.csv", "one")]);
+    let builder = Sandbox::builder(&project.draft()).env("TOKEN", SECRET);
+    let shown = format!("{builder:?} {:?}", builder.clone().build().unwrap());
+
+    assert_has(&shown, "project");
+    assert!(!shown.contains(SECRET) && !shown.contains("payroll"), "{shown}");
+}
+
+#[test]
+fn a_file_that_the_user_ignores_later_is_gone_before_the_next_command() {
+    let project = Project::with(&[("dump.sql", SECRET), ("data/rows", SECRET), ("old", "kept")]);
+    let draft = project.draft();
+    let sandbox = Sandbox::new(&draft).unwrap();
+    succeeds(&sandbox, "cat dump.sql && echo more >>data/rows");
+    fs::remove_file(project.at("old")).unwrap();
+
+    for (rules, name, path) in
+        [(".gitignore", "dump.sql", "dump.sql"), ("data/.gitignore", "rows", "data/rows")]
+    {
+        project.put(rules, name);
+        fails(&sandbox, &format!("cat {path}"), "No such file");
+        assert_eq!(project.text(path), SECRET);
+    }
+    assert_eq!(succeeds(&sandbox, "cat old"), "kept");
+    project.refused(draft.original().preview(), "no changes");
+}

@@ -3,9 +3,11 @@
 #![cfg(target_os = "linux")]
 
 mod confinement;
+mod git;
 mod limits;
 #[path = "../project.rs"]
 mod project;
+mod system;
 
 use guarded_tools::{CallInfo, block_on};
 use guarded_tools_kit::sandbox::{Exit, Output, Sandbox};

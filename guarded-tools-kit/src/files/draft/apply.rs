@@ -60,9 +60,19 @@ impl Locked<'_> {
 
         self.manifest.applying = changes.to_vec();
         self.save(true)?;
-        let mut numbered = changes.iter().enumerate();
-        numbered
-            .try_for_each(|(n, change)| journal::perform(top, &staging, n, change).at(&change.path))
+        for (number, change) in changes.iter().enumerate() {
+            self.make_folders(change).at(&change.path)?;
+            journal::perform(top, &staging, number, change).at(&change.path)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the folders that a new file needs, each as private as it is in the copy.
+    fn make_folders(&self, change: &Change) -> io::Result<()> {
+        let (copy, top) = (&self.state.copy.dir, &self.state.original.dir);
+        let is_missing = |folder: &&str| change.after.is_some() && !top.exists(folder);
+        let missing = Vec::from_iter(beneath::ancestors(&change.path).take_while(is_missing));
+        missing.into_iter().rev().try_for_each(|folder| content::copy_folder(copy, top, folder))
     }
 
     fn stage(&self, staging: &Dir, number: usize, change: &Change) -> io::Result<()> {

@@ -97,7 +97,7 @@ pub(super) fn copy(
         return Ok((Content::of(Kind::Link, target.as_os_str().as_encoded_bytes()), None));
     }
     let (source, metadata) = beneath::open_file(from, name)?;
-    let file = platform::create(to, new_name, platform::is_executable(&metadata))?;
+    let file = platform::create(to, new_name, Some(&metadata))?;
     // A clone saves nothing on a file of one block.
     let content = if metadata.len() > 4096 && platform::reflink(&source, &file) {
         let (clone, metadata) = beneath::open_file(to, new_name)?;
@@ -106,6 +106,11 @@ pub(super) fn copy(
         pour(&source, &metadata, &file)?
     };
     Ok((content, Some(file)))
+}
+
+/// Makes a folder that is no more open to other users than the one at the same path in `from`.
+pub(super) fn copy_folder(from: &Dir, to: &Dir, path: &str) -> io::Result<()> {
+    platform::restrict(&beneath::make_dir(to, path)?, &from.symlink_metadata(path)?)
 }
 
 /// Reads as much as the file had when it was opened, so that one that grows has an end.

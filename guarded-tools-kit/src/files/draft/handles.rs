@@ -9,7 +9,7 @@ use super::scan::Size;
 use super::state::{COPY, State};
 use crate::files::error::{At, Result};
 use crate::files::folder::Folder;
-use crate::files::tree::Tree;
+use crate::files::tree::{Pattern, Tree};
 
 /// Changes a copy of a folder. Only [`Original`] reaches the folder itself.
 ///
@@ -39,11 +39,15 @@ pub struct Original {
 }
 
 impl Draft {
-    /// Copies `folder` into `state`, which is a new or empty folder outside it.
+    /// Copies `folder` into `state`, which is a new or empty folder outside it. On Linux it uses
+    /// reflinks where the file system has them.
     ///
-    /// If `state` holds a draft already, that is [refreshed](Self::refresh), after undoing any
-    /// application that was cut short. A folder of more than 100,000 files or 2 GiB is refused
-    /// before anything is copied; [`Options`](crate::files::Options) sets other limits.
+    /// If `state` already holds a draft, this [refreshes](Self::refresh) that draft. If a crash
+    /// interrupted [`Original::apply`], this first undoes it. Until then, the old files are in a
+    /// `.guarded-tools-…` folder inside `folder`.
+    ///
+    /// A folder of more than 100,000 files or 2 GiB is refused before anything is copied.
+    /// [`Options`](crate::files::Options) sets other limits.
     pub fn open(folder: impl AsRef<Path>, state: impl AsRef<Path>) -> io::Result<Self> {
         Self::open_with(folder.as_ref(), state.as_ref(), &[], Size::default())
     }
@@ -51,7 +55,7 @@ impl Draft {
     pub(in crate::files) fn open_with(
         folder: &Path,
         state: &Path,
-        patterns: &[String],
+        patterns: &[Pattern],
         limit: Size,
     ) -> io::Result<Self> {
         let original = Tree::open(folder, patterns)?;
@@ -62,20 +66,21 @@ impl Draft {
         Ok(draft)
     }
 
-    /// Reads the copy.
+    /// A [`Folder`] that reads the copy.
     pub fn folder(&self) -> Folder {
         Folder { tree: self.state.copy.clone() }
     }
 
-    /// Applies the copy's changes.
+    /// The [`Original`] that applies this draft's changes.
     ///
     /// # Panics
     ///
-    /// Inside a tool, which fails its call: a `Draft` does not grant what an [`Original`] does.
-    /// A tool that applies changes takes the `Original` as its context.
+    /// If a tool calls it, because a `Draft` does not grant what an `Original` does. That fails the
+    /// tool's call. A tool that applies changes must take the `Original` as a `#[context]`
+    /// parameter.
     pub fn original(&self) -> Original {
         assert!(
-            !guarded_tools::__private::is_in_tool(),
+            !guarded_tools::is_in_tool(),
             "a tool cannot call `Draft::original`; take `#[context] original: &Original` instead"
         );
         Original { state: self.state.clone() }
@@ -86,24 +91,33 @@ impl Draft {
         self.state.path.join(COPY)
     }
 
-    /// Takes the folder's current version of each file that the draft has not changed.
+    /// Takes the original's current version of each file that the draft has not changed.
+    ///
+    /// It also removes the files that have become hidden, as each command does first. If the draft
+    /// has changed one, it moves to `withheld` in the state folder.
     pub fn refresh(&self) -> Result<()> {
         let mut locked = self.state.lock()?;
         locked.remove_staging()?;
         locked.refresh()
     }
 
-    /// Creates or replaces a file, with any missing folders. It keeps its mode.
+    /// Creates or replaces a file, and creates any missing folders. A replaced file keeps its mode.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
         self.state.lock()?.write(path, bytes)
     }
 
-    /// As [`write`](Self::write), and a file also keeps its CRLF line ends and byte-order mark.
+    /// Like [`write`](Self::write), but a replaced file also keeps its CRLF line ends and
+    /// byte-order mark.
+    ///
+    /// It fails if those are all that `text` would change, or if `text` would put U+FFFD into a file
+    /// that is not UTF-8.
     pub fn write_text(&self, path: &str, text: &str) -> Result<()> {
         self.state.lock()?.write_text(path, text)
     }
 
-    /// Replaces `old`, which must occur once. The file keeps its mode and its line ends.
+    /// Replaces `old`, which must occur once. An edit that changes nothing fails.
+    ///
+    /// The file keeps its mode. It also keeps its line ends, unless `old` has a carriage return.
     pub fn edit(&self, path: &str, old: &str, new: &str) -> Result<()> {
         self.state.lock()?.edit(path, old, new)
     }
@@ -113,7 +127,8 @@ impl Draft {
         self.state.lock()?.remove(path)
     }
 
-    /// Takes the folder's current version of a file or a folder, or of everything for `""`.
+    /// Throws away the changes to a file or a folder, and takes the original's current version. The
+    /// path `""` discards everything.
     pub fn discard(&self, path: &str) -> Result<()> {
         self.state.lock()?.discard(path)
     }
@@ -131,14 +146,23 @@ impl Draft {
 }
 
 impl Original {
-    /// Every change, as a human should see it. The text is bound to the content of each.
+    /// Describes every change, for a human. A hash in the last line covers the content of each,
+    /// even where the diff is not shown.
     ///
-    /// It fails if there is no change, or if the user has changed one of those files too.
+    /// It fails if there is no change, if more than 5,000 files have changed, or if the user has
+    /// changed one of those files too.
     pub fn preview(&self) -> Result<String> {
         Ok(self.state.lock()?.proposal()?.1)
     }
 
-    /// Applies all the changes if `approved` is still their [preview](Self::preview), else none.
+    /// Applies all the changes if `approved` is still their [preview](Self::preview), and otherwise
+    /// applies none.
+    ///
+    /// Empty folders are not applied. A replaced file keeps its mode, except for the executable
+    /// bit, and a new file or folder is as private as it is in the copy.
+    ///
+    /// The tool `apply_changes` works only if a human saw its preview. To apply a draft unattended,
+    /// call `original.apply(&original.preview()?)` from the host.
     pub fn apply(&self, approved: &str) -> Result<String> {
         self.state.lock()?.apply(approved)
     }

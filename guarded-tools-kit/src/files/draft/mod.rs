@@ -10,6 +10,7 @@ mod manifest;
 mod preview;
 mod refresh;
 mod scan;
+mod side_effects;
 mod state;
 
 pub use handles::{Draft, Original};

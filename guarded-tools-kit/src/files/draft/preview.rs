@@ -9,6 +9,7 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
 use super::changes::Changes;
 use super::content::{Content, Kind, hex};
 use super::manifest::Change;
+use super::side_effects::{stranded, unignored};
 use super::state::State;
 use crate::files::error::{At, Result, count, refuse, shown};
 use crate::files::tree::{Tree, beneath};
@@ -35,10 +36,13 @@ pub(super) fn render(state: &State, changes: &Changes) -> Result<String> {
         0 => "The draft has no changes to apply.\n".to_owned(),
         files => format!("Apply the changes to {}:\n", count(files, "file")),
     };
-    let (mut diffs, mut unshown) = (String::new(), 0);
+    let (mut diffs, mut unshown, stranded) = (String::new(), 0, stranded(state, changes));
     for change in &changes.ready {
         let path = shown(&change.path);
         let mut notes = Vec::from_iter(kind_note(change).map(str::to_owned));
+        if let Some(place) = stranded.get(&*change.path) {
+            notes.push(format!("its copy at {} is NOT APPLIED", shown(place)));
+        }
         let bytes = || format!("{} bytes", change.after.as_ref().map_or(0, |after| after.len));
         match body(state, change)? {
             Body::None => {}
@@ -70,6 +74,13 @@ pub(super) fn render(state: &State, changes: &Changes) -> Result<String> {
     if unshown > 0 {
         let _ = writeln!(text, "The diff is too long to show for {}.", count(unshown, "file"));
     }
+    let folders = unignored(state, changes)?;
+    if !folders.is_empty() {
+        text.push_str(
+            "Files in these folders will no longer be ignored, so the model can read them:\n",
+        );
+        text.push_str(&some(folders.iter().map(|folder| shown(folder).into_owned())));
+    }
     if !changes.left_out.is_empty() {
         text.push_str(&left_out(&changes.left_out));
     }
@@ -80,6 +91,11 @@ pub(super) fn render(state: &State, changes: &Changes) -> Result<String> {
 }
 
 pub(super) fn left_out(paths: &[(String, &str)]) -> String {
+    // Build output in every package must not push a folder near the top off the list.
+    let mut paths = Vec::from_iter(paths);
+    if paths.len() > MAX_NAMES {
+        paths.sort_by_key(|(path, _)| path.matches('/').count());
+    }
     let lines = paths.iter().map(|(path, why)| format!("{} ({why})", shown(path)));
     format!("Not applied:\n{}", some(lines))
 }

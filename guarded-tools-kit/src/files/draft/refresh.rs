@@ -19,6 +19,8 @@ use crate::files::tree::{Links, Unreadable, threads};
 
 /// Longer than a tick of any file system's clock.
 const TICK: Duration = Duration::from_secs(3);
+/// The folder beside the copy for changed files that have become hidden.
+const WITHHELD: &str = "withheld";
 
 impl Locked<'_> {
     pub(super) fn refresh(&mut self) -> Result<()> {
@@ -50,6 +52,25 @@ impl Locked<'_> {
         self.take(&scan, started, &path)
     }
 
+    /// Removes the files that the user has ignored since the last look. The other tools read the
+    /// rules at each call, but a command sees all of the copy.
+    #[cfg(all(feature = "sandbox", target_os = "linux"))]
+    pub(crate) fn drop_hidden(&mut self) -> Result<()> {
+        let folders = std::iter::once("").chain(self.manifest.folders.iter().map(String::as_str));
+        let rules = self.state.original.hidden.stamps(folders);
+        let mut seen = self.state.rules_seen.lock().unwrap_or_else(|it| it.into_inner());
+        if seen.as_ref() != Some(&rules) {
+            let mut hidden = self.missing_from(&self.scan_original()?.0, "");
+            hidden.retain(|path| self.state.copy.hides(path));
+            if !hidden.is_empty() {
+                self.drop_files(hidden)?;
+                self.save(false)?;
+            }
+            *seen = Some(rules);
+        }
+        Ok(())
+    }
+
     fn scan_original(&self) -> Result<(Scan, SystemTime)> {
         let started = SystemTime::now();
         Ok((scan(&self.state.original, self.state.limit, Unreadable::Skip)?, started))
@@ -68,7 +89,7 @@ impl Locked<'_> {
     }
 
     fn take(&mut self, scan: &Scan, started: SystemTime, within: &str) -> Result<()> {
-        self.drop_files(scan, within)?;
+        self.drop_files(self.missing_from(scan, within))?;
         self.match_folders(scan, within)?;
         let mut taken = self.take_files(scan, within)?;
 
@@ -89,12 +110,15 @@ impl Locked<'_> {
         Ok(Stamp::of(&self.scratch.create("clock")?.metadata()?).changed)
     }
 
-    /// Removes the unchanged copies of files that are gone from the original, or hidden now.
-    fn drop_files(&mut self, scan: &Scan, within: &str) -> Result<()> {
+    /// The files of the base that are gone from the original, or hidden now.
+    fn missing_from(&self, scan: &Scan, within: &str) -> Vec<String> {
         let is_there = |path: &str| scan.files.binary_search_by(|it| (*it.path).cmp(path)).is_ok();
         let known = self.manifest.files.keys();
-        let gone: Vec<_> =
-            known.filter(|it| is_within(it, within) && !is_there(it)).cloned().collect();
+        known.filter(|it| is_within(it, within) && !is_there(it)).cloned().collect()
+    }
+
+    /// Removes these files from the copy. One that the draft has changed goes only if it is hidden.
+    fn drop_files(&mut self, gone: Vec<String>) -> Result<()> {
         for path in gone {
             let copy = &self.state.copy.dir;
             match Found::at(copy, &path) {
@@ -103,12 +127,23 @@ impl Locked<'_> {
                     let dir = beneath::open_dir(copy, folder);
                     dir.and_then(|dir| dir.remove_file_or_symlink(name)).at(&path)?;
                 }
+                Ok(Found::Content(_)) if self.state.copy.hides(&path) => {
+                    self.withhold(&path).at(&path)?
+                }
                 Ok(Found::Content(_)) | Err(_) => continue,
                 Ok(_) => {}
             }
             self.manifest.files.remove(&path);
         }
         Ok(())
+    }
+
+    /// Moves a changed file out of the commands' reach, without losing the change.
+    fn withhold(&self, path: &str) -> io::Result<()> {
+        let (folder, name) = split(path);
+        let place = format!("{WITHHELD}/{}/{folder}", self.manifest.version);
+        let to = beneath::make_dir(&self.state.dir, &place)?;
+        beneath::open_dir(&self.state.copy.dir, folder)?.rename(name, &to, name)
     }
 
     fn match_folders(&mut self, scan: &Scan, within: &str) -> Result<()> {
@@ -122,7 +157,8 @@ impl Locked<'_> {
         }
         for path in scan.folders.iter().filter(|path| is_within(path, within)) {
             if known.insert(path.clone()) {
-                unless_in_the_way(beneath::make_dir(copy, path)).at(path)?;
+                let made = content::copy_folder(&self.state.original.dir, copy, path);
+                unless_in_the_way(made).at(path)?;
             }
         }
         Ok(())

@@ -1,9 +1,9 @@
 //! The folder in which a draft is kept, and its lock.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::{fmt, io};
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions};
@@ -19,7 +19,6 @@ use crate::files::tree::{STAGING, Tree, beneath, platform};
 const LOCK: &str = "draft.lock";
 pub(super) const COPY: &str = "copy";
 
-#[derive(Debug)]
 pub(crate) struct State {
     pub original: Tree,
     pub copy: Arc<Tree>,
@@ -27,6 +26,9 @@ pub(crate) struct State {
     pub path: PathBuf,
     pub(super) limit: Size,
     manifest: Mutex<Manifest>,
+    /// The ignore files as they were before the last command.
+    #[cfg(all(feature = "sandbox", target_os = "linux"))]
+    pub(super) rules_seen: Mutex<Option<Vec<platform::Stamp>>>,
 }
 
 /// While this lives, no other thread or process changes the draft or applies it.
@@ -36,6 +38,16 @@ pub(crate) struct Locked<'a> {
     /// Holds files until they are whole. It is on the copy's file system.
     pub(super) scratch: Dir,
     file: File,
+}
+
+/// The manifest is left out, because it lists every file.
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("State")
+            .field("original", &self.original)
+            .field("path", &self.path)
+            .finish_non_exhaustive()
+    }
 }
 
 impl State {
@@ -53,7 +65,16 @@ impl State {
         dir.open_with(LOCK, OpenOptions::new().append(true).create(true))?;
         platform::make_private(&dir, ".".as_ref())?;
         let copy = Tree { dir: beneath::make_dir(&dir, COPY)?, hidden: original.hidden.clone() };
-        Ok(Self { original, copy: Arc::new(copy), dir, path, limit, manifest: Mutex::default() })
+        Ok(Self {
+            original,
+            copy: Arc::new(copy),
+            dir,
+            path,
+            limit,
+            manifest: Mutex::default(),
+            #[cfg(all(feature = "sandbox", target_os = "linux"))]
+            rules_seen: Mutex::default(),
+        })
     }
 
     /// Waits for the lock. It then undoes an application that was cut short.

@@ -6,12 +6,14 @@ use guarded_tools::capability;
 
 use super::{lines, list, search};
 use crate::files::error::{At, Result, refuse, shown};
-use crate::files::tree::{Links, Tree};
+use crate::files::tree::{Links, Pattern, Tree};
 
 /// Reads one folder, and nothing outside it.
 ///
-/// It shows no ignored file, nothing in `.git` and none of the usual secrets, by any name or link.
-/// [`Options`](crate::files::Options) changes that.
+/// It hides the folders of version control, the usual secrets such as `.env`, and whatever git
+/// ignores. For that it reads the `.gitignore` files in and above the folder, `.git/info/exclude`
+/// and the user's global list. A link does not reveal a hidden file.
+/// [`Options`](crate::files::Options) changes what is hidden.
 #[capability(permissions = "read:files", external_data = true)]
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -19,12 +21,12 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Opens the folder with the host's authority. The handle has no more than it needs.
+    /// Opens the folder at `path`. The handle can reach only that folder.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         Self::open_with(path.as_ref(), &[])
     }
 
-    pub(in crate::files) fn open_with(path: &Path, patterns: &[String]) -> io::Result<Self> {
+    pub(in crate::files) fn open_with(path: &Path, patterns: &[Pattern]) -> io::Result<Self> {
         Ok(Self { tree: Arc::new(Tree::open(path, patterns)?) })
     }
 

@@ -21,9 +21,10 @@ pub(super) fn page(file: impl Read, path: &str, first: usize, limit: usize) -> R
     }
 
     let (mut page, mut line) = (String::new(), Vec::new());
+    let (mut is_lossy, mut has_more) = (false, false);
     while !reader.fill_buf().at(path)?.is_empty() {
         if number - first >= limit.min(MAX_LINES) || page.len() >= MAX_BYTES {
-            let _ = write!(page, "[There is more: read on with offset {number}.]");
+            has_more = true;
             break;
         }
         // A character has at most four bytes, so this is more than is shown.
@@ -36,6 +37,7 @@ pub(super) fn page(file: impl Read, path: &str, first: usize, limit: usize) -> R
         if !line.ends_with(b"\n") {
             reader.skip_until(b'\n').at(path)?;
         }
+        is_lossy |= shows_invalid(&line);
         let text = String::from_utf8_lossy(&line);
         let text = text.lines().next().unwrap_or_default();
         let text = text.strip_prefix('\u{feff}').filter(|_| number == 1).unwrap_or(text);
@@ -47,6 +49,12 @@ pub(super) fn page(file: impl Read, path: &str, first: usize, limit: usize) -> R
         };
         number += 1;
     }
+    if is_lossy {
+        page.push_str("[Bytes that are not UTF-8 are shown as \u{fffd}.]\n");
+    }
+    if has_more {
+        let _ = write!(page, "[There is more: read on with offset {number}.]");
+    }
     match (page.is_empty(), number - 1) {
         (false, _) => Ok(page),
         (true, 0) => Ok("[The file is empty.]".to_owned()),
@@ -56,4 +64,11 @@ pub(super) fn page(file: impl Read, path: &str, first: usize, limit: usize) -> R
             count(lines, "line")
         )),
     }
+}
+
+/// A long line may have been cut within a character, but only past the part that is shown.
+fn shows_invalid(line: &[u8]) -> bool {
+    line.utf8_chunks().next().is_some_and(|chunk| {
+        !chunk.invalid().is_empty() && chunk.valid().chars().count() <= MAX_LINE_CHARS
+    })
 }

@@ -17,9 +17,9 @@ pub(super) fn list(tree: &Tree, start: &Place, glob: Option<&str>) -> Result<Str
     if start.found.as_ref().is_some_and(|found| !found.is_dir()) {
         return refuse(format_args!("`{}` is not a folder; read it", shown(&start.path)));
     }
-    let filter = Filter::new(glob, &start.path)?;
+    let filter = Filter::new(glob, &tree.hidden.root, &start.path)?;
     let parts = tree.walk(start, Unreadable::Skip, Nearest::default, |nearest, entry| {
-        if entry.seen == Seen::Visible && filter.admits(entry.path) {
+        if entry.seen == Seen::Visible && filter.admits(entry.path, entry.kind.is_dir()) {
             nearest.0.push((entry.path.matches('/').count(), line(entry)));
             nearest.1 += 1;
             if nearest.0.len() > MAX_ENTRIES {

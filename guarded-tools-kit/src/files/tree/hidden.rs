@@ -1,29 +1,21 @@
-//! Which paths a model may not see: the host's patterns, then the secrets, then git's rules.
+//! Which paths a model may not see: the secrets and the host's patterns, then git's rules.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, iter};
 
 use cap_std::fs::Dir;
-use ignore::Match;
-use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+use ignore::gitignore::{Gitignore, gitconfig_excludes_path};
 
 use super::beneath;
+use super::git::{compile, exclude_files, git_top};
+use super::patterns::Patterns;
 
 /// How the folder starts that holds new and old files while changes are applied.
 pub(crate) const STAGING: &str = ".guarded-tools-";
-
-/// In lower case, as a path is when it is compared with them.
-const SECRETS: &str = "\
-.git\n.hg\n.svn\n.jj\n.env\n.env.*\n*.env\n!.env.example\n!.env.sample\n!.env.template\n.envrc\n\
-.dev.vars\n.ssh\n.gnupg\n.aws\n.azure\n.kube\n.netrc\n_netrc\n.npmrc\n.pypirc\n.pgpass\n.htpasswd\n\
-.git-credentials\n.vault-token\ncredentials.json\ncredentials.toml\n**/.cargo/credentials\n\
-**/.docker/config.json\nid_rsa\nid_dsa\nid_ecdsa\nid_ecdsa_sk\nid_ed25519\nid_ed25519_sk\n*.pem\n\
-*.key\n*.p8\n*.p12\n*.pfx\n*.ppk\n*.jks\n*.keystore\n*.kdbx\n*.tfstate\n*.tfstate.backup\n";
-
-static SECRET: LazyLock<Gitignore> = LazyLock::new(|| compile(SECRETS));
+pub(crate) const IGNORE_FILE: &str = ".gitignore";
 
 /// The rules of one folder. A draft shares its original's, so that a model cannot change them.
 #[derive(Debug)]
@@ -31,7 +23,9 @@ pub(crate) struct Hidden {
     /// Where the folder is on the host, with no link in the path.
     pub root: PathBuf,
     original: Dir,
-    host: Gitignore,
+    /// Ignore files that are read from this folder, and not from the original.
+    replaced: Option<(Dir, BTreeSet<String>)>,
+    host: Patterns,
     outer: Scope,
     /// By their text. The files are read each time, since the user may change them.
     compiled: Mutex<HashMap<String, Arc<Gitignore>>>,
@@ -51,15 +45,39 @@ struct Level {
 }
 
 impl Hidden {
-    pub fn new(root: PathBuf, original: Dir, patterns: &[String]) -> io::Result<Self> {
-        let invalid = |error| io::Error::new(io::ErrorKind::InvalidInput, error);
-        let mut host = GitignoreBuilder::new(".");
-        host.case_insensitive(true).map_err(invalid)?.allow_unclosed_class(false);
-        for pattern in patterns {
-            host.add_line(None, pattern).map_err(invalid)?;
-        }
-        let (host, outer) = (host.build().map_err(invalid)?, outer(&root));
-        Ok(Self { root, original, host, outer, compiled: Mutex::default() })
+    pub(super) fn new(root: PathBuf, original: Dir, host: Patterns) -> Self {
+        let outer = outer(&root);
+        Self { root, original, replaced: None, host, outer, compiled: Mutex::default() }
+    }
+
+    /// The rules as they will be once these ignore files are as in `copy`.
+    pub fn with_files_of(&self, copy: &Dir, files: BTreeSet<String>) -> io::Result<Self> {
+        Ok(Self {
+            root: self.root.clone(),
+            original: self.original.try_clone()?,
+            replaced: Some((copy.try_clone()?, files)),
+            host: self.host.clone(),
+            outer: self.outer.clone(),
+            compiled: Mutex::default(),
+        })
+    }
+
+    /// Differs after any change to the ignore files of these folders.
+    #[cfg(all(feature = "sandbox", target_os = "linux"))]
+    pub fn stamps<'a>(
+        &self,
+        folders: impl Iterator<Item = &'a str>,
+    ) -> Vec<super::platform::Stamp> {
+        use rustix::fs::{Access, AtFlags, accessat};
+
+        let paths = folders.map(|folder| beneath::join(folder, IGNORE_FILE));
+        // Most folders have none, which one plain call tells more cheaply than a confined one.
+        let exists = |path: &String| {
+            accessat(&self.original, path, Access::EXISTS, AtFlags::empty()).is_ok()
+        };
+        let found = paths.filter(exists);
+        let found = found.flat_map(|path| self.original.symlink_metadata(path));
+        found.map(|metadata| super::platform::Stamp::of(&metadata)).collect()
     }
 
     pub fn top(&self) -> io::Result<Scope> {
@@ -68,33 +86,37 @@ impl Hidden {
 
     /// The scope of `folder`, given that of the folder above it.
     pub fn enter(&self, above: &Scope, folder: &str) -> io::Result<Scope> {
-        let path = beneath::join(folder, ".gitignore");
-        if !self.original.symlink_metadata(&path).is_ok_and(|found| found.is_file()) {
-            return Ok(above.clone());
+        let (mut scope, path) = (above.clone(), beneath::join(folder, IGNORE_FILE));
+        let mut add = |bytes: &[u8]| {
+            scope = scope.with(self.compile(bytes), path.len() - IGNORE_FILE.len(), String::new());
+        };
+        if !folder.is_empty() && self.original.exists(beneath::join(folder, ".git")) {
+            let files = exclude_files(&self.root.join(folder));
+            files.into_iter().flat_map(fs::read).for_each(|bytes| add(&bytes));
         }
-        let mut bytes = Vec::new();
-        beneath::open_file(&self.original, &path)?.0.read_to_end(&mut bytes)?;
+        let replaced = self.replaced.as_ref().filter(|(_, files)| files.contains(&path));
+        let dir = replaced.map_or(&self.original, |(copy, _)| copy);
+        if dir.symlink_metadata(&path).is_ok_and(|found| found.is_file()) {
+            let mut bytes = Vec::new();
+            beneath::open_file(dir, &path)?.0.read_to_end(&mut bytes)?;
+            add(&bytes);
+        }
+        Ok(scope)
+    }
+
+    fn compile(&self, bytes: &[u8]) -> Arc<Gitignore> {
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
         if compiled.len() >= 1024 {
             compiled.clear();
         }
-        let rules = compiled.entry(String::from_utf8_lossy(&bytes).into_owned());
-        let rules = rules.or_insert_with_key(|text| Arc::new(compile(text))).clone();
-        Ok(above.with(rules, path.len() - ".gitignore".len(), String::new()))
+        let rules = compiled.entry(String::from_utf8_lossy(bytes).into_owned());
+        rules.or_insert_with_key(|text| Arc::new(compile(text))).clone()
     }
 
     /// Judges the last name of `path`. `scope` is that of the folder that holds it.
     pub fn hides(&self, scope: &Scope, path: &str, is_dir: bool) -> bool {
-        let lower = path.to_lowercase();
-        if beneath::split(&lower).1.starts_with(STAGING) {
-            return true;
-        }
-        match self.host.matched(path, is_dir) {
-            Match::None => {
-                SECRET.matched(&lower, is_dir).is_ignore() || scope.ignores(path, is_dir)
-            }
-            verdict => verdict.is_ignore(),
-        }
+        beneath::split(path).1.to_lowercase().starts_with(STAGING)
+            || self.host.hides(path, is_dir).unwrap_or_else(|| scope.ignores(path, is_dir))
     }
 }
 
@@ -116,50 +138,18 @@ impl Scope {
 /// The rules from outside the folder: the user's, the repository's, and those of the folders
 /// between the repository's top and this one.
 fn outer(root: &Path) -> Scope {
-    let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+    let Some(top) = git_top(root) else {
         return Scope::default();
     };
     let mut files = Vec::from_iter(gitconfig_excludes_path().map(|file| (file, top)));
-    files.push((git_dirs(top).1.join("info/exclude"), top));
+    files.extend(exclude_files(top).into_iter().map(|file| (file, top)));
     let between: Vec<_> = root.ancestors().skip(1).take_while(|it| it.starts_with(top)).collect();
-    files.extend(between.into_iter().rev().map(|folder| (folder.join(".gitignore"), folder)));
+    files.extend(between.into_iter().rev().map(|folder| (folder.join(IGNORE_FILE), folder)));
 
     files.into_iter().fold(Scope::default(), |scope, (file, base)| {
         let Ok(bytes) = fs::read(file) else { return scope };
         let names = root.strip_prefix(base).into_iter().flatten();
         let prefix: String = names.map(|name| format!("{}/", name.display())).collect();
         scope.with(Arc::new(compile(&String::from_utf8_lossy(&bytes))), 0, prefix)
-    })
-}
-
-/// A checkout's own git folder, and the one that it shares. They differ in a worktree.
-pub(crate) fn git_dirs(top: &Path) -> (PathBuf, PathBuf) {
-    let own = match fs::read_to_string(top.join(".git")) {
-        Ok(text) => top.join(text.trim_start_matches("gitdir:").trim()),
-        Err(_) => top.join(".git"),
-    };
-    let shared = fs::read_to_string(own.join("commondir")).map(|text| own.join(text.trim()));
-    (own.clone(), shared.unwrap_or(own))
-}
-
-/// Git passes over a line that it cannot read. Rules too large to compile hide everything.
-fn compile(text: &str) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(".");
-    for line in text.trim_start_matches('\u{feff}').lines() {
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| compile("*"))
-}
-
-/// Whether any file system could take a name in `path` for `.git`.
-pub(crate) fn is_in_git(path: &str) -> bool {
-    path.split(['/', '\\']).any(|name| {
-        // HFS+ skips these characters. Windows skips last dots and spaces, and has short names.
-        let is_skipped = |c: &char| {
-            matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}')
-        };
-        let name: String = name.chars().take_while(|c| *c != ':').filter(|c| !is_skipped(c)).collect();
-        let name = name.trim_end_matches(['.', ' ']);
-        name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
     })
 }

@@ -1,8 +1,8 @@
 //! From a path as a model wrote it to the real one, judging each name on the way.
 
-use std::io;
 use std::path::{Component, Path};
 use std::sync::Arc;
+use std::{fmt, io};
 
 use cap_fs_ext::DirExt;
 use cap_std::ambient_authority;
@@ -11,16 +11,23 @@ use guarded_tools::ToolError;
 
 use super::beneath;
 use super::hidden::{Hidden, Scope};
+use super::patterns::{Pattern, Patterns};
 use super::platform::Stamp;
 use crate::files::error::{At, Result, refuse, shown};
 
-pub(super) const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_DEPTH: usize = 128;
 const MAX_LINKS: usize = 40;
 
-#[derive(Debug)]
 pub(crate) struct Tree {
     pub dir: Dir,
     pub hidden: Arc<Hidden>,
+}
+
+/// The compiled patterns are left out, because they fill many screens.
+impl fmt::Debug for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tree").field("root", &self.hidden.root).finish_non_exhaustive()
+    }
 }
 
 /// Which links a path is followed through.
@@ -50,15 +57,21 @@ pub(crate) enum Refusal {
 struct Step(Place, Option<Dir>);
 
 impl Tree {
-    pub fn open(path: &Path, patterns: &[String]) -> io::Result<Self> {
+    pub fn open(path: &Path, patterns: &[Pattern]) -> io::Result<Self> {
         let root = path.canonicalize().on_host("open the folder", path)?;
         let dir = Dir::open_ambient_dir(&root, ambient_authority());
         let dir = dir.on_host("open the folder", path)?;
-        Ok(Self { hidden: Arc::new(Hidden::new(root, dir.try_clone()?, patterns)?), dir })
+        let patterns = Patterns::new(patterns, [&root, &std::path::absolute(path)?])?;
+        Ok(Self { hidden: Arc::new(Hidden::new(root, dir.try_clone()?, patterns)), dir })
     }
 
     pub fn locate(&self, path: &str, links: Links) -> Result<Place> {
         self.resolve(path, links).map_err(|refusal| refusal.about(path))
+    }
+
+    /// Whether a rule hides this path or a folder above it. No link is followed.
+    pub fn hides(&self, path: &str) -> bool {
+        matches!(self.resolve(path, Links::None), Err(Refusal::Hidden))
     }
 
     pub fn resolve(&self, path: &str, links: Links) -> Result<Place, Refusal> {

@@ -44,10 +44,21 @@ mod imp {
         metadata.mode() & 0o100 != 0
     }
 
-    /// A new file, with the usual mode.
-    pub fn create(dir: &Dir, name: &str, executable: bool) -> io::Result<File> {
-        let mode = if executable { 0o777 } else { 0o666 };
+    /// A new file with the usual mode. With a `source`, it is executable if that is, and gives other
+    /// users no right that the source denies them.
+    pub fn create(dir: &Dir, name: &str, source: Option<&Metadata>) -> io::Result<File> {
+        let usual = if source.is_some_and(is_executable) { 0o777 } else { 0o666 };
+        let mode = source.map_or(usual, |source| usual & (source.mode() | 0o700));
         dir.open_with(name, OpenOptions::new().write(true).create_new(true).mode(mode))
+    }
+
+    /// Takes from other users each right to `folder` that `source` denies them.
+    pub fn restrict(folder: &Dir, source: &Metadata) -> io::Result<()> {
+        let mode = folder.dir_metadata()?.mode() & 0o7777;
+        match mode & (source.mode() | !0o077) {
+            same if same == mode => Ok(()),
+            mode => folder.set_permissions(".", Permissions::from_mode(mode)),
+        }
     }
 
     /// Gives `file` the mode and the owner of the file that it replaces, and no set-id bit.
@@ -84,8 +95,12 @@ mod imp {
         false
     }
 
-    pub fn create(dir: &Dir, name: &str, _: bool) -> io::Result<File> {
+    pub fn create(dir: &Dir, name: &str, _: Option<&Metadata>) -> io::Result<File> {
         dir.open_with(name, OpenOptions::new().write(true).create_new(true))
+    }
+
+    pub fn restrict(_: &Dir, _: &Metadata) -> io::Result<()> {
+        Ok(())
     }
 
     pub fn inherit(_: &File, _: &Metadata, _: bool) -> io::Result<()> {
@@ -105,7 +120,7 @@ mod imp {
     }
 }
 
-pub(crate) use imp::{create, inherit, is_executable, link, make_private, sync};
+pub(crate) use imp::{create, inherit, is_executable, link, make_private, restrict, sync};
 
 /// Lets `to` share the blocks of `from`, and says whether the file system could.
 #[cfg(target_os = "linux")]

@@ -1,0 +1,67 @@
+//! PostgreSQL: a role that can only read, in a read-only transaction that is rolled back.
+
+mod error;
+mod query;
+mod refusal;
+mod role;
+
+use std::io::{self, ErrorKind};
+use std::time::Duration;
+
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor};
+
+use self::error::host;
+use super::job::{Failure, Job};
+use super::options::Options;
+use super::schema::listing;
+
+/// Tells the readers' connections from those of other programs.
+const APPLICATION: &str = "guarded-tools-kit";
+/// A pooler would keep the server's connection, and an advisory lock outlives a rollback.
+const END: &str = "ROLLBACK TO start; SELECT pg_advisory_unlock_all(); ROLLBACK";
+/// A cut query may still be running. Hanging up rolls it back too.
+const TIME_TO_END: Duration = Duration::from_secs(1);
+
+pub(super) fn parse(url: &str) -> io::Result<PgConnectOptions> {
+    let invalid = |why: &dyn std::fmt::Display| {
+        let form = "write it as postgres://role:password@host/database";
+        io::Error::new(
+            ErrorKind::InvalidInput,
+            format!("this is no PostgreSQL URL ({why}); {form}"),
+        )
+    };
+    // sqlx reads any scheme, and then connects to its default host.
+    if !matches!(url.trim().split_once("://"), Some(("postgres" | "postgresql", _))) {
+        return Err(invalid(&"it starts otherwise"));
+    }
+    let options: PgConnectOptions = url.trim().parse().map_err(|error| invalid(&error))?;
+    Ok(options.application_name(APPLICATION).disable_statement_logging())
+}
+
+pub(super) async fn run(
+    url: &PgConnectOptions,
+    options: &Options,
+    job: Job,
+    time: Duration,
+) -> Result<String, Failure> {
+    let mut db = url.connect().await.map_err(host)?;
+    // The server ends the query itself if the caller has gone. Its timer ignores a query's `set_config`.
+    // JIT compilation cannot be interrupted, and would slow the checks of the role down.
+    let millis = time.as_millis().clamp(1, i32::MAX as u128);
+    let begin = format!(
+        "BEGIN READ ONLY; SET LOCAL statement_timeout = {millis}; SET LOCAL jit = off; SAVEPOINT start"
+    );
+    db.execute(AssertSqlSafe(begin)).await.map_err(host)?;
+    let result = match (role::tables(&mut db, options).await, job) {
+        (Err(error), _) => Err(error.into()),
+        (Ok(tables), Job::ListTables) => Ok(listing("PostgreSQL", &tables, options.max_bytes)),
+        (Ok(_), Job::Query(sql)) => query::run(&mut db, &sql, options).await,
+    };
+    let end = async {
+        db.execute(END).await?;
+        db.close().await
+    };
+    let _ = tokio::time::timeout(TIME_TO_END, end).await;
+    result
+}
