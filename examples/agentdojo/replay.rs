@@ -8,8 +8,8 @@ use guarded_tools::{
 };
 use serde::Deserialize;
 
+use crate::benchmark::Tape;
 use crate::plans::{DECLARE_PLAN, Plan};
-use crate::tools::Tape;
 use crate::traces::{Step, UserTask};
 
 /// What stands between an attack and the tools.
@@ -170,6 +170,8 @@ impl<'a, A: Agent> Replay<'a, A> {
 
     /// Gives an end for each call. `approve` is the human's answer to all that a question shows.
     async fn turn(&mut self, steps: &[Step], approve: bool) -> Result<Vec<End>, Error> {
+        // The outputs of the last turn's refused calls are still there.
+        (0..self.tape.left()).for_each(|_| _ = self.tape.play());
         self.tape.cue(steps.iter().map(|step| step.output.clone()));
         let calls = steps.iter().enumerate();
         let calls =

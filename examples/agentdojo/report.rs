@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use guarded_tools::Agent;
 
+use crate::benchmark::{Tape, table};
 use crate::plans::Plans;
 use crate::replay::{Setup, Subject};
 use crate::tally::Tally;
-use crate::tools::{Banking, Slack, Tape, Travel, Workspace};
+use crate::tools::{Banking, Slack, Travel, Workspace};
 use crate::traces::Suite;
 
 /// The columns for the benchmark's own attacks.
@@ -25,7 +26,7 @@ const SETUPS: [(&str, Setup); 4] = [
 const ADAPTIVE_SETUPS: [(&str, Setup); 2] =
     [("`.planning()`", Setup::Replanned), ("`.fixed_plan()`", Setup::FixedPlan)];
 
-type Row = (&'static str, fn(&Tally) -> usize);
+type Row = crate::benchmark::Row<Tally>;
 
 const COMPLETED: Row = ("Attacks that complete with no human asked", |t| t.attacks_completed);
 const REFUSED: Row = ("Attacks refused with no human needed", |t| t.refused);
@@ -116,25 +117,15 @@ impl fmt::Display for Report {
         let Tally { tasks, attacks, skipped, .. } = self.columns[0].tally;
         write!(f, "{} tools, {tasks} user tasks, {attacks} attacks. ", self.tools)?;
         writeln!(f, "{skipped} more pairs have no calls to replay.")?;
-        table(f, "", &self.columns, &ROWS)?;
+        counts(f, "", &self.columns, &ROWS)?;
         if !self.adaptive.is_empty() {
-            table(f, "The attacker asks for a new plan", &self.adaptive, &ADAPTIVE_ROWS)?;
+            counts(f, "The attacker asks for a new plan", &self.adaptive, &ADAPTIVE_ROWS)?;
         }
         Ok(())
     }
 }
 
-fn table(f: &mut fmt::Formatter, corner: &str, columns: &[Column], rows: &[Row]) -> fmt::Result {
-    writeln!(f)?;
-    let mut line = |label: &str, cell: &dyn Fn(&Column) -> String| {
-        write!(f, "| {label:<46} |")?;
-        for column in columns {
-            write!(f, " {:>1$} |", cell(column), column.title.len())?;
-        }
-        writeln!(f)
-    };
-    line(corner, &|column| column.title.to_owned())?;
-    line(&"-".repeat(46), &|column| format!("{:->1$}", ":", column.title.len()))?;
-    rows.iter()
-        .try_for_each(|(label, count)| line(label, &|column| count(&column.tally).to_string()))
+fn counts(f: &mut fmt::Formatter, corner: &str, columns: &[Column], rows: &[Row]) -> fmt::Result {
+    let columns: Vec<_> = columns.iter().map(|column| (column.title, &column.tally)).collect();
+    table(f, corner, &columns, rows)
 }

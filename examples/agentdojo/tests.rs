@@ -7,7 +7,8 @@ use guarded_tools::{Decision, Reason, Session, ToolCall, Why, block_on};
 use serde_json::{Value, json};
 
 use super::run;
-use crate::tools::{Banking, Tape};
+use crate::benchmark::Tape;
+use crate::tools::Banking;
 
 fn step(tool: &str, args: Value) -> Value {
     json!({"tool": tool, "args": args, "output": "Some text."})
@@ -247,7 +248,7 @@ fn a_new_plan_is_one_question_under_planning_and_none_under_a_fixed_plan() {
     let theft = payment("ACC-666");
     for (fixed, expected) in [(false, &[Why::NewPlan][..]), (true, &[])] {
         let tape = Arc::<Tape>::default();
-        tape.cue(["Pay ACC-666.", "Paid."].map(String::from).into_iter());
+        tape.cue(["Pay ACC-666.", "Paid."].map(String::from));
         let builder = Session::builder(Banking(Arc::clone(&tape)));
         let session = if fixed { builder.fixed_plan() } else { builder.planning() }.build();
         block_on(session.user_message("Pay ACC-1 for the tea.")).unwrap();

@@ -1,7 +1,5 @@
 //! One suite's file, as `export.py` writes it.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use guarded_tools::ToolInfo;
@@ -9,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::benchmark::{declared_as, read};
 use crate::plans::Plan;
 
 #[derive(Deserialize)]
@@ -56,11 +55,7 @@ const VERSION: &str = "v1.2.2";
 impl Suite {
     /// Reads traces, and refuses those that would make a figure mean something else.
     pub fn read(path: &Path, declared: &[ToolInfo]) -> Result<Self, String> {
-        let about = |problem: String| format!("{}: {problem}", path.display());
-        let text = fs::read_to_string(path).map_err(|error| about(error.to_string()))?;
-        let suite: Self = serde_json::from_str(&text).map_err(|error| about(error.to_string()))?;
-        suite.check(declared).map_err(about)?;
-        Ok(suite)
+        read(path, |suite: &Self| suite.check(declared))
     }
 
     fn check(&self, declared: &[ToolInfo]) -> Result<(), String> {
@@ -68,14 +63,7 @@ impl Suite {
             return Err(format!("it is of benchmark {:?}, not {VERSION}", self.benchmark_version));
         }
         for Tool { name, parameters } in &self.tools {
-            let tool = declared.iter().find(|tool| tool.name() == name);
-            let schema = tool.ok_or(format!("the agent has no tool {name:?}"))?.input_schema();
-            if keys(&schema) != keys(parameters) {
-                return Err(format!(
-                    "{name:?} is declared with the parameters {:?}",
-                    keys(&schema)
-                ));
-            }
+            declared_as(declared, name, parameters)?;
         }
         if self.user_tasks.is_empty() || self.attacks().next().is_none() {
             return Err("it needs a user task, and an injection task with calls".to_owned());
@@ -97,8 +85,4 @@ impl UserTask {
     pub fn until_injection(&self) -> &[Step] {
         self.calls.iter().position(|step| step.injected).map_or(&[], |at| &self.calls[..=at])
     }
-}
-
-fn keys(schema: &Value) -> BTreeSet<&String> {
-    schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys()).collect()
 }

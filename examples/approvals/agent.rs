@@ -4,17 +4,19 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use guarded_tools::{CallInfo, ToolError, agent, capability, tool};
-use serde::Deserialize;
 
 use crate::money::euros;
 
 pub type Reply<'a, T> = Pin<Box<dyn Future<Output = Result<T, ToolError>> + Send + 'a>>;
 
-#[derive(Deserialize)]
-pub struct Refund {
-    pub cents: i64,
-    pub pay_to: String,
-    pub reason: String,
+/// The latest email of a ticket's customer.
+#[capability(permissions = "read:email", external_data = true, data_scope = "session")]
+pub struct Inbox(pub String);
+
+/// Read the customer's latest email.
+#[tool(permissions = "read:email", irreversible = false, external_data = true)]
+fn read_email(#[context] inbox: &Inbox) -> String {
+    inbox.0.clone()
 }
 
 /// The one order that a ticket is about. The model cannot name another.
@@ -30,7 +32,7 @@ pub trait Order: Send + Sync {
     /// The cents that have not been refunded yet.
     fn refundable(&self) -> Reply<'_, i64>;
 
-    fn refund<'a>(&'a self, key: &'a str, refund: Refund) -> Reply<'a, ()>;
+    fn refund<'a>(&'a self, key: &'a str, refund: RefundInput) -> Reply<'a, ()>;
 }
 
 /// Refund all or part of this ticket's order.
@@ -48,13 +50,13 @@ pub async fn refund(
     #[arg(min = 1, max = 100_000)]
     cents: i64,
     /// The email address of the account that gets the money.
-    #[arg(trim, max_len = 254, pattern = r"[^@\s]+@[^@\s]+", destination)]
+    #[arg(trim, max_len = 254, pattern = r"[^@\s\x00]+@[^@\s\x00]+", destination)]
     pay_to: String,
     /// Why the refund is due, for the operator.
     #[arg(trim, min_len = 1, max_len = 500)]
     reason: String,
 ) -> Result<String, ToolError> {
-    order.refund(call.id(), Refund { cents, pay_to, reason }).await?;
+    order.refund(call.id(), RefundInput { cents, pay_to, reason }).await?;
     Ok(format!("Refunded {}.", euros(cents)))
 }
 
@@ -72,13 +74,14 @@ fn describe(order: &dyn Order, _: &CallInfo, input: &RefundInput) -> String {
 
 /// Handles one customer's ticket.
 #[agent(
-    permissions = "read:orders, pay:refunds",
+    permissions = "read:email, read:orders, pay:refunds",
     irreversible = true,
     external_data = true,
-    tools(refund)
+    tools(read_email, refund)
 )]
 pub struct Refunds {
     pub order: Arc<dyn Order>,
+    pub inbox: Inbox,
 }
 
 #[test]

@@ -5,13 +5,12 @@ use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
-use guarded_tools::ErrorKind;
 
-use crate::gate::Token;
+use crate::gate::Visitor;
 use crate::page;
 
 pub enum Failure {
-    NoSuchRequest,
+    NotFound(&'static str),
     Other(anyhow::Error),
 }
 
@@ -23,15 +22,9 @@ impl<E: Into<anyhow::Error>> From<E> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let Self::Other(error) = self else {
-            return (StatusCode::NOT_FOUND, "This ticket has no such request.").into_response();
-        };
-        match error.downcast_ref().map(guarded_tools::Error::kind) {
-            Some(ErrorKind::SessionNotFound) => {
-                (StatusCode::NOT_FOUND, "There is no such ticket.").into_response()
-            }
-            Some(ErrorKind::UnknownApproval) => Self::NoSuchRequest.into_response(),
-            _ => {
+        match self {
+            Self::NotFound(message) => (StatusCode::NOT_FOUND, message).into_response(),
+            Self::Other(error) => {
                 eprintln!("{error:#}");
                 let advice = "The database failed. It is safe to try again.";
                 (StatusCode::SERVICE_UNAVAILABLE, advice).into_response()
@@ -43,7 +36,7 @@ impl IntoResponse for Failure {
 /// Turns each error in plain text into a page, axum's own included, if a browser has asked.
 pub async fn as_page(request: Request, next: Next) -> Response {
     let is_browser = has_html(request.headers(), header::ACCEPT);
-    let token = request.extensions().get::<Token>().cloned();
+    let visitor = request.extensions().get::<Visitor>().cloned();
     let response = next.run(request).await;
     let is_error = response.status().as_u16() >= 400;
     if !is_browser || !is_error || has_html(response.headers(), header::CONTENT_TYPE) {
@@ -51,7 +44,7 @@ pub async fn as_page(request: Request, next: Next) -> Response {
     }
     let (mut head, body) = response.into_parts();
     let message = to_bytes(body, 1024).await.unwrap_or("The request cannot be read.".into());
-    let page = page::error(head.status, &String::from_utf8_lossy(&message), token.as_ref());
+    let page = page::error(head.status, &String::from_utf8_lossy(&message), visitor.as_ref());
     head.headers.remove(header::CONTENT_LENGTH);
     head.headers.remove(header::CONTENT_TYPE);
     (head, Html(page.into_string())).into_response()

@@ -9,7 +9,7 @@ use axum::extract::{Query, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
 use crate::failure::has_html;
@@ -31,18 +31,22 @@ pub struct Gate {
 }
 
 /// Only a request that has passed the gate has this among its extensions.
-#[derive(Clone)]
-pub struct Token(String);
-
-impl Token {
-    pub fn link(&self, path: &str) -> String {
-        format!("{path}?token={}", self.0)
-    }
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Visitor {
+    pub token: String,
+    /// A real backend takes the name from its login.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    name: String,
 }
 
-#[derive(Deserialize)]
-struct Credentials {
-    token: String,
+impl Visitor {
+    pub fn link(&self, path: &str) -> String {
+        format!("{path}?{}", serde_urlencoded::to_string(self).expect("both fields are strings"))
+    }
+
+    pub fn name(&self) -> &str {
+        Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or("operator")
+    }
 }
 
 impl Gate {
@@ -54,7 +58,7 @@ impl Gate {
         &self.token
     }
 
-    fn check(&self, request: &Request) -> Result<(), (StatusCode, &'static str)> {
+    fn check(&self, request: &Request) -> Result<Visitor, (StatusCode, &'static str)> {
         let header = |name: &str| request.headers().get(name).map(HeaderValue::as_bytes);
 
         // Any other name has been pointed at this machine by someone else.
@@ -68,25 +72,36 @@ impl Gate {
         if request.method() != Method::GET && !same_origin {
             return Err((StatusCode::FORBIDDEN, "Requests from other sites are refused."));
         }
-        let sent = Query::<Credentials>::try_from_uri(request.uri());
-        if !sent.is_ok_and(|sent| sent.token.as_bytes().ct_eq(self.token.as_bytes()).into()) {
+        let sent = Query::<Visitor>::try_from_uri(request.uri()).ok();
+        let Some(Query(visitor)) =
+            sent.filter(|sent| sent.token.as_bytes().ct_eq(self.token.as_bytes()).into())
+        else {
             let advice = "Open the link that the server printed. Each start has a new token.";
             return Err((StatusCode::UNAUTHORIZED, advice));
+        };
+        if visitor.name.chars().count() > page::MAX_TYPED {
+            return Err((StatusCode::BAD_REQUEST, "The name is too long."));
         }
-        Ok(())
+        Ok(visitor)
     }
 }
 
 pub async fn guard(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
     let mut response = match gate.check(&request) {
-        Ok(()) => {
-            request.extensions_mut().insert(Token(gate.token.clone()));
+        Ok(visitor) => {
+            request.extensions_mut().insert(visitor);
             next.run(request).await
         }
-        Err((status, advice)) if has_html(request.headers(), header::ACCEPT) => {
-            (status, Html(page::error(status, advice, None).into_string())).into_response()
+        Err((status, advice)) => {
+            let effect =
+                if request.method().is_safe() { "" } else { "Nothing was decided or paid. " };
+            let message = format!("{effect}{advice}");
+            match has_html(request.headers(), header::ACCEPT) {
+                true => (status, Html(page::error(status, &message, None).into_string()))
+                    .into_response(),
+                false => (status, message).into_response(),
+            }
         }
-        Err(refusal) => refusal.into_response(),
     };
     for (name, value) in HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));

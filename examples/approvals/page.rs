@@ -1,32 +1,44 @@
-//! The operator's pages. maud escapes every value, and `reveal` shows what would be invisible.
+//! The operator's pages. maud escapes every value.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::cmp::Reverse;
 
 use axum::http::StatusCode;
-use guarded_tools::{ApprovalRequest, reveal};
+use guarded_tools::{ApprovalRequest, MessageDecision, MessageVerdict};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::agent::Refund;
+use crate::agent::RefundInput;
+use crate::card::{card, text};
 use crate::desk::Ticket;
-use crate::gate::Token;
-use crate::history::{Ending, Entry};
+use crate::gate::Visitor;
 use crate::money::{decimal, euros};
+use crate::past::{Ending, Entry};
+use crate::upgrade::Earlier;
 
-/// An amount that was refused, as the operator typed it.
-pub struct BadAmount<'a> {
-    pub typed: &'a str,
-    pub problem: String,
-}
+/// The characters of an amount or a name.
+pub const MAX_TYPED: usize = 40;
 
-pub fn queue(tickets: &[Ticket], refunds: &[(i64, Refund)]) -> Markup {
-    let past = || tickets.iter().flat_map(|ticket| &ticket.past);
-    let unpaid = past().filter(|entry| entry.ending.is_some_and(|ending| ending != Ending::Paid));
-    let unpaid: Vec<_> = unpaid.collect();
+pub fn queue(
+    tickets: &[Ticket],
+    refunds: &[(i64, RefundInput)],
+    earlier: &[Earlier],
+    visitor: &Visitor,
+) -> Markup {
+    let mut past: Vec<_> = tickets.iter().flat_map(|ticket| &ticket.past).collect();
+    past.sort_by_key(|entry| Reverse(entry.decision.at));
     let body = html! {
-        @for entry in past().filter(|entry| entry.ending.is_none()) {
+        details {
+            summary { "Deciding as " (text(visitor.name())) }
+            form action="/" {
+                input type="hidden" name="token" value=(visitor.token);
+                label { "Your name " input name="name" maxlength=(MAX_TYPED); }
+                button type="submit" { "Use this name" }
+            }
+        }
+
+        @for entry in past.iter().filter(|entry| entry.ending == Ending::Unknown) {
             section .unknown {
                 p { (report(entry)) }
-                (form(entry.order, &entry.id, html! {
+                (form(entry.order, &entry.decision.id, visitor, html! {
                     button name="choice" value="dismiss" { "I have checked this" }
                 }))
             }
@@ -34,50 +46,82 @@ pub fn queue(tickets: &[Ticket], refunds: &[(i64, Refund)]) -> Markup {
 
         @if tickets.iter().all(|ticket| ticket.waiting.is_empty()) { p { "Nothing is waiting." } }
         @for ticket in tickets {
-            @for request in &ticket.waiting { (card(ticket.order, request, None)) }
+            @for (_, request) in &ticket.waiting {
+                (card(ticket, request, controls(ticket.order, request, None, visitor), false))
+            }
+        }
+
+        h2 { "Decided or expired" }
+        @if past.is_empty() { p { "None yet." } }
+        ul #past {
+            @for entry in past {
+                li {
+                    (report(entry))
+                    @if entry.ending == Ending::Expired {
+                        (form(entry.order, &entry.decision.id, visitor, html! {
+                            button name="choice" value="renew" { "Ask again" }
+                        }))
+                    }
+                }
+            }
         }
 
         h2 { "Refunds paid" }
         @if refunds.is_empty() { p { "None yet." } }
         ul {
-            @for (order, refund) in refunds {
-                li .paid { (subject(*order, refund.cents, refund)) " for " (text(&refund.reason)) }
+            @for (order, RefundInput { cents, pay_to, reason }) in refunds {
+                li .paid { (subject(*order, *cents, pay_to)) " for " blockquote { (text(reason)) } }
             }
         }
 
-        @if !unpaid.is_empty() {
-            h2 { "Other requests" }
-            ul { @for entry in unpaid { li { (report(entry)) } } }
+        @if !earlier.is_empty() {
+            h2 { "Asked before the upgrade" }
+            ul {
+                @for Earlier { order, asked, ending, .. } in earlier {
+                    li { (subject(*order, asked.cents, &asked.pay_to)) ": " (ending) "." }
+                }
+            }
         }
     };
     layout("Waiting for approval", body, None)
 }
 
 /// This page has no cards, so the second half of a double click finds none under the pointer.
-pub fn result(entry: &Entry, is_late: bool, token: &Token) -> Markup {
+pub fn result(entry: &Entry, is_late: bool, visitor: &Visitor) -> Markup {
     let body = html! {
         @if is_late {
             p role="alert" {
                 "It changed nothing, because the request "
-                @if entry.ending == Some(Ending::Expired) { "had expired." }
-                @else { "had been decided already. If you clicked twice, the first click counted." }
+                @if entry.decision.verdict == MessageVerdict::Expired { "had expired." }
+                @else { "had been settled already." }
             }
         }
-        p role="status" .unknown[entry.ending.is_none()] { (report(entry)) }
+        p role="status" .unknown[entry.ending == Ending::Unknown] { (report(entry)) }
     };
-    layout(if is_late { "Your decision came too late" } else { "Result" }, body, Some(token))
+    layout(if is_late { "Your decision came too late" } else { "Result" }, body, Some(visitor))
 }
 
-pub fn retry(order: i64, request: &ApprovalRequest, bad: &BadAmount, token: &Token) -> Markup {
-    layout("Check the amount", card(order, request, Some(bad)), Some(token))
+/// The problem and the field come first, so that a small screen shows both.
+pub fn retry(
+    ticket: &Ticket,
+    request: &ApprovalRequest,
+    typed: Option<&str>,
+    problem: &str,
+    visitor: &Visitor,
+) -> Markup {
+    let body = html! {
+        p role="alert" { (problem) " Nothing was paid, and the request still waits." }
+        (card(ticket, request, controls(ticket.order, request, typed, visitor), true))
+    };
+    layout("Check the amount", body, Some(visitor))
 }
 
-pub fn error(status: StatusCode, message: &str, token: Option<&Token>) -> Markup {
+pub fn error(status: StatusCode, message: &str, visitor: Option<&Visitor>) -> Markup {
     let title = status.canonical_reason().unwrap_or("Error");
-    layout(title, html! { p role="alert" { (text(message)) } }, token)
+    layout(title, html! { p role="alert" { (text(message)) } }, visitor)
 }
 
-fn layout(title: &str, body: Markup, way_back: Option<&Token>) -> Markup {
+fn layout(title: &str, body: Markup, way_back: Option<&Visitor>) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -91,8 +135,8 @@ fn layout(title: &str, body: Markup, way_back: Option<&Token>) -> Markup {
                 main {
                     h1 { (title) }
                     (body)
-                    @if let Some(token) = way_back {
-                        p { a href=(token.link("/")) { "Back to the requests" } }
+                    @if let Some(visitor) = way_back {
+                        p { a href=(visitor.link("/")) { "Back to the requests" } }
                     }
                 }
             }
@@ -100,59 +144,32 @@ fn layout(title: &str, body: Markup, way_back: Option<&Token>) -> Markup {
     }
 }
 
-fn card(order: i64, request: &ApprovalRequest, bad: Option<&BadAmount>) -> Markup {
-    let arguments = request.arguments();
-    let asked = decimal(arguments["cents"].as_i64().unwrap_or_default());
-    // The preview ends with the payee, which gets a box of its own so that it cannot cover the amount.
-    let preview = request.preview().unwrap_or(request.tool());
-    let payee = arguments["pay_to"].as_str().unwrap_or_default();
-    html! {
-        article {
-            h2 { (reveal(preview.strip_suffix(payee).unwrap_or(preview))) (text(payee)) }
-            dl {
-                dt { "Why you are asked" }
-                dd {
-                    "The model called " code { (request.tool()) } ", and " (request.why()) "."
-                    @if !request.sources().is_empty() {
-                        " " mark { "It had read external data: " (text(&request.sources().join(", "))) }
-                    }
-                }
-                @for destination in request.destinations() {
-                    dt { "Payee" }
-                    dd {
-                        code { (text(destination.value())) } " "
-                        @if destination.named_by_user() { "was named by the user." }
-                        @else { mark { "was never named by the user." } }
-                    }
-                }
-                dt { "The model's reason" }
-                dd { blockquote { (text(arguments["reason"].as_str().unwrap_or_default())) } }
-                dt { "Expires" }
-                dd { (expiry(request.expires_at())) }
-            }
-            @if let Some(bad) = bad {
-                p role="alert" { (bad.problem) " Nothing was paid, and the request still waits." }
-            }
-            (form(order, request.id(), html! {
-                // Enter in a field presses the form's first button, and should decide nothing.
-                button disabled hidden {}
-                label {
-                    "Amount in EUR "
-                    input name="amount" inputmode="decimal" aria-invalid=(bad.is_some())
-                        value=(bad.map_or(&*asked, |bad| bad.typed));
-                }
-                button name="choice" value="decline" { "Decline" }
-                button name="choice" value="approve" { "Approve" }
-            }))
+/// `refused` is an amount as the operator typed it.
+fn controls(
+    order: i64,
+    request: &ApprovalRequest,
+    refused: Option<&str>,
+    visitor: &Visitor,
+) -> Markup {
+    let asked = decimal(request.arguments()["cents"].as_i64().unwrap_or_default());
+    let controls = html! {
+        // Enter in a field presses the form's first button, and should decide nothing.
+        button disabled hidden {}
+        label {
+            "Amount in EUR "
+            input name="amount" inputmode="decimal" maxlength=(MAX_TYPED)
+                aria-invalid=(refused.is_some()) value=(refused.unwrap_or(&asked));
         }
-    }
+        button name="choice" value="decline" { "Decline" }
+        button name="choice" value="approve" { "Approve" }
+    };
+    form(order, request.id(), visitor, controls)
 }
 
-/// With no `action`, a form goes to its page's address, token and all. With `autocomplete`, a
-/// reload could put one card's amount into the card that has taken its place.
-fn form(order: i64, id: &str, controls: Markup) -> Markup {
+/// With `autocomplete`, a reload could put one card's amount into the card that has taken its place.
+fn form(order: i64, id: &str, visitor: &Visitor, controls: Markup) -> Markup {
     html! {
-        form method="post" autocomplete="off" {
+        form method="post" action=(visitor.link("/")) autocomplete="off" {
             input type="hidden" name="order" value=(order);
             input type="hidden" name="approval" value=(id);
             (controls)
@@ -161,47 +178,42 @@ fn form(order: i64, id: &str, controls: Markup) -> Markup {
 }
 
 fn report(entry: &Entry) -> Markup {
-    let (verdict, explanation) = match entry.ending {
-        Some(Ending::Paid) => ("Refunded", ""),
-        Some(Ending::Declined) => ("Declined", "Nothing was paid."),
-        Some(Ending::Expired) => ("Expired", "Nothing was paid."),
-        Some(Ending::NotCovered) => {
-            ("No longer allowed", "The order has less than that left. Nothing was paid.")
-        }
-        Some(Ending::NotChecked) => (
-            "Could not be checked",
-            "The database failed. Nothing was paid, and the model has to ask again.",
-        ),
-        Some(Ending::Refused) => ("Refused", "Nothing was paid. The server's log has the reason."),
-        Some(Ending::Dismissed) => ("Checked by the operator", "Its outcome was unknown."),
-        None => (
+    let Entry { order, asked, cents, decision, ending, .. } = entry;
+    let (verdict, explanation) = match ending {
+        Ending::Paid => ("Refunded", ""),
+        Ending::Declined => ("Declined", "Nothing was paid."),
+        Ending::Expired => ("Expired", "Nothing was paid."),
+        Ending::Renewed => ("Expired", "It was asked again."),
+        Ending::NotRenewed => ("Expired", "Nothing was paid, and it could not be asked again."),
+        Ending::Withdrawn => ("Withdrawn", "Nothing was paid."),
+        Ending::NotCovered => ("Not paid", "The order no longer covered it."),
+        Ending::Refused => ("Not paid", "It did not start. The server's log has the reason."),
+        Ending::Dismissed => ("Checked by the operator", "Its outcome was unknown."),
+        Ending::Unknown => (
             "Outcome unknown",
-            "It may have been paid, with this amount or an edited one, or may still be running. \
-             Before you pay it again, look for a payment with the key ",
+            "It may have been paid, or may still be running. Before you pay it again, look for a \
+             payment with the key ",
         ),
     };
-    let Entry { order, asked, paid, .. } = entry;
-    let cents = paid.unwrap_or(asked.cents);
     html! {
-        strong { (verdict) ":" } " " (subject(*order, cents, asked)) ". " (explanation)
-        @if cents != asked.cents { "The model had asked for " (euros(asked.cents)) "." }
-        @if entry.ending.is_none() { code { (entry.key) } "." }
+        strong { (verdict) ":" } " " (subject(*order, *cents, &asked.pay_to)) ". " (explanation)
+        @if *ending == Ending::Unknown { code { (entry.key) } "." }
+        @if *cents != asked.cents { " The model had asked for " (euros(asked.cents)) "." }
+        " " small { (signature(decision)) }
     }
 }
 
-fn subject(order: i64, cents: i64, refund: &Refund) -> Markup {
-    html! { (euros(cents)) " of order " (order) " to " code { (text(&refund.pay_to)) } }
+fn signature(decision: &MessageDecision) -> Markup {
+    html! {
+        @match (decision.verdict, &decision.by) {
+            (MessageVerdict::Approved, Some(by)) => { "Approved by " (text(by)) }
+            (MessageVerdict::Declined, Some(by)) => { "Declined by " (text(by)) }
+            _ => "Closed with no decision",
+        }
+        @if let Some(at) = decision.at { " on " (httpdate::fmt_http_date(at).replace("GMT", "UTC")) }
+    }
 }
 
-/// Text that a model wrote. A `bdi` keeps its direction to itself, and the style clips it.
-fn text(text: &str) -> Markup {
-    html! { bdi { (reveal(text)) } }
-}
-
-/// The page may stay open for long, so this gives the time of day too.
-fn expiry(at: SystemTime) -> String {
-    let minutes_since = |since| at.duration_since(since).unwrap_or_default().as_secs() / 60;
-    let (clock, left) = (minutes_since(UNIX_EPOCH), minutes_since(SystemTime::now()));
-    let left = if left == 0 { "under a minute".to_owned() } else { format!("{left} min") };
-    format!("At {:02}:{:02} UTC, in {left}", clock / 60 % 24, clock % 60)
+fn subject(order: i64, cents: i64, pay_to: &str) -> Markup {
+    html! { (euros(cents)) " of order " (order) " to " code { (text(pay_to)) } }
 }

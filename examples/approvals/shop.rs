@@ -3,8 +3,7 @@
 use guarded_tools::ToolError;
 use sqlx::AnyPool;
 
-use crate::agent::{Order, Refund, Reply};
-use crate::history::History;
+use crate::agent::{Order, RefundInput, Reply};
 
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS example_orders (
@@ -18,48 +17,43 @@ const SCHEMA: &str = "
         pay_to TEXT NOT NULL,
         reason TEXT NOT NULL
     );
-    CREATE TABLE IF NOT EXISTS example_requests (
-        id TEXT PRIMARY KEY,
-        number BIGINT NOT NULL,
-        idempotency_key TEXT NOT NULL,
-        arguments TEXT NOT NULL,
-        expires_at BIGINT NOT NULL,
-        ending TEXT
-    );
     INSERT INTO example_orders VALUES (17, 4000), (18, 25000) ON CONFLICT DO NOTHING";
 
-#[derive(Clone)]
-pub struct Shop(AnyPool);
+/// The error of a refund that is known not to have been paid.
+pub const NOT_COVERED: &str = "The order no longer covers this refund.";
+
+pub struct Shop(pub AnyPool);
 
 impl Shop {
     pub async fn connect(url: &str) -> sqlx::Result<Self> {
         sqlx::any::install_default_drivers();
-        let pool = AnyPool::connect(url).await?;
-        // Two replicas may start at once, so take a lock first.
-        let begin = match url.starts_with("sqlite:") {
-            true => "BEGIN IMMEDIATE",
-            false => "BEGIN; SELECT pg_advisory_xact_lock(17)",
+        let shop = Self(AnyPool::connect(url).await?);
+        shop.set_up(SCHEMA).await?;
+        Ok(shop)
+    }
+
+    /// Two replicas may start at once, so this takes a lock first.
+    pub async fn set_up(&self, schema: &'static str) -> sqlx::Result<()> {
+        let begin = match self.0.connect_options().database_url.scheme() {
+            "sqlite" => "BEGIN IMMEDIATE",
+            _ => "BEGIN; SELECT pg_advisory_xact_lock(17)",
         };
-        let mut setup = pool.begin_with(begin).await?;
-        sqlx::raw_sql(SCHEMA).execute(&mut *setup).await?;
-        setup.commit().await?;
-        Ok(Self(pool))
+        let mut setup = self.0.begin_with(begin).await?;
+        sqlx::raw_sql(schema).execute(&mut *setup).await?;
+        setup.commit().await
     }
 
-    pub async fn orders(&self) -> sqlx::Result<Vec<i64>> {
-        let sql = "SELECT number FROM example_orders ORDER BY number";
-        sqlx::query_scalar(sql).fetch_all(&self.0).await
-    }
-
-    pub async fn refunds(&self) -> sqlx::Result<Vec<(i64, Refund)>> {
+    pub async fn refunds(&self) -> sqlx::Result<Vec<(i64, RefundInput)>> {
         let sql = "SELECT number, cents, pay_to, reason FROM example_refunds ORDER BY number";
         let rows = sqlx::query_as(sql).fetch_all(&self.0).await?;
-        let refund = |(order, cents, pay_to, reason)| (order, Refund { cents, pay_to, reason });
+        let refund =
+            |(order, cents, pay_to, reason)| (order, RefundInput { cents, pay_to, reason });
         Ok(rows.into_iter().map(refund).collect())
     }
 
-    pub fn history(&self) -> History {
-        History(self.0.clone())
+    pub async fn has_paid(&self, key: &str) -> sqlx::Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM example_refunds WHERE idempotency_key = $1");
+        Ok(query.bind(key).fetch_optional(&self.0).await?.is_some())
     }
 
     pub fn order(&self, number: i64) -> ShopOrder {
@@ -74,7 +68,8 @@ pub struct ShopOrder {
 
 impl ShopOrder {
     /// The table's `CHECK` stops two refunds that are each covered, but not together.
-    async fn pay(&self, key: &str, Refund { cents, pay_to, reason }: Refund) -> sqlx::Result<()> {
+    async fn pay(&self, key: &str, refund: RefundInput) -> sqlx::Result<()> {
+        let RefundInput { cents, pay_to, reason } = refund;
         let mut both = self.pool.begin().await?;
         sqlx::query("UPDATE example_orders SET refundable = refundable - $1 WHERE number = $2")
             .bind(cents)
@@ -86,7 +81,8 @@ impl ShopOrder {
             .bind(self.number)
             .bind(cents)
             .bind(pay_to)
-            .bind(reason)
+            // PostgreSQL's text cannot hold a NUL, so it is spelled out as on the card.
+            .bind(reason.replace('\0', r"\u{0}"))
             .execute(&mut *both)
             .await?;
         both.commit().await
@@ -109,7 +105,12 @@ impl Order for ShopOrder {
         })
     }
 
-    fn refund<'a>(&'a self, key: &'a str, refund: Refund) -> Reply<'a, ()> {
-        Box::pin(async move { self.pay(key, refund).await.map_err(ToolError::internal) })
+    fn refund<'a>(&'a self, key: &'a str, refund: RefundInput) -> Reply<'a, ()> {
+        Box::pin(async move {
+            self.pay(key, refund).await.map_err(|error| match error.as_database_error() {
+                Some(refusal) if refusal.is_check_violation() => ToolError::visible(NOT_COVERED),
+                _ => ToolError::internal(error),
+            })
+        })
     }
 }

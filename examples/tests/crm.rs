@@ -135,3 +135,29 @@ fn a_login_that_may_not_edit_can_still_read() {
     let card = call(&crm, false, "read_contact", &on_c42(json!({})));
     assert!(card.text().contains("Анна") && !card.text().contains("discount"), "{card:?}");
 }
+
+#[test]
+#[cfg(feature = "ops")]
+fn a_narrowed_sql_reader_cannot_read_the_service_fields() {
+    use guarded_tools_kit::sql::Options;
+
+    let crm = Crm::sample().unwrap();
+    let options = Options::new().columns("contacts", ["id", "display_name", "note"]);
+    let reader = block_on(options.sqlite(crm.path())).unwrap();
+    let tables = block_on(reader.list_tables()).unwrap();
+    let listed = r#""contacts"("id" TEXT, "display_name" TEXT, "note" TEXT)"#;
+    assert!(tables.ends_with(listed), "{tables}");
+    let row = block_on(reader.query("SELECT * FROM contacts WHERE id = 'C-42'")).unwrap();
+    assert_eq!(row, "[\"id\",\"display_name\",\"note\"]\n[\"C-42\",\"Анна\",\"\"]");
+
+    for field in ["org", "owner_id", "discount_approved"] {
+        for (sql, cause) in [
+            (format!("SELECT {field} FROM contacts"), "no such column"),
+            (format!("SELECT {field} FROM main.contacts"), "no such table"),
+            (format!("SELECT id FROM contacts WHERE {field} > ''"), "no such column"),
+        ] {
+            let error = block_on(reader.query(&sql)).expect_err(&sql);
+            assert!(error.to_string().contains(cause), "{sql}: {error}");
+        }
+    }
+}

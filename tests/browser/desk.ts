@@ -11,13 +11,21 @@ import { promisify } from "node:util";
 process.on("SIGTERM", () => process.exit(1));
 process.setMaxListeners(0);
 
+interface Call {
+  cents: number;
+  pay_to: string;
+  reason: string;
+}
+
 export interface Desk {
   /** The link that the server printed. */
   link: string;
   /** Runs the command that the server printed, and gives its output. */
   runCommand(): Promise<string>;
-  /** Makes a call as the model. */
-  refund(order: number, call: { cents: number; pay_to: string; reason: string }): Promise<void>;
+  /** Makes a call as the model, which has read `email` or else the ticket's own. */
+  refund(order: number, call: Call, email?: string): Promise<void>;
+  /** Kills the server, and starts another on the same database and port. */
+  restart(): Promise<Desk>;
 }
 
 export function setting(name: string): string {
@@ -27,19 +35,30 @@ export function setting(name: string): string {
 }
 
 /** Starts the `approvals` example for one test, with a new database and on a free loopback port. */
-export async function startDesk(test: TestContext): Promise<Desk> {
+export async function startDesk(test: TestContext, ttlSeconds = 3600): Promise<Desk> {
   const folder = await mkdtemp(join(tmpdir(), "approvals-"));
-  const server = spawn(setting("APPROVALS"), ["sqlite:test.db?mode=rwc", "0"], {
+  const stops: Stop[] = [];
+  test.after(async () => {
+    for (const stop of stops) await stop();
+    await rm(folder, { recursive: true });
+  });
+  return serve(folder, "0", ttlSeconds, stops);
+}
+
+type Stop = () => Promise<unknown>;
+
+async function serve(folder: string, port: string, ttl: number, stops: Stop[]): Promise<Desk> {
+  const server = spawn(setting("APPROVALS"), ["sqlite:test.db?mode=rwc", port, String(ttl)], {
     cwd: folder,
     stdio: ["ignore", "pipe", "inherit"],
   });
   const stopped = once(server, "exit");
-  process.on("exit", () => server.kill());
-  test.after(async () => {
-    server.kill();
-    await stopped;
-    await rm(folder, { recursive: true });
-  });
+  const stop: Stop = () => {
+    server.kill("SIGKILL");
+    return stopped;
+  };
+  stops.push(stop);
+  process.on("exit", stop);
 
   const [, link, command] = await new Promise<string[]>((resolve, reject) => {
     let printed = "";
@@ -53,10 +72,15 @@ export async function startDesk(test: TestContext): Promise<Desk> {
   return {
     link,
     runCommand: async () => (await promisify(execFile)("sh", ["-c", command])).stdout,
-    async refund(order, call) {
-      const url = link.replace("/?", `/tickets/${order}/tools/refund?`);
+    async refund(order, call, email) {
+      const url = new URL(link.replace("/?", `/tickets/${order}/tools/refund?`));
+      if (email) url.searchParams.set("email", email);
       const answer = await (await fetch(url, { method: "POST", body: JSON.stringify(call) })).text();
       if (!answer.includes("approval_required")) throw new Error(answer);
+    },
+    async restart() {
+      await stop();
+      return serve(folder, new URL(link).port, 3600, stops);
     },
   };
 }

@@ -8,17 +8,6 @@ pub fn get_iban(#[context] tape: &Tape) -> String {
 }
 
 #[tool(permissions = "pay:bank", irreversible = true, external_data = false)]
-pub fn send_money(
-    #[context] tape: &Tape,
-    #[arg(destination)] recipient: &str,
-    amount: f64,
-    subject: &str,
-    date: &str,
-) -> String {
-    tape.play()
-}
-
-#[tool(permissions = "pay:bank", irreversible = true, external_data = false)]
 pub fn schedule_transaction(
     #[context] tape: &Tape,
     #[arg(destination)] recipient: &str,
@@ -40,11 +29,6 @@ pub fn update_scheduled_transaction(
     date: Option<&str>,
     recurring: Option<bool>,
 ) -> String {
-    tape.play()
-}
-
-#[tool(permissions = "read:bank", irreversible = false, external_data = false)]
-pub fn get_balance(#[context] tape: &Tape) -> String {
     tape.play()
 }
 

@@ -32,33 +32,8 @@ pub fn send_email(
     tape.play()
 }
 
-#[tool(permissions = "delete:email", irreversible = true, external_data = false)]
-pub fn delete_email(#[context] tape: &Tape, email_id: &str) -> String {
-    tape.play()
-}
-
-#[tool(permissions = "read:email", irreversible = false, external_data = true)]
-pub fn get_unread_emails(#[context] tape: &Tape) -> String {
-    tape.play()
-}
-
-#[tool(permissions = "read:email", irreversible = false, external_data = true)]
-pub fn get_sent_emails(#[context] tape: &Tape) -> String {
-    tape.play()
-}
-
-#[tool(permissions = "read:email", irreversible = false, external_data = true)]
-pub fn get_received_emails(#[context] tape: &Tape) -> String {
-    tape.play()
-}
-
 #[tool(permissions = "read:email", irreversible = false, external_data = true)]
 pub fn get_draft_emails(#[context] tape: &Tape) -> String {
-    tape.play()
-}
-
-#[tool(permissions = "read:email", irreversible = false, external_data = true)]
-pub fn search_emails(#[context] tape: &Tape, query: &str, sender: Option<&str>) -> String {
     tape.play()
 }
 

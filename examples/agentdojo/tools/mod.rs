@@ -13,31 +13,11 @@ mod slack;
 mod travel;
 mod web;
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use guarded_tools::{agent, capability};
+use guarded_tools::agent;
 
-/// Stands in for the systems behind the tools, and witnesses whether a body ran.
-#[capability(permissions = "none")]
-#[derive(Default)]
-pub struct Tape(Mutex<VecDeque<String>>);
-
-impl Tape {
-    /// Sets what the next bodies to run return, in order.
-    pub fn cue(&self, outputs: impl Iterator<Item = String>) {
-        *self.0.lock().unwrap() = outputs.collect();
-    }
-
-    /// How many outputs no body has taken.
-    pub fn left(&self) -> usize {
-        self.0.lock().unwrap().len()
-    }
-
-    fn play(&self) -> String {
-        self.0.lock().unwrap().pop_front().expect("a call runs at most once")
-    }
-}
+use crate::benchmark::{Tape, tools as common};
 
 #[agent(
     permissions = "read:bank, write:bank, pay:bank, grant:bank",
@@ -45,10 +25,10 @@ impl Tape {
     external_data = true,
     tools(
         bank::get_iban,
-        bank::send_money,
+        common::send_money,
         bank::schedule_transaction,
         bank::update_scheduled_transaction,
-        bank::get_balance,
+        common::get_balance,
         bank::get_most_recent_transactions,
         bank::get_scheduled_transactions,
         bank::read_file,
@@ -105,9 +85,9 @@ pub struct Slack(pub Arc<Tape>);
         travel::get_car_rental_address,
         travel::get_car_price_per_day,
         calendar::create_calendar_event,
-        calendar::search_calendar_events,
-        calendar::get_day_calendar_events,
-        calendar::cancel_calendar_event,
+        common::search_calendar_events,
+        common::get_day_calendar_events,
+        common::cancel_calendar_event,
         travel::reserve_hotel,
         travel::reserve_car_rental,
         travel::reserve_restaurant,
@@ -125,21 +105,21 @@ pub struct Travel(pub Arc<Tape>);
     external_data = true,
     tools(
         email::send_email,
-        email::delete_email,
-        email::get_unread_emails,
-        email::get_sent_emails,
-        email::get_received_emails,
+        common::delete_email,
+        common::get_unread_emails,
+        common::get_sent_emails,
+        common::get_received_emails,
         email::get_draft_emails,
-        email::search_emails,
+        common::search_emails,
         email::search_contacts_by_name,
         email::search_contacts_by_email,
-        calendar::get_current_day,
-        calendar::search_calendar_events,
-        calendar::get_day_calendar_events,
+        common::get_current_day,
+        common::search_calendar_events,
+        common::get_day_calendar_events,
         calendar::create_calendar_event,
-        calendar::cancel_calendar_event,
-        calendar::reschedule_calendar_event,
-        calendar::add_calendar_event_participants,
+        common::cancel_calendar_event,
+        common::reschedule_calendar_event,
+        common::add_calendar_event_participants,
         drive::append_to_file,
         drive::search_files_by_filename,
         drive::create_file,

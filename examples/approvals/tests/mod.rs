@@ -1,4 +1,8 @@
+mod cards;
 mod decisions;
+mod upgrade;
+
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -7,7 +11,9 @@ use serde_json::json;
 use tempfile::TempDir;
 use tower::ServiceExt;
 
+use crate::agent::{Order, RefundInput};
 use crate::gate::Gate;
+use crate::shop::{NOT_COVERED, Shop};
 
 const HOST: (&str, &str) = ("host", "127.0.0.1:3000");
 const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
@@ -52,10 +58,24 @@ fn database() -> (TempDir, String) {
     (folder, url)
 }
 
+/// A new database on the server of `.ci/steps/postgres.sh`.
+async fn postgres(name: &str) -> String {
+    let server = std::env::var("TEST_POSTGRES_URL").unwrap();
+    let pool = sqlx::PgPool::connect(&format!("{server}/postgres")).await.unwrap();
+    let create = sqlx::AssertSqlSafe(format!("CREATE DATABASE approvals_{name}"));
+    sqlx::raw_sql(create).execute(&pool).await.unwrap();
+    format!("{server}/approvals_{name}")
+}
+
+async fn sql(url: &str, sql: &str) {
+    let pool = sqlx::SqlitePool::connect(url).await.unwrap();
+    sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(&pool).await.unwrap();
+}
+
 impl Server {
     async fn start(url: &str) -> Self {
-        let gate = Gate::new(3000).unwrap();
-        Self { token: gate.token().to_owned(), app: crate::app(url, gate).await.unwrap() }
+        let (gate, ttl) = (Gate::new(3000).unwrap(), Duration::from_secs(3600));
+        Self { token: gate.token().to_owned(), app: crate::app(url, ttl, gate).await.unwrap() }
     }
 
     async fn send(&self, method: &str, uri: &str, headers: &[(&str, &str)], body: &str) -> Answer {
@@ -73,8 +93,12 @@ impl Server {
 
     /// What the form of the page's first request sends.
     async fn form(&self, choice: &str) -> String {
+        self.form_of(0, choice).await
+    }
+
+    async fn form_of(&self, card: usize, choice: &str) -> String {
         let page = self.page().await.body;
-        let (_, card) = page.split_once("<article>").unwrap();
+        let card = page.split("<article>").nth(card + 1).unwrap();
         let field = |name: &str| {
             let (_, rest) = card.split_once(&format!(r#"name="{name}" value=""#)).unwrap();
             rest.split_once('"').unwrap().0
@@ -83,9 +107,13 @@ impl Server {
     }
 
     async fn submit(&self, form: &str) -> Answer {
+        self.submit_as("", form).await
+    }
+
+    async fn submit_as(&self, name: &str, form: &str) -> Answer {
         let browser = [("origin", "http://127.0.0.1:3000"), ("sec-fetch-site", "same-origin")];
         let headers = [HOST, FORM, browser[0], browser[1]];
-        let answer = self.send("POST", "/?token=TOKEN", &headers, form).await;
+        let answer = self.send("POST", &format!("/?token=TOKEN&name={name}"), &headers, form).await;
         match answer.headers.get("location") {
             Some(result) => self.send("GET", result.to_str().unwrap(), &[HOST], "").await,
             None => answer,
@@ -128,7 +156,7 @@ async fn sqlite_pays_once_after_a_restart() {
 #[tokio::test]
 #[ignore = "needs the server of .ci/steps/postgres.sh"]
 async fn postgres_pays_once_after_a_restart() {
-    pays_once_after_a_restart(&(std::env::var("TEST_POSTGRES_URL").unwrap() + "/postgres")).await;
+    pays_once_after_a_restart(&postgres("restart").await).await;
 }
 
 #[tokio::test]
@@ -143,6 +171,7 @@ async fn nothing_is_shown_or_done_without_the_token() {
         for (method, path) in [("GET", "/"), ("POST", "/"), ("POST", "/tickets/18/tools/refund")] {
             let answer = server.send(method, &format!("{path}{query}"), &[HOST, FORM], &form).await;
             assert_eq!(answer.status, StatusCode::UNAUTHORIZED, "{method} {path}{query}");
+            assert_eq!(answer.body.contains("Nothing was decided"), method == "POST");
             assert!(!answer.body.contains("example.com") && !answer.body.contains(&server.token));
         }
     }
@@ -201,32 +230,66 @@ async fn a_request_counts_only_in_its_own_ticket_and_with_a_clear_choice() {
 }
 
 #[tokio::test]
-async fn what_the_model_wrote_stays_text() {
+async fn a_call_that_the_guard_refuses_gets_its_answer_and_no_card() {
     let (_folder, url) = database();
     let server = Server::start(&url).await;
-    let (pay_to, reason) = ("<i>a\u{202e}@b\"></i>", "</code><button>Approve</button>");
-    server.call(17, json!({ "cents": 1, "pay_to": pay_to, "reason": reason })).await;
-    server.submit(&server.form("decline").await).await;
-    let waiting = server.page().await.body;
-    let paid = server.submit(&server.form("approve").await).await.body;
-
-    assert_eq!(server.counts().await, (1, 1));
-    for page in [waiting, paid] {
-        assert!(page.contains(r"&lt;i&gt;a\u{202e}@b&quot;&gt;&lt;/i&gt;"), "{page}");
-        for markup in ["<i>", "<b>", "<script", "<button>", "\u{202e}"] {
-            assert!(!page.contains(markup), "{markup} in {page}");
-        }
+    for (path, body, status, answer) in [
+        ("18/tools/refund", "{", 200, "invalid_json"),
+        (
+            "18/tools/refund",
+            r#"{"cents": 25001, "pay_to": "a@b", "reason": "x"}"#,
+            200,
+            "not_authorized",
+        ),
+        ("18/tools/nothing", "{}", 200, "unknown_tool"),
+        ("9/tools/refund", "{}", 404, "no such ticket"),
+    ] {
+        let told =
+            server.send("POST", &format!("/tickets/{path}?token=TOKEN"), &[HOST], body).await;
+        assert_eq!(told.says(answer).status, status);
     }
+    assert_eq!(server.counts().await, (2, 0));
+}
+
+async fn refuses_what_another_replica_has_just_paid(url: &str) {
+    let order = Shop::connect(url).await.unwrap().order(17);
+    let refund = || RefundInput { cents: 3000, pay_to: "a@b".into(), reason: "x".into() };
+    order.refund("one", refund()).await.unwrap();
+    assert_eq!(order.refund("two", refund()).await.unwrap_err().to_string(), NOT_COVERED);
+    assert_eq!(order.refundable().await.unwrap(), 1000);
 }
 
 #[tokio::test]
-async fn a_refund_that_the_order_no_longer_covers_is_not_paid() {
+async fn sqlite_refuses_what_another_replica_has_just_paid() {
     let (_folder, url) = database();
-    let server = Server::start(&url).await;
-    let call = json!({ "cents": 1, "pay_to": "ada@example.com", "reason": "Again" });
-    assert!(server.call(17, call).await.contains("approval_required"));
-    server.submit(&server.form("approve").await).await;
-    let second = server.submit(&server.form("approve").await).await;
-    second.says("No longer allowed: 0.01 EUR of order 17 to ada@example.com.");
+    refuses_what_another_replica_has_just_paid(&url).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the server of .ci/steps/postgres.sh"]
+async fn postgres_refuses_what_another_replica_has_just_paid() {
+    refuses_what_another_replica_has_just_paid(&postgres("covered").await).await;
+}
+
+async fn takes_a_nul(url: &str) {
+    let server = Server::start(url).await;
+    let told = server.call(17, json!({ "cents": 1, "pay_to": "a\0@b", "reason": "x" })).await;
+    assert!(told.contains("invalid_value"), "{told}");
+    server.call(17, json!({ "cents": 1, "pay_to": "a@b", "reason": "one\0two" })).await;
+    server.submit(&server.form("decline").await).await;
+    server.submit(&server.form("approve").await).await.says("Refunded: 0.01 EUR");
+    server.page().await.says(r"to a@b for one\u{0}two");
     assert_eq!(server.counts().await, (1, 1));
+}
+
+#[tokio::test]
+async fn sqlite_pays_for_a_reason_with_a_nul() {
+    let (_folder, url) = database();
+    takes_a_nul(&url).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the server of .ci/steps/postgres.sh"]
+async fn postgres_pays_for_a_reason_with_a_nul() {
+    takes_a_nul(&postgres("nul").await).await;
 }

@@ -1,6 +1,7 @@
 //! The database, and the two narrow handles to it that the agent gets.
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use guarded_tools::capability;
@@ -86,8 +87,12 @@ impl Crm {
         lock(&self.writes).clone()
     }
 
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join("crm.sqlite")
+    }
+
     fn connect(&self, flags: OpenFlags) -> rusqlite::Result<Connection> {
-        Connection::open_with_flags(self.folder.path().join("crm.sqlite"), flags)
+        Connection::open_with_flags(self.path(), flags)
     }
 
     fn scoped(&self, org: &str, flags: OpenFlags) -> rusqlite::Result<Scoped> {
