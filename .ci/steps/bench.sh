@@ -6,6 +6,6 @@ cd tests/bench
 export CARGO_TARGET_DIR=../../target/ci/bench
 cargo fmt --check
 cargo clippy --locked --all-targets --all-features -- -D warnings
-for benchmark in calls lookup rounds scaling stored; do
+for benchmark in calls evidence lookup rounds scaling stored; do
   cargo run --locked --quiet --all-features --bin "$benchmark" -- --smoke >/dev/null
 done

@@ -5,4 +5,4 @@ set -euo pipefail
 cd fuzz
 cargo fmt --check
 # Without the default feature, libFuzzer's C++ is not built.
-cargo clippy --no-default-features --target-dir ../target/ci/fuzz -- -D warnings
+cargo clippy --locked --no-default-features --target-dir ../target/ci/fuzz -- -D warnings
