@@ -1,15 +1,17 @@
-//! Joins the guide's Rust blocks into one file, as its reader does.
+//! Takes the programs out of the guide and the README, as their reader does.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs, io};
 
-const GUIDE: &str = "../../docs/guide.md";
-
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed={GUIDE}");
-    let guide = fs::read_to_string(GUIDE)?;
-    let program: String =
-        guide.split("```").filter_map(|block| block.strip_prefix("rust")).collect();
-    let folder = env::var_os("OUT_DIR").expect("cargo sets this");
-    fs::write(Path::new(&folder).join("guide.rs"), program)
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets this"));
+    fs::write(folder.join("guide.rs"), rust_blocks("../../docs/guide.md")?.concat())?;
+    let agent = rust_blocks("../../README.md")?.into_iter().find(|block| block.contains("fn main"));
+    fs::write(folder.join("readme.rs"), agent.expect("the README should have a program"))
+}
+
+fn rust_blocks(page: &str) -> io::Result<Vec<String>> {
+    println!("cargo::rerun-if-changed={page}");
+    let text = fs::read_to_string(page)?;
+    Ok(text.split("```").filter_map(|block| block.strip_prefix("rust")).map(Into::into).collect())
 }
