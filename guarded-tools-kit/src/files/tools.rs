@@ -116,7 +116,8 @@ pub fn show_changes(#[context] draft: &Draft) -> Result<String> {
 }
 
 /// Apply all of the draft's changes to the user's files. The user is shown the diff and asked, so
-/// call this once, when the work is done.
+/// call this once, when the work is done. Empty folders are not applied, nor is any change of mode
+/// but the executable bit.
 #[tool(
     permissions = "write:files, delete:files",
     irreversible = true,

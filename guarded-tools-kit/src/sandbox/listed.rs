@@ -3,9 +3,11 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use cap_std::fs::DirEntry;
+
 use super::git;
 use crate::files::error::At;
-use crate::files::tree::{Tree, git_top};
+use crate::files::tree::{Tree, beneath, git_top};
 
 #[derive(Default)]
 pub(super) struct Listed {
@@ -59,7 +61,7 @@ fn in_project(original: &Tree, folder: &Path) -> io::Result<Option<String>> {
         real => real?,
     };
     match real.strip_prefix(root).ok().and_then(Path::to_str) {
-        Some(path) if !original.hides(path) => {
+        Some(path) if !original.hides(path) && !hides_all_in(original, path) => {
             invalid("it is not hidden, so the draft has it already")
         }
         Some(".git") => Ok(Some(".git".to_owned())),
@@ -78,6 +80,16 @@ fn in_project(original: &Tree, folder: &Path) -> io::Result<Option<String>> {
         }
         None => Ok(None),
     }
+}
+
+/// A rule such as `node_modules/*` leaves the folder itself visible, but empty.
+fn hides_all_in(original: &Tree, folder: &str) -> bool {
+    let is_hidden = |entry: io::Result<DirEntry>| {
+        entry.is_ok_and(|it| {
+            original.hides(&beneath::join(folder, &it.file_name().to_string_lossy()))
+        })
+    };
+    !folder.is_empty() && original.dir.read_dir(folder).is_ok_and(|mut it| it.all(is_hidden))
 }
 
 fn advice_on_git(root: &Path) -> String {

@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -87,7 +88,7 @@ impl Running {
                 stopped = Some(Exit::TimedOut(limits.time));
             } else if weighed.elapsed() >= WEIGH_EVERY {
                 stopped =
-                    (self.memory() > limits.memory).then_some(Exit::OutOfMemory(limits.memory));
+                    self.holds_more_than(limits.memory).then_some(Exit::OutOfMemory(limits.memory));
                 weighed = Instant::now();
             }
             if stopped.is_some() {
@@ -107,26 +108,42 @@ impl Running {
         }
     }
 
-    /// What all processes hold together. The kernel's limit is for each by itself.
-    fn memory(&self) -> u64 {
-        let Some(first) = self.first else { return 0 };
+    /// Weighs all processes together. The kernel's limit is for each by itself.
+    fn holds_more_than(&self, limit: u64) -> bool {
+        let Some(first) = self.first else { return false };
         // Until the sandbox is set up, its root is the host's, where process 1 is another.
         let own = format!("/proc/{}", first.as_raw_nonzero());
         let namespace = |process: &str| fs::read_link(format!("{process}/ns/pid")).ok();
         if namespace(&own) != namespace(&format!("{own}/root/proc/1")) {
-            return 0;
+            return false;
         }
         let processes = fs::read_dir(format!("{own}/root/proc")).into_iter().flatten().flatten();
         let numbered = processes.filter(|it| it.file_name().as_encoded_bytes()[0].is_ascii_digit());
-        let kib = |line: &str| {
-            let value = line.strip_prefix("RssAnon:").or_else(|| line.strip_prefix("RssShmem:"))?;
-            value.split_whitespace().next()?.parse::<u64>().ok()
+        let processes = Vec::from_iter(numbered.map(|process| process.path()));
+        let resident =
+            |process: &PathBuf| bytes(&process.join("status"), ["RssAnon:", "RssShmem:"]);
+        // That counts a page once for each process that shares it after a fork. This does not, but is slow.
+        let share = |process: &PathBuf| {
+            let share = bytes(&process.join("smaps_rollup"), ["Pss_Anon:", "Pss_Shmem:"]);
+            share.or_else(|| resident(process))
         };
-        let statuses = numbered.filter_map(|process| fs::read(process.path().join("status")).ok());
-        statuses
-            .map(|it| String::from_utf8_lossy(&it).lines().filter_map(kib).sum::<u64>() << 10)
-            .sum()
+        processes.iter().filter_map(resident).sum::<u64>() > limit
+            && processes.iter().filter_map(share).sum::<u64>() > limit
     }
+}
+
+/// The sum of these fields in a file of `/proc`. `None` if it has neither.
+fn bytes(file: &Path, fields: [&str; 2]) -> Option<u64> {
+    let kib = |line: &str| {
+        let value = fields.iter().find_map(|field| line.strip_prefix(field))?;
+        value.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    let text = fs::read(file).ok()?;
+    String::from_utf8_lossy(&text)
+        .lines()
+        .filter_map(kib)
+        .map(|kib| kib << 10)
+        .reduce(u64::saturating_add)
 }
 
 impl Drop for Running {

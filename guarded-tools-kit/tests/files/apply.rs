@@ -155,3 +155,30 @@ fn a_file_that_the_user_has_changed_stops_everything() {
         ["model", "ada", "ada", "ada"]
     );
 }
+
+#[test]
+fn a_tools_cache_does_not_push_the_real_changes_out_of_the_preview() {
+    let project = Project::with(&[("src/app.py", "a\n")]);
+    let draft = project.draft();
+    (0..300).for_each(|n| put(&draft.path().join(format!(".cache/{n}")), "x\n".repeat(200)));
+    draft.write("src/app.py", "changed\n".repeat(200).as_bytes()).unwrap();
+    draft.write("src/new.py", "added\n".repeat(200).as_bytes()).unwrap();
+    let preview = draft.original().preview().unwrap();
+    assert_has(&preview, "changed src/app.py (+200 -1)\n  new     src/new.py (+200 -0)\n");
+    assert_has(&preview, "NOT SHOWN");
+}
+
+#[test]
+fn nothing_is_applied_to_a_folder_that_has_been_replaced() {
+    let project = Project::with(&[("a", "old")]);
+    let draft = project.draft();
+    draft.write("a", b"new").unwrap();
+    let (approved, moved) = (draft.original().preview().unwrap(), project.around.join("moved"));
+    fs::rename(project.at(""), &moved).unwrap();
+    project.put("a", "old");
+    project.refused(draft.original().apply(&approved), "moved or replaced the folder");
+    assert_eq!(fs::read(moved.join("a")).unwrap(), b"old");
+
+    apply(&project.draft());
+    assert_eq!(project.text("a"), "new");
+}

@@ -111,3 +111,28 @@ fn a_wrong_place_or_size_is_refused_and_nothing_is_lost() {
     Options::new().max_files(2).max_bytes(5).draft(project.at(""), &state).unwrap();
     assert_has(&error(Draft::open(project.around.join("project-keys"), &state)), "another folder");
 }
+
+#[test]
+fn a_fresh_copy_keeps_the_files_times_and_a_discarded_file_is_new() {
+    let project = Project::with(&[("api.proto", "a"), ("api.c", "b")]);
+    let then = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
+    fs::File::open(project.at("api.proto")).unwrap().set_modified(then).unwrap();
+    let draft = project.draft();
+    let time = || fs::metadata(draft.path().join("api.proto")).unwrap().modified().unwrap();
+    assert_eq!(time(), then);
+    draft.discard("api.proto").unwrap();
+    assert!(time() > then);
+    draft.discard("").unwrap();
+    assert_eq!(time(), then);
+}
+
+#[test]
+fn discarding_a_path_that_is_nowhere_fails() {
+    let project = Project::with(&[("src/a.rs", "a")]);
+    let draft = project.draft();
+    draft.write("src/a.rs", b"changed").unwrap();
+    for path in ["src/*.rs", "a.rs"] {
+        project.refused(draft.discard(path), "nothing was discarded");
+    }
+    assert_has(&draft.diff().unwrap(), "+changed");
+}

@@ -59,6 +59,42 @@ fn each_of_gits_sources_of_rules_hides() {
 }
 
 #[test]
+fn gits_settings_are_read_as_people_write_them() {
+    for config in [
+        "[core]\n excludesfile = ../my rules # mine",
+        "[core] excludesFile = \"../my rules\" ; mine",
+        "[core]\n excludesfile = ../other\n excludesfile = ../my rules",
+        "[include]\n path = config\n path = ../../included",
+        "[includeIf \"gitdir:/\"]\n path = ../../included",
+    ] {
+        let project = Project::with(&[("kept", ""), ("listed", SECRET), (".git/config", config)]);
+        put(&project.around.join("included"), "[core]\n excludesfile = ../my rules");
+        put(&project.around.join("my rules"), "listed\n");
+        assert_eq!(readable(&project.folder(), &["kept", "listed"]), ["kept"], "{config}");
+    }
+}
+
+#[test]
+fn a_later_change_to_gits_exclude_file_hides_at_once() {
+    let project = Project::with(&[("notes", SECRET), (".git/config", "")]);
+    let folder = project.folder();
+    assert_eq!(readable(&folder, &["notes"]), ["notes"]);
+    project.put(".git/info/exclude", "notes\n");
+    assert!(readable(&folder, &["notes"]).is_empty());
+}
+
+#[test]
+fn variants_and_backups_of_secrets_are_hidden() {
+    let secrets = "id_ed25519_github id_rsa.bak .env~ .env-prod .env_local a.tfstate.17.backup \
+                   tls.pem.old .npmrc.orig";
+    let others =
+        ["id_rsa_work.pub", ".env.example", ".env-sample", ".environment", "a.rs.bak", "~"];
+    let paths = Vec::from_iter(secrets.split(' ').chain(others));
+    let project = Project::with(&Vec::from_iter(paths.iter().map(|path| (*path, SECRET))));
+    assert_eq!(readable(&project.folder(), &paths), others);
+}
+
+#[test]
 fn a_changed_file_that_becomes_hidden_leaves_the_copy_and_is_kept() {
     let project = Project::with(&[("data/list", SECRET)]);
     project.draft().write("data/list", b"changed").unwrap();

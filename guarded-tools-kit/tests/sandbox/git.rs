@@ -80,3 +80,19 @@ fn a_listed_checkout_shows_its_history_without_remotes() {
         assert_eq!(succeeds(&sandbox, &command), "first\n");
     }
 }
+
+#[test]
+fn a_folder_whose_contents_are_ignored_can_be_listed() {
+    let project = Project::with(&[(".venv/.gitignore", "*"), (".venv/lib", "installed")]);
+    let sandbox = Sandbox::builder(&project.draft()).read_only(".venv").build().unwrap();
+    assert_eq!(succeeds(&sandbox, "cat .venv/lib"), "installed");
+}
+
+#[test]
+fn a_file_that_the_exclude_file_names_later_leaves_before_the_next_command() {
+    let project = Project::with(&[("notes", "private"), (".git/config", "")]);
+    let sandbox = Sandbox::new(&project.draft()).unwrap();
+    assert_eq!(succeeds(&sandbox, "cat notes"), "private");
+    project.put(".git/info/exclude", "notes\n");
+    assert_eq!(succeeds(&sandbox, "ls"), "");
+}

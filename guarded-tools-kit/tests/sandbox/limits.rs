@@ -117,3 +117,11 @@ fn output_memory_and_files_are_limited() {
     let many = run(&sandbox, "for n in {1..6}; do perl -e '$a = 1 x 2e7; sleep 60' & done; wait");
     assert_eq!(many.exit, Exit::OutOfMemory(memory));
 }
+
+#[test]
+fn memory_that_forked_processes_share_counts_once() {
+    let project = Project::with(&[]);
+    let sandbox = Sandbox::builder(&project.draft()).max_memory_bytes(64 << 20).build().unwrap();
+    let forks = "perl -e '$n = 1e7; $a = 1 x $n; fork for 1..4; sleep 1; 1 while wait > 0'";
+    assert_eq!(run(&sandbox, forks).exit, Exit::Status(0));
+}

@@ -15,6 +15,13 @@ use crate::files::tree::{beneath, platform};
 impl Locked<'_> {
     /// The changes with their text, if there are any and they can be applied.
     pub(super) fn proposal(&self) -> Result<(Changes, String)> {
+        let original = &self.state.original;
+        if !platform::is_at(&original.dir, &original.hidden.root) {
+            return refuse(
+                "nothing was applied, since the user has moved or replaced the folder; \
+                 the host must open the draft again",
+            );
+        }
         let changes = self.changes()?;
         if !changes.conflicts.is_empty() {
             let conflicts = preview::conflicts(&changes.conflicts);

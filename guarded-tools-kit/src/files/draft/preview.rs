@@ -1,5 +1,6 @@
 //! The changes as a human reads them. The same changes always give the same text.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::io::Read;
 
@@ -25,7 +26,8 @@ enum Body {
     Binary,
     TooLong,
     Diff {
-        text: String,
+        /// `None` if other diffs have taken the room.
+        text: Option<String>,
         added: usize,
         removed: usize,
     },
@@ -37,14 +39,14 @@ pub(super) fn render(state: &State, changes: &Changes) -> Result<String> {
         files => format!("Apply the changes to {}:\n", count(files, "file")),
     };
     let (mut diffs, mut unshown, stranded) = (String::new(), 0, stranded(state, changes));
-    for change in &changes.ready {
+    for (change, body) in changes.ready.iter().zip(bodies(state, &changes.ready)?) {
         let path = shown(&change.path);
         let mut notes = Vec::from_iter(kind_note(change).map(str::to_owned));
         if let Some(place) = stranded.get(&*change.path) {
             notes.push(format!("its copy at {} is NOT APPLIED", shown(place)));
         }
         let bytes = || format!("{} bytes", change.after.as_ref().map_or(0, |after| after.len));
-        match body(state, change)? {
+        match body {
             Body::None => {}
             Body::Target(target) => notes.push(format!("to {}", shown(&target))),
             Body::Binary => notes.extend(["binary".to_owned(), bytes()]),
@@ -54,7 +56,7 @@ pub(super) fn render(state: &State, changes: &Changes) -> Result<String> {
             }
             Body::Diff { text, added, removed } => {
                 notes.push(format!("+{added} -{removed}"));
-                if diffs.len() + text.len() <= MAX_DIFF_BYTES {
+                if let Some(text) = text {
                     let _ = write!(diffs, "\n=== {path}\n{text}");
                 } else {
                     notes.push("NOT SHOWN".to_owned());
@@ -142,6 +144,30 @@ fn kind_note(change: &Change) -> Option<&'static str> {
     }
 }
 
+/// Changed files get room for their diffs first. Of the new ones, those in the fullest top folder
+/// come last, since they are mostly a tool's cache.
+fn bodies(state: &State, changes: &[Change]) -> Result<Vec<Body>> {
+    let top = |at: usize| changes[at].path.split('/').next();
+    let mut crowds = HashMap::<_, usize>::new();
+    (0..changes.len()).for_each(|at| *crowds.entry(top(at)).or_default() += 1);
+    let mut order = Vec::from_iter(0..changes.len());
+    order.sort_by_key(|&at| changes[at].before.is_none().then(|| crowds[&top(at)]));
+
+    let (mut bodies, mut room) = (BTreeMap::new(), MAX_DIFF_BYTES);
+    for at in order {
+        let mut body = body(state, &changes[at])?;
+        if let Body::Diff { text, .. } = &mut body {
+            let size = text.as_ref().map_or(0, String::len) + changes[at].path.len();
+            match room.checked_sub(size) {
+                Some(left) => room = left,
+                None => *text = None,
+            }
+        }
+        bodies.insert(at, body);
+    }
+    Ok(bodies.into_values().collect())
+}
+
 fn body(state: &State, Change { path, before, after }: &Change) -> Result<Body> {
     let Some(after) = after else { return Ok(Body::None) };
     if after.kind == Kind::Link {
@@ -193,5 +219,5 @@ fn diff(old: &[u8], new: &[u8]) -> Body {
             }
         }
     }
-    if text.is_empty() { Body::None } else { Body::Diff { text, added, removed } }
+    if text.is_empty() { Body::None } else { Body::Diff { text: Some(text), added, removed } }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use cap_fs_ext::DirExt;
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, File, Metadata};
 
 use super::content::{self, Found};
 use super::manifest::Base;
@@ -15,7 +15,7 @@ use super::state::{COPY, Locked};
 use crate::files::error::{At, Result, refuse, shown};
 use crate::files::tree::beneath::{self, is_within, split};
 use crate::files::tree::platform::{self, Stamp};
-use crate::files::tree::{Links, Unreadable, threads};
+use crate::files::tree::{Links, Place, Unreadable, threads};
 
 /// Longer than a tick of any file system's clock.
 const TICK: Duration = Duration::from_secs(3);
@@ -35,12 +35,23 @@ impl Locked<'_> {
     pub(super) fn discard(&mut self, path: &str) -> Result<()> {
         // A command may have taken the rights to the copy's top folder away.
         platform::make_private(&self.state.dir, COPY.as_ref()).at("")?;
-        let path = self.state.copy.locate(path, Links::None)?.path;
+        let Place { path, found, .. } = self.state.copy.locate(path, Links::None)?;
         let above = beneath::open_dir(&self.state.copy.dir, split(&path).0);
         if above.is_err_and(|error| error.kind() == ErrorKind::NotADirectory) {
             let path = shown(&path);
             return refuse(format_args!(
                 "a file or a link is in the way of `{path}`; discard that"
+            ));
+        }
+        let is_known =
+            self.manifest.files.contains_key(&path) || self.manifest.folders.contains(&path);
+        if found.is_none()
+            && !is_known
+            && self.state.original.locate(&path, Links::None)?.found.is_none()
+        {
+            let path = shown(&path);
+            return refuse(format_args!(
+                "nothing was discarded, since there is no `{path}`; give one path as the diff has it"
             ));
         }
         let (scan, started) = self.scan_original()?;
@@ -175,6 +186,8 @@ impl Locked<'_> {
         }
         let (jobs, next) = (Vec::from_iter(by_folder), AtomicUsize::new(0));
         let (state, scratch, is_first) = (self.state, &self.scratch, self.manifest.version == 0);
+        // `make` compares the files' times. Where build output may exist, a file must be newer than it.
+        let keeps_times = self.manifest.files.is_empty();
         let parts = threads(|| {
             let mut taken = Vec::new();
             loop {
@@ -189,8 +202,17 @@ impl Locked<'_> {
                 let (Some(from), Some(to)) = (from.at(folder)?, to.at(folder)?) else { continue };
                 for (item, base) in items {
                     let base = match is_first {
-                        true => copy(&from, item, (&to, split(&item.path).1)).map(Some),
-                        false => update(&from, &to, item, *base, (scratch, &job.to_string())),
+                        true => {
+                            copy(&from, item, (&to, split(&item.path).1), keeps_times).map(Some)
+                        }
+                        false => update(
+                            &from,
+                            &to,
+                            item,
+                            *base,
+                            (scratch, &job.to_string()),
+                            keeps_times,
+                        ),
                     };
                     let base = unless_in_the_way(base).at(&item.path)?.flatten();
                     taken.extend(base.map(|base| (item.path.clone(), base)));
@@ -201,9 +223,13 @@ impl Locked<'_> {
     }
 }
 
-fn copy(from: &Dir, item: &Item, to: (&Dir, &str)) -> io::Result<Base> {
+fn copy(from: &Dir, item: &Item, to: (&Dir, &str), keeps_time: bool) -> io::Result<Base> {
     let (content, file) = content::copy((from, split(&item.path).1), to, item.kind.is_symlink())?;
-    let copy = file.map(|file| file.metadata()).transpose()?.as_ref().map(Stamp::of);
+    let file = file.map(File::into_std);
+    if let Some((file, time)) = file.as_ref().zip(item.modified.filter(|_| keeps_time)) {
+        file.set_modified(time)?;
+    }
+    let copy = file.as_ref().map(Metadata::from_file).transpose()?.as_ref().map(Stamp::of);
     Ok(Base { content, original: Some(item.stamp), copy })
 }
 
@@ -214,6 +240,7 @@ fn update(
     item: &Item,
     base: Option<&Base>,
     (scratch, temporary): (&Dir, &str),
+    keeps_time: bool,
 ) -> io::Result<Option<Base>> {
     let name = split(&item.path).1;
     let stamp = || Ok::<_, io::Error>(beneath::stat(to, name)?.as_ref().map(Stamp::of));
@@ -227,7 +254,7 @@ fn update(
         return Ok((old == Some(&content)).then_some(Base { content, original, copy: None }));
     }
     beneath::remove_all(scratch, temporary)?;
-    let base = copy(from, item, (scratch, temporary))?;
+    let base = copy(from, item, (scratch, temporary), keeps_time)?;
     scratch.rename(temporary, to, name)?;
     Ok(Some(Base { copy: stamp()?, ..base }))
 }

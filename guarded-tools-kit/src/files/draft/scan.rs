@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::SystemTime;
 
 use cap_std::fs::FileType;
 
@@ -25,6 +26,7 @@ pub(super) struct Item {
     pub path: String,
     pub kind: FileType,
     pub stamp: Stamp,
+    pub modified: Option<SystemTime>,
 }
 
 /// Each list is sorted by path.
@@ -59,7 +61,9 @@ pub(super) fn scan(tree: &Tree, limit: Size, unreadable: Unreadable) -> Result<S
         if bytes.fetch_add(metadata.len(), Relaxed).saturating_add(metadata.len()) > limit.bytes {
             return too_large(limit.bytes, "bytes");
         }
-        scan.files.push(Item { path, kind: metadata.file_type(), stamp: Stamp::of(&metadata) });
+        let (stamp, modified) =
+            (Stamp::of(&metadata), metadata.modified().ok().map(|it| it.into_std()));
+        scan.files.push(Item { path, kind: metadata.file_type(), stamp, modified });
         Ok(())
     })?;
 

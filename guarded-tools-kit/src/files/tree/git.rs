@@ -1,5 +1,6 @@
 //! Where git keeps its folders and its ignore rules, and how it reads those.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -20,20 +21,65 @@ pub(crate) fn git_dirs(top: &Path) -> (PathBuf, PathBuf) {
     (own.clone(), shared.unwrap_or(own))
 }
 
-/// The files of rules that hold in this checkout alone, weakest first.
+/// The files of rules that hold in a checkout besides `.gitignore`, weakest first.
+///
+/// Git takes one `excludesFile`, chosen by conditions. All candidates are taken, so none is missed.
 pub(super) fn exclude_files(top: &Path) -> Vec<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let in_home = |name| Some(env::home_dir()?.join(name));
+    let xdg = variable("XDG_CONFIG_HOME").or_else(|| in_home(".config"));
     let shared = git_dirs(top).1;
-    let config = fs::read(shared.join("config")).unwrap_or_default();
-    let setting = |line: &str| {
-        let (key, value) = line.split_once('=')?;
-        let value = value.trim().trim_matches('"');
-        let in_home = value.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest)));
-        let is_wanted = key.trim().eq_ignore_ascii_case("excludesfile");
-        is_wanted.then(|| in_home.unwrap_or_else(|| top.join(value)))
-    };
-    let mut files = Vec::from_iter(String::from_utf8_lossy(&config).lines().filter_map(setting));
+    let configs = [
+        variable("GIT_CONFIG_SYSTEM").or_else(|| Some("/etc/gitconfig".into())),
+        xdg.as_ref().map(|xdg| xdg.join("git/config")),
+        variable("GIT_CONFIG_GLOBAL").or_else(|| in_home(".gitconfig")),
+        Some(shared.join("config")),
+    ];
+    let mut files = Vec::from_iter(xdg.map(|xdg| xdg.join("git/ignore")));
+    let mut seen = HashSet::new();
+    for config in configs.into_iter().flatten() {
+        add_excludes(&config, top, &mut files, &mut seen);
+    }
     files.push(shared.join("info/exclude"));
     files
+}
+
+fn add_excludes(config: &Path, top: &Path, files: &mut Vec<PathBuf>, seen: &mut HashSet<PathBuf>) {
+    // Files may include each other in a circle.
+    if !config.canonicalize().is_ok_and(|real| seen.insert(real)) {
+        return;
+    }
+    let bytes = fs::read(config).unwrap_or_default();
+    let mut is_include = false;
+    for line in String::from_utf8_lossy(&bytes).lines().map(str::trim) {
+        if line.starts_with('[') {
+            is_include = line.to_ascii_lowercase().starts_with("[include");
+        }
+        let Some((key, value)) = line.split_once('=') else { continue };
+        // A setting may stand on its section's line.
+        match &*key.rsplit(']').next().unwrap_or(key).trim().to_ascii_lowercase() {
+            "excludesfile" => files.push(top.join(path_value(value))),
+            "path" if is_include => {
+                add_excludes(&config.with_file_name(path_value(value)), top, files, seen);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A setting's value without its quotes and its comment, and with the home folder for `~`.
+fn path_value(written: &str) -> PathBuf {
+    let (mut value, mut is_quoted, mut chars) = (String::new(), false, written.chars());
+    while let Some(c) = chars.next() {
+        match c {
+            '"' => is_quoted = !is_quoted,
+            '\\' => value.extend(chars.next()),
+            '#' | ';' if !is_quoted => break,
+            _ => value.push(c),
+        }
+    }
+    let in_home = value.trim().strip_prefix("~/").and_then(|it| Some(env::home_dir()?.join(it)));
+    in_home.unwrap_or_else(|| value.trim().into())
 }
 
 /// Git passes over a line that it cannot read. Rules too large to compile hide everything.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, iter};
 
 use cap_std::fs::Dir;
-use ignore::gitignore::{Gitignore, gitconfig_excludes_path};
+use ignore::gitignore::Gitignore;
 
 use super::beneath;
 use super::git::{compile, exclude_files, git_top};
@@ -26,7 +26,8 @@ pub(crate) struct Hidden {
     /// Ignore files that are read from this folder, and not from the original.
     replaced: Option<(Dir, BTreeSet<String>)>,
     host: Patterns,
-    outer: Scope,
+    /// The files of rules from outside the folder, each with the folder's path from where it holds.
+    outer: Vec<(PathBuf, String)>,
     /// By their text. The files are read each time, since the user may change them.
     compiled: Mutex<HashMap<String, Arc<Gitignore>>>,
 }
@@ -62,7 +63,7 @@ impl Hidden {
         })
     }
 
-    /// Differs after any change to the ignore files of these folders.
+    /// Differs after any change to the ignore files of these folders, or to those from outside.
     #[cfg(all(feature = "sandbox", target_os = "linux"))]
     pub fn stamps<'a>(
         &self,
@@ -77,11 +78,17 @@ impl Hidden {
         };
         let found = paths.filter(exists);
         let found = found.flat_map(|path| self.original.symlink_metadata(path));
+        let outer = self.outer.iter().flat_map(|(file, _)| fs::metadata(file));
+        let found = found.chain(outer.map(cap_std::fs::Metadata::from_just_metadata));
         found.map(|metadata| super::platform::Stamp::of(&metadata)).collect()
     }
 
     pub fn top(&self) -> io::Result<Scope> {
-        self.enter(&self.outer, "")
+        let outer = self.outer.iter().fold(Scope::default(), |scope, (file, prefix)| {
+            let Ok(bytes) = fs::read(file) else { return scope };
+            scope.with(self.compile(&bytes), 0, prefix.clone())
+        });
+        self.enter(&outer, "")
     }
 
     /// The scope of `folder`, given that of the folder above it.
@@ -137,19 +144,15 @@ impl Scope {
 
 /// The rules from outside the folder: the user's, the repository's, and those of the folders
 /// between the repository's top and this one.
-fn outer(root: &Path) -> Scope {
-    let Some(top) = git_top(root) else {
-        return Scope::default();
-    };
-    let mut files = Vec::from_iter(gitconfig_excludes_path().map(|file| (file, top)));
-    files.extend(exclude_files(top).into_iter().map(|file| (file, top)));
+fn outer(root: &Path) -> Vec<(PathBuf, String)> {
+    let Some(top) = git_top(root) else { return Vec::new() };
+    let mut files = Vec::from_iter(exclude_files(top).into_iter().map(|file| (file, top)));
     let between: Vec<_> = root.ancestors().skip(1).take_while(|it| it.starts_with(top)).collect();
     files.extend(between.into_iter().rev().map(|folder| (folder.join(IGNORE_FILE), folder)));
 
-    files.into_iter().fold(Scope::default(), |scope, (file, base)| {
-        let Ok(bytes) = fs::read(file) else { return scope };
+    let prefix = |base| {
         let names = root.strip_prefix(base).into_iter().flatten();
-        let prefix: String = names.map(|name| format!("{}/", name.display())).collect();
-        scope.with(Arc::new(compile(&String::from_utf8_lossy(&bytes))), 0, prefix)
-    })
+        names.map(|name| format!("{}/", name.display())).collect()
+    };
+    files.into_iter().map(|(file, base)| (file, prefix(base))).collect()
 }

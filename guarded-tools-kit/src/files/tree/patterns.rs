@@ -11,13 +11,15 @@ use super::git::compile;
 
 /// In lower case, as a path is when it is compared with them.
 const SECRETS: &str = "\
-.git\n.hg\n.svn\n.jj\n.env\n.env.*\n*.env\n!.env.example\n!.env.sample\n!.env.template\n.envrc\n\
-.dev.vars\n.ssh\n.gnupg\n.aws\n.azure\n.kube\n.netrc\n_netrc\n.npmrc\n.pypirc\n.pgpass\n.htpasswd\n\
-.git-credentials\n.vault-token\ncredentials.json\ncredentials.toml\n**/.cargo/credentials\n\
-**/.docker/config.json\nid_rsa\nid_dsa\nid_ecdsa\nid_ecdsa_sk\nid_ed25519\nid_ed25519_sk\n*.pem\n\
-*.key\n*.p8\n*.p12\n*.pfx\n*.ppk\n*.jks\n*.keystore\n*.kdbx\n*.tfstate\n*.tfstate.backup\n";
+.git .hg .svn .jj .env .env[._-]* *.env !.env[._-]example !.env[._-]sample !.env[._-]template .envrc \
+.dev.vars .ssh .gnupg .aws .azure .kube .netrc _netrc .npmrc .pypirc .pgpass .htpasswd \
+.git-credentials .vault-token credentials.json credentials.toml **/.cargo/credentials \
+**/.docker/config.json id_rsa* id_dsa* id_ecdsa* id_ed25519* !id_*.pub *.pem *.key *.p8 *.p12 *.pfx \
+*.ppk *.jks *.keystore *.kdbx *.tfstate *.tfstate.*";
+/// A secret's name with one of these endings is a copy of it.
+const BACKUPS: [&str; 6] = ["~", ".bak", ".backup", ".old", ".orig", ".save"];
 
-static SECRET: LazyLock<Gitignore> = LazyLock::new(|| compile(SECRETS));
+static SECRET: LazyLock<Gitignore> = LazyLock::new(|| compile(&SECRETS.replace(' ', "\n")));
 
 #[derive(Clone, Debug)]
 pub(crate) enum Pattern {
@@ -66,7 +68,9 @@ impl Patterns {
 }
 
 fn is_secret(path: &str, is_dir: bool) -> bool {
-    SECRET.matched(path.to_lowercase(), is_dir).is_ignore()
+    let path = path.to_lowercase();
+    let copied = BACKUPS.iter().find_map(|ending| path.strip_suffix(ending));
+    copied.into_iter().chain([&*path]).any(|path| SECRET.matched(path, is_dir).is_ignore())
 }
 
 /// What a pattern means in `.gitignore`, where a path with `.` or the folder's own matches nothing.

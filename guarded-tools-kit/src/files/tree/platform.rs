@@ -73,6 +73,14 @@ mod imp {
         file.set_permissions(Permissions::from_mode(mode))
     }
 
+    /// Whether `path` still leads to this folder.
+    pub fn is_at(dir: &Dir, path: &Path) -> bool {
+        let named = std::fs::metadata(path).map(Metadata::from_just_metadata);
+        let [held, named] =
+            [dir.dir_metadata(), named].map(|it| it.map(|it| (it.dev(), it.ino())).ok());
+        held.is_some() && held == named
+    }
+
     pub fn make_private(dir: &Dir, name: &Path) -> io::Result<()> {
         dir.set_permissions(name, Permissions::from_mode(0o700))
     }
@@ -107,6 +115,11 @@ mod imp {
         Ok(())
     }
 
+    /// Windows does not let an open folder be moved.
+    pub fn is_at(_: &Dir, _: &Path) -> bool {
+        true
+    }
+
     pub fn make_private(_: &Dir, _: &Path) -> io::Result<()> {
         Ok(())
     }
@@ -120,7 +133,7 @@ mod imp {
     }
 }
 
-pub(crate) use imp::{create, inherit, is_executable, link, make_private, restrict, sync};
+pub(crate) use imp::{create, inherit, is_at, is_executable, link, make_private, restrict, sync};
 
 /// Lets `to` share the blocks of `from`, and says whether the file system could.
 #[cfg(target_os = "linux")]
