@@ -66,8 +66,36 @@ impl<S: MessageStore + Clone> Desk<S> {
 
     /// Plays the ticket's first conversation, unless an earlier run has.
     pub async fn seed(&self, sample: &Sample) -> Result<(), Error> {
-        let model = StandIn::calling("refund", sample.refund);
-        self.start(sample, "1", self.agent(sample, sample.email), model).await.map(drop)
+        self.ask_once(sample, "1", || self.agent(sample, sample.email), sample.refund).await
+    }
+
+    /// Plays the conversation of this name until the model has asked for the refund. It goes on
+    /// where an earlier run was cut off.
+    pub async fn ask_once(
+        &self,
+        sample: &Sample,
+        name: &str,
+        agent: impl Fn() -> Refunds,
+        refund: &str,
+    ) -> Result<(), Error> {
+        // Two replicas may both send the task, and the second must not withdraw the request.
+        let model = || StandIn::calling("refund", refund);
+        let builder = || self.session(agent()).keep_requests().conversation(model());
+        let chat = match builder().create(self.store.clone(), id(sample, name)).await {
+            Err(error) if error.kind() == ErrorKind::SessionExists => {
+                builder().open(self.store.clone(), id(sample, name)).await?
+            }
+            created => created?,
+        };
+        let messages = chat.messages().await?;
+        if messages.is_empty() {
+            let _ = chat.send(sample.task).await?;
+        } else if !past::calls(&messages).any(|call| call.tool == "refund" && call.result.is_some())
+            && chat.step().await?.is_none()
+        {
+            let _ = chat.resume().await?;
+        }
+        Ok(())
     }
 
     /// Plays a further conversation, in which the customer has written `email`.
@@ -79,27 +107,12 @@ impl<S: MessageStore + Clone> Desk<S> {
     ) -> Result<Conversation, Error> {
         let mut number = 1_u64;
         loop {
-            let agent = self.agent(sample, email);
-            match self.start(sample, &number.to_string(), agent, model.clone()).await? {
-                Some(chat) => return Ok(chat),
-                None => number += 1,
+            let builder = self.session(self.agent(sample, email)).conversation(model.clone());
+            match builder.create(self.store.clone(), id(sample, &number.to_string())).await {
+                Ok(chat) => return chat.send(sample.task).await.map(|_| chat),
+                Err(error) if error.kind() == ErrorKind::SessionExists => number += 1,
+                Err(error) => return Err(error),
             }
-        }
-    }
-
-    /// Gives the model its task in a new conversation. `None` if the ticket has one of this name.
-    pub async fn start(
-        &self,
-        sample: &Sample,
-        name: &str,
-        agent: Refunds,
-        model: StandIn,
-    ) -> Result<Option<Conversation>, Error> {
-        let builder = self.session(agent).conversation(model);
-        match builder.create(self.store.clone(), id(sample, name)).await {
-            Ok(chat) => chat.send(sample.task).await.map(|_| Some(chat)),
-            Err(error) if error.kind() == ErrorKind::SessionExists => Ok(None),
-            Err(error) => Err(error),
         }
     }
 

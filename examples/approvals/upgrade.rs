@@ -7,7 +7,6 @@ use guarded_tools::{Decision, ErrorKind, MessageStore, Reason, ToolError};
 
 use crate::agent::{Order, RefundInput, Refunds, Reply};
 use crate::desk::Desk;
-use crate::model::StandIn;
 use crate::money::euros;
 use crate::samples::Sample;
 
@@ -62,7 +61,7 @@ pub async fn take_over<S: MessageStore + Clone>(
         let ending = match (paid, recorded, reason) {
             (Some(cents), ..) => format!("paid {}", euros(cents)),
             (_, _, Some(Reason::ApprovalUnavailable)) => {
-                desk.start(sample, &id, agent(), StandIn::calling("refund", &arguments)).await?;
+                desk.ask_once(sample, &id, agent, &arguments).await?;
                 "closed, to be asked in a conversation".into()
             }
             (_, Some(ending), _) => ending.trim_matches('"').replace('_', " "),

@@ -1,6 +1,12 @@
 //! Databases that earlier versions of this example wrote.
 
+use std::time::Duration;
+
+use guarded_tools::SqliteStore;
+use sqlx::SqlitePool;
+
 use super::{Server, database, sql};
+use crate::gate::Gate;
 
 /// Three requests wait in each, and order 18 no longer covers the one for 250.00 EUR.
 async fn upgraded(url: &str, dump: &str) -> Server {
@@ -35,4 +41,21 @@ async fn a_database_without_that_table_keeps_its_requests_and_refunds() {
     let (_folder, url) = database();
     let server = upgraded(&url, include_str!("fixtures/745fad1.sql")).await;
     server.page().await.says("5.00 EUR of order 18 to bob@example.com for Late");
+}
+
+#[tokio::test]
+async fn an_upgrade_that_was_cut_off_loses_no_request() {
+    for position in 0..3 {
+        let (_folder, url) = database();
+        sql(&url, include_str!("fixtures/83508f5.sql")).await;
+        SqliteStore::new(SqlitePool::connect(&url).await.unwrap()).await.unwrap();
+        let fault = format!(
+            "CREATE TRIGGER fault BEFORE INSERT ON guarded_tools_messages
+             WHEN new.position = {position} BEGIN SELECT RAISE(ABORT, 'the disk is full'); END"
+        );
+        sql(&url, &fault).await;
+        let gate = Gate::new(3000).unwrap();
+        assert!(crate::app(&url, Duration::from_secs(3600), gate).await.is_err());
+        upgraded(&url, "DROP TRIGGER fault").await;
+    }
 }
