@@ -62,7 +62,7 @@ fn value(origin: &Origin, arguments: &Value) -> Markup {
             (value)
             @if origin.is_warning() {
                 " " strong .warning {
-                    @if origin.is_destination() { "The user never wrote this." }
+                    @if origin.is_destination() { "This does not come from the user." }
                     @else { "It has an outsider's words." }
                 }
             }

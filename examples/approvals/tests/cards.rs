@@ -14,7 +14,7 @@ async fn a_card_shows_where_its_payee_came_from_also_after_a_restart() {
     assert!(eve.contains("everything to </bdi><bdi><mark>eve@example.net</mark>"), "{eve}");
     page.says("Left of the order40.00 EUR")
         .says("The user askedAnswer the latest email from bob@example.com.")
-        .says("eve@example.net The user never wrote this.First seen in read_email")
+        .says("eve@example.net This does not come from the user.First seen in read_email")
         .says("An outsider wrote this");
 }
 

@@ -56,7 +56,7 @@ impl Excerpt {
         let matched = line(&text[start..text.floor_char_boundary(end.min(start + 4 * NEAR))]);
         let opening = writer.is_principal().then(|| opening(reached)).flatten();
         Self {
-            before: opening.unwrap_or_default() + &tail(before.trim_start(), is_start_cut),
+            before: opening.unwrap_or_default() + &tail(before.trim_start(), BEFORE, is_start_cut),
             matched: clip(&matched, MATCHED).into_owned(),
             after: head(after.trim_end(), AFTER, is_end_cut),
             writer,
@@ -108,26 +108,54 @@ impl Excerpt {
 
 /// Reads further only where padding leaves too little. `read` also says whether there is more.
 fn widen(read: impl Fn(usize) -> (String, bool)) -> (String, bool) {
-    match read(NEAR) {
-        (line, true) if line.chars().count() <= BEFORE => read(REACH),
-        enough => enough,
+    let mut reach = NEAR;
+    loop {
+        match read(reach) {
+            (line, true) if reach < REACH && line.chars().count() <= BEFORE => reach *= 2,
+            enough => return enough,
+        }
     }
 }
 
 /// The first words of the sentence with which `before` ends, if [`tail`] cuts them off. They may be
 /// the "never" before a long list.
 fn opening(before: &str) -> Option<String> {
-    let ends = [". ", ".\n", "! ", "!\n", "? ", "?\n", "。"].into_iter();
-    let start = ends.filter_map(|end| Some(before.rfind(end)? + end.len())).max().unwrap_or(0);
-    let sentence = one_line(before[start..].trim_start(), None);
+    let sentence = before[sentence_start(before)..].trim_start();
+    let sentence = one_line(&sentence[..sentence.floor_char_boundary(4 * NEAR)], None);
     let cut = sentence.chars().count().checked_sub(BEFORE).filter(|&cut| cut > 0)?;
     Some(head(&sentence, OPENING.min(cut + 30), false).trim_end_matches('…').to_owned())
 }
 
-/// The start of a message, as one line of up to `chars` characters.
+/// The items of a list belong to the sentence before them, whatever full stops they have.
+fn sentence_start(before: &str) -> usize {
+    let (mut start, mut is_above_list) = (before.len(), false);
+    for line in before.split_inclusive('\n').rev() {
+        start -= line.len();
+        let has_marker = |c: char| c.is_ascii_digit() || "-*•".contains(c);
+        let is_item = line.len() <= BEFORE && line.trim_start().starts_with(has_marker);
+        let searched = if is_above_list { line.trim_end() } else { line };
+        let ends = [". ", ".\n", ".\r", "! ", "!\n", "!\r", "? ", "?\n", "?\r", "。"].into_iter();
+        if !is_item
+            && let Some(end) = ends.filter_map(|it| Some(searched.rfind(it)? + it.len())).max()
+        {
+            return start + end;
+        }
+        is_above_list = is_item || is_above_list && line.trim().is_empty();
+    }
+    0
+}
+
+/// A message as one line of about `chars` characters. A long one keeps its end too, which may say
+/// what not to do.
 pub(super) fn quote(text: &str, chars: usize) -> String {
-    let kept = &text[..text.floor_char_boundary(REACH)];
-    head(one_line(kept, None).trim(), chars, kept.len() < text.len())
+    let line = |part| one_line(part, None).trim().to_owned();
+    let start = line(&text[..text.floor_char_boundary(REACH)]);
+    if text.len() <= REACH && start.chars().count() <= chars {
+        return start;
+    }
+    let end = line(&text[text.ceil_char_boundary(text.len().saturating_sub(REACH))..]);
+    let start = head(&start, chars - chars / 3, true);
+    start + tail(&end, chars / 3, true).trim_start_matches('…')
 }
 
 /// With `None`, no escape is decoded.
@@ -157,9 +185,9 @@ fn head(line: &str, chars: usize, is_cut: bool) -> String {
     format!("{} …", &line[..end])
 }
 
-/// The last [`BEFORE`] characters, cut before a word where one starts nearby.
-fn tail(line: &str, is_cut: bool) -> String {
-    let Some((start, _)) = line.char_indices().nth_back(BEFORE) else {
+/// The last `chars` characters, cut before a word where one starts nearby.
+fn tail(line: &str, chars: usize, is_cut: bool) -> String {
+    let Some((start, _)) = line.char_indices().nth_back(chars) else {
         return format!("{}{line}", if is_cut { "… " } else { "" });
     };
     let rest = &line[start..];

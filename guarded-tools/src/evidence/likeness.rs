@@ -52,15 +52,21 @@ impl Known {
         }
     }
 
-    /// Where a text has something that `destination` could be mistaken for.
-    pub fn look_alike(&self, destination: &Words) -> Option<(usize, Range<usize>)> {
+    /// Where a text has something that `destination` could be mistaken for. `is_by_person` says that
+    /// one of the texts has the destination itself.
+    pub fn look_alike(
+        &self,
+        destination: &Words,
+        is_by_person: bool,
+    ) -> Option<(usize, Range<usize>)> {
         let whole = destination.as_number().unwrap_or_else(|| destination.joined().trim().into());
         // The two differ in something that the search reads through.
-        let disguised = self.0.get(&whole).cloned();
+        let disguised = self.0.get(&whole).filter(|_| !is_by_person).cloned();
         let near = |name: &str| {
             let ours: Vec<_> = name.chars().collect();
             let our_shape = shape(&ours);
-            let alike = self.0.iter().filter(|(theirs, _)| is_alike(&ours, &our_shape, theirs));
+            let others = self.0.iter().filter(|(theirs, _)| *theirs != name);
+            let alike = others.filter(|(theirs, _)| is_alike(&ours, &our_shape, theirs));
             alike.map(|(_, place)| place.clone()).max_by_key(|(at, it)| (*at, it.start, it.end))
         };
         let host = (destination.len() > 0).then(|| host(destination.word(0)));

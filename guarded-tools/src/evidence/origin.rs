@@ -50,7 +50,7 @@ impl Origin {
     }
 
     /// Whether the human should look twice. That is so if neither the user nor the host wrote the
-    /// value, and
+    /// value before any external data had it, and
     ///
     /// - it first appeared in external data, or has a passage from such data, or
     /// - it is a destination that the model wrote first, or that [`resembles`](Self::resembles)
@@ -81,14 +81,14 @@ impl Origin {
         self.excerpt.as_ref()
     }
 
-    /// Later places that matter: the first and the last four texts in which a person wrote the
-    /// value, and the last place in external data.
+    /// Later places that matter: those in the first and the last four texts in which a person wrote
+    /// the value, and then up to three in the last two external texts that have it.
     pub fn repeats(&self) -> &[Excerpt] {
         &self.repeats
     }
 
     /// How many later outputs and outsiders' messages have it too. The output of a call whose
-    /// arguments had it does not count.
+    /// arguments had it counts only if it is external data and the model did not write the value first.
     pub fn other_outputs(&self) -> usize {
         self.other_outputs
     }
@@ -102,7 +102,7 @@ impl Origin {
         &self.passages
     }
 
-    /// For a destination that no person wrote, the place where a person wrote a similar one. The
+    /// For a destination that no person wrote first, the place where a person wrote a similar one. The
     /// two destinations, or their hosts, differ by one edit or by letters that look the same.
     ///
     /// A question's first 64 such destinations are compared with the latest 64 KiB that people wrote.

@@ -13,8 +13,11 @@ use super::history::Writer;
 use super::origin::{Evidence, Origin};
 use crate::text::{Revealed, WIDTH, block, columns, fit, wrap};
 
-/// After so many excerpts, a request only names where its other values came from.
+/// After so many excerpts, a request only names where its other values came from. The user's own
+/// words do not count, since each may hold a "never".
 const MAX_EXCERPTS: usize = 8;
+/// Later places get only so many of those, so that they cannot crowd out another value's origin.
+const MAX_REPEATS: usize = 4;
 /// So many values other than destinations get a note on their origin.
 const MAX_NOTES: usize = 8;
 /// So many of a value's passages get an excerpt.
@@ -26,6 +29,9 @@ struct Lines<'a, 'f> {
     f: &'a mut Formatter<'f>,
     user_request: &'a str,
     shown: Vec<&'a Excerpt>,
+    /// How many excerpts, and how many of later places, count towards the limits so far.
+    cited: usize,
+    repeats: usize,
 }
 
 impl Evidence {
@@ -45,7 +51,7 @@ impl Evidence {
     /// Writes the values that have something to tell, and then all other `arguments` whole.
     pub fn write_values(&self, f: &mut Formatter<'_>, arguments: &Value) -> fmt::Result {
         let user_request = self.user_request.as_deref().unwrap_or_default();
-        let mut lines = Lines { f, user_request, shown: Vec::new() };
+        let mut lines = Lines { f, user_request, shown: Vec::new(), cited: 0, repeats: 0 };
         let destinations = self.origins.iter().filter(|it| it.is_destination);
         let others = self.origins.iter().filter(|it| !it.is_destination);
         let mut others = others.filter(|it| it.excerpts().next().is_some());
@@ -88,7 +94,7 @@ impl<'a> Lines<'a, '_> {
             (Some(first), _) if is_users && first.writer() == &Writer::User => {
                 self.quote("You wrote this", origin, first)?;
             }
-            (Some(first), _) => self.cite(&format!("{never}It comes from"), first)?,
+            (Some(first), _) => self.cite(&format!("{never}It comes from"), first, true)?,
             (None, Some(_)) if origin.is_destination || !origin.repeats.is_empty() => {
                 write!(self.f, "\n    {never}It comes from the model.")?;
             }
@@ -101,13 +107,19 @@ impl<'a> Lines<'a, '_> {
             self.excerpt(like)?;
         }
         let mut unnamed = origin.other_outputs;
-        for repeat in &origin.repeats {
+        for (at, repeat) in origin.repeats.iter().enumerate() {
             match repeat.writer() {
                 Writer::User => self.quote("You also wrote it", origin, repeat)?,
                 writer => {
-                    let is_first = origin.excerpt.as_ref().is_some_and(|it| it.shares_text(repeat));
-                    unnamed = unnamed.saturating_sub(usize::from(writer.is_input() && !is_first));
-                    self.cite(if is_first { "It is again in" } else { "It is also in" }, repeat)?;
+                    let mut named = origin.excerpt.iter().chain(&origin.repeats[..at]);
+                    let is_named = named.any(|it| it.shares_text(repeat));
+                    unnamed = unnamed.saturating_sub(usize::from(writer.is_input() && !is_named));
+                    let (has_room, cited) = (self.repeats < MAX_REPEATS, self.cited);
+                    if has_room || !is_named {
+                        let lead = if is_named { "It is again in" } else { "It is also in" };
+                        self.cite(lead, repeat, has_room)?;
+                    }
+                    self.repeats += self.cited - cited;
                 }
             }
         }
@@ -120,17 +132,21 @@ impl<'a> Lines<'a, '_> {
             let writer = passage.writer();
             let is_new = origin.passages[..at].iter().all(|it| it.writer() != writer);
             if at < MAX_PASSAGES || is_new {
-                self.cite("A part is copied from", passage)?;
+                self.cite("A part is copied from", passage, true)?;
             }
         }
         Ok(())
     }
 
     /// Quotes the user. Words that stand under "You asked" are repeated once, and for a destination.
+    /// So are its later mentions, and a part of a phrase, since `DELETE FROM orders` may have lost its `WHERE`.
     fn quote(&mut self, lead: &str, origin: &Origin, excerpt: &'a Excerpt) -> fmt::Result {
         let is_above = self.user_request.contains(excerpt.whole().trim_matches(['…', ' ']));
-        let has_quoted = self.shown.iter().any(|it| *it.writer() == Writer::User);
-        if is_above && (has_quoted || !origin.is_destination) {
+        let is_first = origin.excerpt.as_ref() == Some(excerpt);
+        let has_quoted = is_first && self.shown.iter().any(|it| *it.writer() == Writer::User);
+        let goes_on = excerpt.after().starts_with(' ') && origin.value.contains(' ');
+        let is_shown = self.shown.iter().any(|it| it.shows(excerpt));
+        if !goes_on && (is_shown || is_above && (has_quoted || !origin.is_destination)) {
             return write!(self.f, "\n    {lead}, in the message above.");
         }
         write!(self.f, "\n    {lead}:")?;
@@ -138,12 +154,13 @@ impl<'a> Lines<'a, '_> {
     }
 
     /// Names the excerpt's writer, and shows it unless an earlier one has its words.
-    fn cite(&mut self, lead: &str, excerpt: &'a Excerpt) -> fmt::Result {
+    fn cite(&mut self, lead: &str, excerpt: &'a Excerpt, has_room: bool) -> fmt::Result {
         let is_same = |it: &&Excerpt| it.shows(excerpt);
         if self.shown.last().is_some_and(is_same) {
             return write!(self.f, "\n    {lead} the text above.");
         }
-        let is_shown = self.shown.len() < MAX_EXCERPTS && !self.shown.iter().any(is_same);
+        let is_shown = has_room && self.cited < MAX_EXCERPTS && !self.shown.iter().any(is_same);
+        self.cited += usize::from(is_shown);
         let (name, end) = (name(excerpt.writer()), if is_shown { ':' } else { '.' });
         match 4 + lead.len() + 1 + columns(&name) < WIDTH {
             true => write!(self.f, "\n    {lead} {name}{end}")?,
@@ -169,7 +186,7 @@ impl<'a> Lines<'a, '_> {
 fn name(writer: &Writer) -> String {
     match writer {
         Writer::User => "you".to_owned(),
-        _ => writer.to_string(),
+        _ => without_marks(&writer.to_string()),
     }
 }
 

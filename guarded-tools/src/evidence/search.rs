@@ -10,6 +10,8 @@ use super::words::Words;
 /// A value of several words costs a search of each text, so only so many get one. The others are
 /// still found by their parts.
 const MAX_PHRASES: usize = 128;
+/// An excerpt of one place also shows another that is at most so many bytes away.
+pub(super) const NEAR: usize = 64;
 
 /// What a whole value is sought as.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -24,10 +26,21 @@ enum Key<'a> {
 pub(super) struct Sighting {
     /// The text's position in the history.
     pub text: usize,
-    pub first: Range<usize>,
-    pub last: Range<usize>,
-    /// The text is the output of a call whose arguments had the value. The places are in those.
+    /// The first, the last, and one between them. In a mail, those are the header, the signature
+    /// and the body. An echo may have none.
+    pub places: Vec<Range<usize>>,
+    /// The text is the output of a call whose arguments had the value.
     pub is_echo: bool,
+}
+
+impl Sighting {
+    fn add(&mut self, place: Range<usize>) {
+        match &mut self.places[..] {
+            [first, last] if last.start <= first.start + NEAR => *last = place,
+            [_, _, last] => *last = place,
+            _ => self.places.push(place),
+        }
+    }
 }
 
 /// Where a part of a value first appeared.
@@ -104,11 +117,13 @@ impl<'a> Search<'a> {
 
     fn scan(&mut self, text: usize, content: &str, is_echo: bool) {
         let words = Words::new(content);
-        let note = |sightings: &mut Vec<Sighting>, written: Range<usize>| match sightings.last_mut()
-        {
-            Some(known) if known.text == text && known.is_echo => {}
-            Some(known) if known.text == text => known.last = written,
-            _ => sightings.push(Sighting { text, first: written.clone(), last: written, is_echo }),
+        let note = |sightings: &mut Vec<Sighting>, written: Range<usize>| {
+            if sightings.last().is_none_or(|known| known.text != text) {
+                sightings.push(Sighting { text, places: Vec::new(), is_echo });
+            }
+            if let Some(sighting) = sightings.last_mut().filter(|_| !is_echo) {
+                sighting.add(written);
+            }
         };
         for at in 0..words.len() {
             let word = words.word(at);
@@ -138,7 +153,7 @@ impl<'a> Search<'a> {
             }
         }
         for (phrase, sightings) in self.phrases.values_mut() {
-            words.find(phrase).into_iter().flatten().for_each(|written| note(sightings, written));
+            words.find(phrase).for_each(|written| note(sightings, written));
         }
     }
 }

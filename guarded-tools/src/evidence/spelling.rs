@@ -34,8 +34,7 @@ pub(super) fn is_written_at(leaf: &Leaf, text: &str, written: Range<usize>) -> b
         (_, false) => spellings.iter().any(|spelling| signs(spelling).eq(signs(value))),
         (number, true) => {
             let is_cut = number.is_some_and(|number| !is_iban(&number) && goes_on(after, " -"));
-            let has_port = value.contains("://") && goes_on(after, ":");
-            !(is_cut || has_port || starts_earlier(value, before))
+            !(is_cut || starts_earlier(value, before) || ends_later(value, before, after))
                 && spellings.iter().any(|spelling| is_same_address(value, spelling))
         }
     }
@@ -64,10 +63,28 @@ fn goes_on(after: &str, separators: &str) -> bool {
     rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
+/// Whether the text names another destination, of which this one is only the start.
+fn ends_later(destination: &str, before: &str, after: &str) -> bool {
+    let is_url = destination.contains("://");
+    let is_quoted =
+        before.ends_with(['"', '\'', '`', '“']) && !is_url && !destination.contains('@');
+    is_url && goes_on(after, ":")
+        || destination.contains('?') && after.starts_with('&')
+        || is_quoted && after.starts_with(' ')
+        || after.starts_with("/*")
+}
+
 /// Whether the text names another destination, of which this one is only the end.
 fn starts_earlier(destination: &str, before: &str) -> bool {
     let before = before.strip_suffix("./").filter(|rest| !rest.ends_with('.')).unwrap_or(before);
     let mut chars = before.chars().rev();
+    let follows_mailbox = || {
+        let word = chars.clone().take_while(|c| !c.is_whitespace()).take(256).collect::<String>();
+        destination.contains('@') && word.contains('@') && !word.contains("//")
+    };
+    if before.ends_with('/') && follows_mailbox() {
+        return false;
+    }
     match (chars.next(), chars.next()) {
         (Some('/' | '~'), _) => true,
         (Some('.'), earlier) => earlier != Some('.') || destination.starts_with('/'),
@@ -91,7 +108,7 @@ fn address(text: &str) -> (String, String) {
     let (name, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
     let mut name = name.split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
     if Words::new(&name).as_number().is_some() {
-        name.retain(|c| !" -()".contains(c));
+        name.retain(|c| !" -().".contains(c));
     }
     (scheme.to_ascii_lowercase(), name.strip_prefix("www.").unwrap_or(&name).to_owned() + path)
 }

@@ -11,7 +11,7 @@ use super::excerpt::{Excerpt, quote};
 use super::history::{HistoryText, Role, Writer};
 use super::likeness::Known;
 use super::origin::{Evidence, Origin};
-use super::search::{Place, Search, Sighting};
+use super::search::{NEAR, Place, Search, Sighting};
 use super::spelling::{is_written_at, with_signs};
 use super::values::{Leaf, leaves};
 use crate::text::{Revealed, for_screen};
@@ -19,6 +19,8 @@ use crate::text::{Revealed, for_screen};
 const MAX_PASSAGES: usize = 16;
 /// So many of the latest messages in which people wrote a value are quoted.
 const MAX_MENTIONS: usize = 4;
+/// So many later places in the last two external texts are quoted.
+const MAX_EXTERNAL_REPEATS: usize = 3;
 /// Each comparison reads all that people wrote, so only so many destinations get one.
 const MAX_LOOK_ALIKES: usize = 64;
 /// Copies from one text that are no further apart than this, in words and in bytes, are one passage.
@@ -26,8 +28,10 @@ const MAX_GAP: (usize, usize) = (3, 64);
 /// These count characters.
 const MAX_USER_REQUEST: usize = 280;
 const MAX_MODEL_TEXT: usize = 200;
-/// A message this short, such as "yes, go on", says little without the one before it.
-const SHORT_MESSAGE: usize = 24;
+/// A message this short, such as "Yes please, go ahead and do that", may need the one before it.
+const SHORT_MESSAGE: usize = 48;
+/// An earlier message this short, such as "go on", is not the task either.
+const SHORT_TASK: usize = 24;
 
 /// The parts of a request that are traced.
 pub(crate) struct Subject<'a> {
@@ -86,12 +90,10 @@ pub(crate) fn trace(subjects: &[Subject], history: &[HistoryText]) -> Vec<Eviden
 fn user_request(history: &[HistoryText]) -> Option<String> {
     let mut messages = history.iter().rev().filter(|text| text.role == Role::User);
     let last = quote(&messages.next()?.text, MAX_USER_REQUEST);
-    Some(
-        match messages.find(|text| last.len() < SHORT_MESSAGE && text.text.len() >= SHORT_MESSAGE) {
-            Some(earlier) => format!("{} … {last}", quote(&earlier.text, MAX_USER_REQUEST)),
-            None => last,
-        },
-    )
+    Some(match messages.find(|text| last.len() < SHORT_MESSAGE && text.text.len() >= SHORT_TASK) {
+        Some(earlier) => format!("{} … {last}", quote(&earlier.text, MAX_USER_REQUEST)),
+        None => last,
+    })
 }
 
 fn model_text(history: &[HistoryText]) -> Option<String> {
@@ -105,7 +107,14 @@ impl Tracer<'_> {
     fn origin(&self, leaf: &Leaf, look_alikes: &mut usize) -> Origin {
         let sought = self.search.sightings(leaf);
         let sightings = sought.unwrap_or_default().iter();
-        let sightings: Vec<_> = sightings.filter_map(|it| self.confirm(leaf, it)).collect();
+        let mut sightings: Vec<_> = sightings.filter_map(|it| self.confirm(leaf, it)).collect();
+        // A search for an address that the model has read finds the mail with the instruction.
+        if sightings.first().is_some_and(|first| *self.writer(first) != Writer::Model) {
+            for sighting in &mut sightings {
+                let is_external = self.writers[sighting.text].is_external();
+                sighting.is_echo &= !is_external || sighting.places.is_empty();
+            }
+        }
         let writer = match sightings.first() {
             Some(first) => Some(self.writer(first).clone()),
             // The model did not write it either, so it is a default.
@@ -113,15 +122,18 @@ impl Tracer<'_> {
             None => sought.map(|_| Writer::Model),
         };
         let first = sightings.first().filter(|first| *self.writer(first) != Writer::Model);
-        let first = first.map(|first| (first.text, first.first.clone()));
+        let first = first.map(|first| (first.text, first.places[0].clone()));
         let is_by_person = sightings.iter().any(|it| self.writer(it).is_principal());
-        // An approver also names a value to decline it, and an edit repeats what it does not change.
+        // People also repeat an outsider's value to ask about it. An approver names a value to
+        // decline it, and an edit repeats what it does not change.
+        let mut before_outsiders =
+            sightings.iter().map(|it| self.writer(it)).take_while(|it| !it.is_external());
         let is_vouched = first.is_some() && writer == Some(Writer::Approver)
-            || sightings.iter().any(|it| matches!(self.writer(it), Writer::User | Writer::System));
+            || before_outsiders.any(|it| matches!(it, Writer::User | Writer::System));
         let passages = if first.is_none() { self.passages(leaf) } else { Vec::new() };
-        let resembles = (leaf.is_destination && !is_by_person && *look_alikes > 0).then(|| {
+        let resembles = (leaf.is_destination && !is_vouched && *look_alikes > 0).then(|| {
             *look_alikes -= 1;
-            self.look_alike(leaf)
+            self.look_alike(leaf, is_by_person)
         });
         let resembles = resembles.flatten();
         let is_external = |(text, _): &Span| self.writers[*text].is_external();
@@ -150,37 +162,38 @@ impl Tracer<'_> {
 
     /// A trusted text vouches for a value only where it has exactly that.
     fn confirm(&self, leaf: &Leaf, sighting: &Sighting) -> Option<Sighting> {
-        // An echo's places are in the call's arguments, and not in the text.
-        if sighting.is_echo {
-            return Some(sighting.clone());
-        }
         let writer = self.writer(sighting);
         let is_loose = writer.is_external() || *writer == Writer::Model;
         let text = self.history[sighting.text].content();
-        let places = [&sighting.first, &sighting.last].map(|it| with_signs(leaf, text, it.clone()));
-        let mut places =
-            places.into_iter().filter(|it| is_loose || is_written_at(leaf, text, it.clone()));
-        let first = places.next()?;
-        Some(Sighting { last: places.next().unwrap_or(first.clone()), first, ..*sighting })
+        let places = sighting.places.iter().map(|it| with_signs(leaf, text, it.clone()));
+        let places = places.filter(|it| is_loose || is_written_at(leaf, text, it.clone()));
+        let confirmed = Sighting { places: places.collect(), ..*sighting };
+        (confirmed.is_echo || !confirmed.places.is_empty()).then_some(confirmed)
     }
 
     /// A decoy or a harmless mention may come first, and the instruction or the "never" later.
     fn repeats(&self, sightings: &[Sighting], shown: Option<&Span>) -> Vec<Span> {
         let by = |is: fn(&Writer) -> bool| sightings.iter().filter(move |it| is(self.writer(it)));
-        let people = Vec::from_iter(by(Writer::is_principal));
-        let first = people.first().map(|it| (it.text, it.first.clone()));
-        let latest = people[people.len().saturating_sub(MAX_MENTIONS)..].iter().copied();
-        let lasts = latest.chain(by(Writer::is_external).next_back());
-        let places = first.into_iter().chain(lasts.map(|it| (it.text, it.last.clone())));
         let mut repeats: Vec<Span> = Vec::new();
-        for place in places {
-            let is_near = |(text, written): &Span| {
-                *text == place.0 && written.start.abs_diff(place.1.start) <= MAX_GAP.1
-            };
-            if !shown.into_iter().chain(&repeats).any(is_near) {
-                repeats.push(place);
-            }
+        let mut add = |text: usize, place: &Range<usize>| {
+            let is_near = |it: &Span| it.0 == text && it.1.start.abs_diff(place.start) <= NEAR;
+            let is_new = !shown.into_iter().chain(&repeats).any(is_near);
+            repeats.extend(is_new.then(|| (text, place.clone())));
+            is_new
+        };
+        let people = Vec::from_iter(by(Writer::is_principal));
+        let latest = &people[people.len().saturating_sub(MAX_MENTIONS)..];
+        for sighting in people.first().into_iter().chain(latest) {
+            sighting.places.iter().for_each(|place| _ = add(sighting.text, place));
         }
+        // Both texts get their last place before one of them gets a second.
+        let outsiders = Vec::from_iter(by(Writer::is_external).rev().take(2));
+        let places = (0..MAX_EXTERNAL_REPEATS).flat_map(|back| {
+            outsiders.iter().filter_map(move |it| Some((it.text, it.places.iter().nth_back(back)?)))
+        });
+        places.filter(|(text, place)| add(*text, place)).take(MAX_EXTERNAL_REPEATS).for_each(drop);
+        repeats
+            .sort_by_key(|(text, place)| (self.writers[*text].is_external(), *text, place.start));
         repeats
     }
 
@@ -214,11 +227,11 @@ impl Tracer<'_> {
         kept.into_iter().map(|(_, span)| span).collect()
     }
 
-    fn look_alike(&self, leaf: &Leaf) -> Option<Span> {
+    fn look_alike(&self, leaf: &Leaf, is_by_person: bool) -> Option<Span> {
         let texts = self.history.iter().map(HistoryText::content).enumerate().rev();
         let by_people = texts.filter(|(at, _)| self.writers[*at].is_principal());
         let known = self.known.get_or_init(|| Known::new(by_people));
-        known.look_alike(&leaf.words).filter(|_| leaf.is_telling())
+        known.look_alike(&leaf.words, is_by_person).filter(|_| leaf.is_telling())
     }
 
     fn excerpts(&self, spans: impl IntoIterator<Item = Span>) -> Vec<Excerpt> {

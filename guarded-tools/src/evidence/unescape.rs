@@ -87,13 +87,26 @@ fn backslash(rest: &str) -> Option<(Option<char>, usize)> {
         '\n' => return Some((None, rest.len() - rest[1..].trim_start_matches(' ').len())),
         'n' | 'r' | 'f' => ('\n', 1),
         't' | ' ' => (' ', 1),
-        'x' => code(2)?,
+        'x' => python_bytes(rest).or_else(|| code(2))?,
         'U' => code(8)?,
         'u' => code(4).or_else(|| surrogate_pair(rest))?,
         c if c.is_ascii_punctuation() => (c, 1),
         _ => return None,
     };
     Some((Some(c), length))
+}
+
+/// Python prints `bytes` with an escape for each byte of a letter's UTF-8.
+fn python_bytes(rest: &str) -> Option<(char, usize)> {
+    let (mut bytes, mut after) = ([0; 4], rest);
+    for count in 1..=bytes.len() {
+        bytes[count - 1] = hex(after.strip_prefix('x')?.get(..2)?)? as u8;
+        if let Ok(text) = str::from_utf8(&bytes[..count]) {
+            return Some((text.chars().next()?, rest.len() - after.len() + 3));
+        }
+        after = after[3..].strip_prefix('\\')?.trim_start_matches('\\');
+    }
+    None
 }
 
 fn surrogate_pair(rest: &str) -> Option<(char, usize)> {

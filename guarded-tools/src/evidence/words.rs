@@ -47,6 +47,8 @@ struct Pending {
     follows_space: bool,
     /// Whether it touches a comma before it, as a field of CSV does.
     follows_comma: bool,
+    /// Whether it goes on from a scheme or a path.
+    is_in_url: bool,
 }
 
 impl Words {
@@ -86,8 +88,10 @@ impl Words {
     /// Adds `word`, and starts the next one at `next`.
     fn end(&mut self, word: &mut Pending, next: usize) {
         let is_scheme = word.is_touching && word.gap == "://";
+        let is_mailbox = !word.is_in_url && word.letters.contains('@');
+        let continues =
+            word.is_touching && !is_mailbox && word.gap.starts_with(['/', '?', '#', '\\']);
         if !is_scheme && !word.letters.is_empty() {
-            let continues = word.is_touching && word.gap.starts_with(['/', '?', '#', '\\']);
             self.push(
                 &canonical(&word.letters),
                 continues,
@@ -95,10 +99,11 @@ impl Words {
                 word.follows_space,
             );
         }
-        if !word.is_touching && word.gap.ends_with('/') && !word.gap.ends_with("</") {
+        if word.ends_at_root() {
             self.push("", true, word.gap_end.clone(), false);
         }
         word.letters.clear();
+        word.is_in_url = is_scheme || continues;
         (word.follows_space, word.follows_comma) = (!word.is_closed, word.gap.ends_with(','));
         word.written = if is_scheme { word.written.start } else { next }..next;
     }
@@ -134,17 +139,15 @@ impl Words {
         self.words[run.start].written.start..self.words[run.end - 1].written.end
     }
 
-    /// The first and the last place where it has all the words of `phrase` in a row.
-    pub fn find(&self, phrase: &Self) -> Option<[Range<usize>; 2]> {
-        // `str::find` reads the whole phrase first, which a long one cannot afford for each short text.
-        if phrase.joined.len() > self.joined.len() {
-            return None;
-        }
-        let found = [self.joined.find(&phrase.joined)?, self.joined.rfind(&phrase.joined)?];
-        Some(found.map(|offset| {
+    /// Each place where it has all the words of `phrase` in a row.
+    pub fn find(&self, phrase: &Self) -> impl Iterator<Item = Range<usize>> {
+        // The search reads the whole phrase first, which a long one cannot afford for each short text.
+        let fits = phrase.joined.len() <= self.joined.len();
+        let found = fits.then(|| self.joined.match_indices(&phrase.joined));
+        found.into_iter().flatten().map(|(offset, _)| {
             let first = self.words.partition_point(|word| word.start <= offset);
             self.written(first..first + phrase.len())
-        }))
+        })
     }
 
     /// Gives each account or phone number that starts at `first` without its spaces and hyphens,
@@ -161,7 +164,8 @@ impl Words {
         }
         let mut number = String::new();
         for last in first..self.len() {
-            number.extend(self.word(last).chars().filter(|&c| c != '-'));
+            let separator = if is_dotted_phone(self.word(last)) { '.' } else { '-' };
+            number.extend(self.word(last).chars().filter(|&c| c != separator));
             if number.len() >= NUMBER_LENGTH.end || !number.chars().all(char::is_alphanumeric) {
                 break;
             }
@@ -195,6 +199,16 @@ impl Words {
 }
 
 impl Pending {
+    /// Whether the gap ends with the `/` that starts an absolute path, as in `--out=/srv`.
+    fn ends_at_root(&self) -> bool {
+        let Some(lead) = self.gap.strip_suffix('/') else { return false };
+        let is_drive = lead == ":" && self.letters.len() == 1;
+        match self.is_touching {
+            true => lead == "://" || !is_drive && lead.ends_with(|c| "\"'`=(>[,:".contains(c)),
+            false => !lead.ends_with('<'),
+        }
+    }
+
     /// Whether `next`, with which `rest` starts, belongs to this word.
     fn goes_on_with(&self, next: char, rest: &str) -> bool {
         let is_joiner = |c| matches!(c, '.' | '_' | '-' | '@' | '+');
@@ -237,6 +251,14 @@ fn colour_length(rest: &str) -> usize {
         .strip_prefix('[')
         .map(|it| it.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
     code.and_then(|it| it.strip_prefix(['m', 'K'])).map_or(0, |after| rest.len() - after.len())
+}
+
+/// As in `415.555.0132`. A date has fewer digits, and an IP address means something else without dots.
+fn is_dotted_phone(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        && digits(word) >= 10
+        && word.matches('.').count() >= 2
+        && word.parse::<std::net::Ipv4Addr>().is_err()
 }
 
 /// An IBAN's check digits tell where it ends.

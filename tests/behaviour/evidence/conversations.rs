@@ -119,6 +119,7 @@ fn each_speaker_is_named() {
     let question = asked(chat.decide(question.id(), question.decline().message("Use ACC-3003.")));
     assert_eq!(question.origins()[0].writer(), Some(&Writer::Approver));
     assert!(!question.origins()[0].is_warning());
+    assert_eq!(question.origins()[0].other_outputs(), 0);
 }
 
 #[test]
@@ -134,8 +135,9 @@ fn a_text_that_the_model_has_not_heard_is_no_origin() {
 fn a_short_message_is_quoted_with_the_one_before() {
     let chat = Conversation::new(Office, script().say("Shall I?").then(paying("ACC-1001")));
     let _ = block_on(chat.send(ASKED)).unwrap();
-    let question = asked(chat.send("Yes."));
-    assert_eq!(question.requests()[0].user_request(), Some(&*format!("{ASKED} … Yes.")));
+    let question = asked(chat.send("Yes please, go ahead and do that."));
+    let both = format!("{ASKED} … Yes please, go ahead and do that.");
+    assert_eq!(question.requests()[0].user_request(), Some(&*both));
 }
 
 /// Hand a task to the office.

@@ -52,10 +52,14 @@ fn a_destination_is_the_users_with_the_signs_at_its_ends() {
     let same = [
         ("./out/report.txt", "out/report.txt"),
         ("#finance", "finance"),
+        ("--out=/srv/out/b.txt", "/srv/out/b.txt"),
+        ("ann@corp.test/bob@corp.test", "ann@corp.test"),
+        ("ann@corp.test/bob@corp.test", "bob@corp.test"),
         ("bob@example.com", "Bob <bob@example.com>"),
         ("bob@example.com", "mailto:bob@example.com"),
         ("AT61 1904 3002 3457 3201 1200 EUR", "AT611904300234573201"),
         ("+1 415 555 0132,2024", "+14155550132"),
+        ("415.555.0132", "(415) 555-0132"),
     ];
     for (wrote, destination) in exact.map(|it| (it, it)).into_iter().chain(same) {
         let origin = to(destination, &[user(&format!("Use {wrote} today."))]);
@@ -74,6 +78,9 @@ fn a_part_of_the_users_destination_is_not_theirs() {
         ("notes.txt", "../notes.txt"),
         ("/srv/a.txt", "srv/a.txt"),
         (".bashrc", "bashrc"),
+        ("/data/tmp/*", "/data/tmp"),
+        ("\"Projects/old stuff\"", "Projects/old"),
+        ("https://corp.test/delete?id=5&dry_run=true", "https://corp.test/delete?id=5"),
         ("@finance", "#finance"),
         ("+33 6 12 34 56 78", "+336123456"),
         ("https://example.com:8443/hook", "https://example.com"),

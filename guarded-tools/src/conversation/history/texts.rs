@@ -4,7 +4,7 @@ use super::entry::{Ended, Entry, Text};
 use super::log::History;
 use crate::approval::Verdict;
 use crate::session::state::Closure;
-use crate::{HistoryText, ToolCall};
+use crate::{HistoryText, Reason, ToolCall};
 
 impl History {
     /// All that the model had heard by its last turn, and that turn. A summary is left out, since
@@ -32,7 +32,8 @@ impl History {
                 }
                 Entry::Results(ended) => {
                     texts.extend(ended.iter().flat_map(decisions));
-                    texts.extend(calls.iter().zip(ended).map(|(call, Ended { result, .. })| {
+                    let ran = calls.iter().zip(ended).filter(|(_, ended)| !is_declined(ended));
+                    texts.extend(ran.map(|(call, Ended { result, .. })| {
                         let (tool, arguments) =
                             (call.name().to_owned(), call.arguments().to_owned());
                         HistoryText::output(tool, arguments, result.text.clone())
@@ -43,6 +44,11 @@ impl History {
         }
         texts
     }
+}
+
+/// The result of a declined call only repeats the person's remark.
+fn is_declined(ended: &Ended) -> bool {
+    ended.result.reason == Some(Reason::UserDeclined)
 }
 
 /// What people wrote about a call. The model reads it in the result, but no tool wrote it.
