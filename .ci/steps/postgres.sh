@@ -35,7 +35,7 @@ as_owner "$bin/initdb" -D data --no-sync --encoding UTF8 --locale C \
 as_owner openssl req -x509 -config /dev/null -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 \
   -subj /CN=tests -addext subjectAltName=IP:127.0.0.1 -keyout data/server.key -out data/server.crt
 printf '%s\n' "listen_addresses = '127.0.0.1'" "unix_socket_directories = ''" 'ssl = on' \
-  >>"$TEST_POSTGRES_DIR/data/postgresql.conf"
+  "shared_preload_libraries = 'pg_stat_statements'" >>"$TEST_POSTGRES_DIR/data/postgresql.conf"
 
 # Below the ephemeral ports, so that no client takes this one while the server is down.
 for attempt in {1..10}; do

@@ -68,8 +68,9 @@ impl Reader {
     /// - has an attribute such as `SUPERUSER` or `BYPASSRLS`, or is in a predefined role, even
     ///   `pg_read_all_data`, which reads password hashes;
     /// - can read a restricted catalog, or call a restricted function such as `pg_read_file`;
-    /// - can call `dblink`, a `SECURITY DEFINER` function or one in an untrusted language, unless
-    ///   [`Options::trust_function`] names it, or can send messages to logical replication;
+    /// - can call `dblink`, `pg_stat_statements`, a `SECURITY DEFINER` function or one in an untrusted
+    ///   language, unless [`Options::trust_function`] names it, or can send messages to logical
+    ///   replication;
     /// - has a connection of another program, whose queries it could read and end; or
     /// - can read more or less than the [`Options`] list.
     ///

@@ -74,7 +74,8 @@ impl Options {
     }
 
     /// Accepts a PostgreSQL role that can call the functions of this name, such as `public.tenant_id`,
-    /// though they run with other rights than the role's. The model can call them with any arguments.
+    /// though they run with other rights than the role's, or show other readers' queries as
+    /// `pg_stat_statements` does. The model can call them with any arguments.
     #[cfg(feature = "postgres")]
     pub fn trust_function(mut self, name: &str) -> Self {
         self.trusted_functions.push(name.to_owned());

@@ -1,5 +1,6 @@
 //! These need `TEST_POSTGRES_URL`, a superuser of a server that is theirs to change, and
-//! `TEST_POSTGRES_CERTIFICATE`, the file of its certificate for 127.0.0.1.
+//! `TEST_POSTGRES_CERTIFICATE`, the file of its certificate for 127.0.0.1. The server must preload
+//! `pg_stat_statements`.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -316,4 +317,28 @@ fn a_role_is_refused_while_another_program_uses_it() {
     runtime.block_on(other.close()).unwrap();
     database.wait_for_none(&format!("pg_stat_activity WHERE usename = '{role}'"));
     assert_eq!(value(&reader, "SELECT count(*) FROM a"), "0");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; `.ci/run postgres` runs it"]
+fn pg_stat_statements_is_closed_unless_it_is_trusted() {
+    let database = Database::new("CREATE TABLE a (b int); CREATE EXTENSION pg_stat_statements");
+    let trusting = Options::new().trust_function("pg_stat_statements");
+    let (_, role) = database.follow_advice(&database.admin_url(), &trusting).unwrap();
+    let url = database.url(&role);
+    let reader = block_on(trusting.postgres(&url)).unwrap();
+    rows(&reader, "SELECT b AS swordfish FROM a");
+    assert!(
+        rows(&reader, "SELECT query FROM pg_stat_statements WHERE query ~ 'AS sword'")
+            .contains("swordfish")
+    );
+
+    let (refusal, _) = database.follow_advice(&url, &Options::new()).unwrap();
+    assert!(refusal.contains("shows the queries of other readers"), "{refusal}");
+    let reader = block_on(Reader::postgres(&url)).unwrap();
+    for from in ["pg_stat_statements", "pg_stat_statements(true)"] {
+        assert_refused(&reader, &format!("SELECT query FROM {from}"), "permission denied");
+    }
+    assert!(!block_on(reader.list_tables()).unwrap().contains("pg_stat_statements("));
+    database.execute("SET ROLE pg_monitor; SELECT count(*) FROM pg_stat_statements");
 }

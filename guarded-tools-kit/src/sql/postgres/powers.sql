@@ -17,6 +17,8 @@ functions AS (
         WHEN ('pg_proc'::regclass::oid, p.oid) IN (TABLE restricted) THEN 'is for administrators'
         WHEN prosecdef THEN 'runs with its owner''s rights'
         WHEN probin = '$libdir/dblink' THEN 'opens other connections'
+        WHEN proretset AND probin ~ 'pg_(stat_statements|stat_monitor|store_plans|show_plans|qualstats)$'
+            THEN 'shows the queries of other readers'
         WHEN lanispl AND NOT lanpltrusted THEN 'is in an untrusted language'
         WHEN nspname = 'pg_catalog' AND proname = 'pg_logical_emit_message' AND current_setting('wal_level') = 'logical'
             THEN 'writes to replication, also in a transaction that is rolled back'
@@ -60,8 +62,10 @@ UNION
         ELSE has_any_column_privilege(role, oid, 'SELECT') END
 UNION
     SELECT 7, format('can call %I.%I, which %s (`Options::trust_function` accepts that)', nspname, proname, danger),
-        format('REVOKE EXECUTE ON FUNCTION %I.%I(%s) FROM PUBLIC;', nspname, proname, pg_get_function_identity_arguments(oid))
-    FROM functions, roles
+        -- Monitoring goes on working, since its role may read every query anyway.
+        CASE WHEN danger ~ 'other readers' THEN format(E'GRANT EXECUTE ON FUNCTION %s TO pg_read_all_stats;\n', name) ELSE '' END
+            || format('REVOKE EXECUTE ON FUNCTION %s FROM PUBLIC;', name)
+    FROM functions, roles, format('%I.%I(%s)', nspname, proname, pg_get_function_identity_arguments(oid)) AS name
     WHERE danger IS NOT NULL AND has_function_privilege(role, oid, 'EXECUTE')
         AND (nspname = ANY ($2::text[]) OR has_schema_privilege(role, pronamespace, 'USAGE'))
         AND NOT (nspname || '.' || proname = ANY ($3::text[]) OR proname = ANY ($3::text[]) AND pg_function_is_visible(oid))
