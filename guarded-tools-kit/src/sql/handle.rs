@@ -21,7 +21,8 @@ const TIME_TO_OPEN: Duration = Duration::from_secs(30);
 ///
 /// A result has a JSON array on each line: the columns' names, and then each row. Numbers keep
 /// every digit, `NaN` and `Infinity` are strings, and a blob is `\x` and hex. PostgreSQL's values
-/// are those of its `to_json`, in UTC. A last line says if the result was cut.
+/// are those of its `to_json`, in the time zone that is set for the role or the database, and
+/// otherwise in UTC. A last line says if the result was cut.
 #[capability(permissions = "read:sql", external_data = true)]
 #[derive(Clone)]
 pub struct Reader(Arc<(Database, Options)>);
@@ -106,20 +107,21 @@ impl Reader {
             Ok(_) => Ok(reader),
             Err(Failure::Host(error)) => Err(error),
             Err(Failure::Query(text)) => Err(io::Error::other(text)),
-            Err(Failure::TimedOut) => {
+            Err(Failure::TimedOut(_)) => {
                 Err(io::Error::new(io::ErrorKind::TimedOut, "the database did not answer"))
             }
         }
     }
 
     async fn call(&self, job: Job) -> Result<String> {
-        let time = self.0.1.timeout;
-        self.run(job, time).await.or_else(|failure| match failure {
+        self.run(job, self.0.1.timeout).await.or_else(|failure| match failure {
             Failure::Query(text) if text.len() > MAX_ERROR_BYTES => {
                 refuse(format_args!("{}…", &text[..text.floor_char_boundary(MAX_ERROR_BYTES)]))
             }
             Failure::Query(text) => refuse(text),
-            Failure::TimedOut => refuse(format_args!("the query did not finish within {time:?}")),
+            Failure::TimedOut(time) => {
+                refuse(format_args!("the query did not finish within {time:?}"))
+            }
             Failure::Host(error) => Err(ToolError::internal(error)),
         })
     }
@@ -137,8 +139,8 @@ impl Reader {
                 }
             };
             tokio::select! {
-                result = tokio::time::timeout(time, work) => result.unwrap_or(Err(Failure::TimedOut)),
-                () = caller.gone() => Err(Failure::TimedOut),
+                result = tokio::time::timeout(time, work) => result.unwrap_or(Err(Failure::TimedOut(time))),
+                () = caller.gone() => Err(Failure::TimedOut(time)),
             }
         });
         work.await?

@@ -1,6 +1,7 @@
 //! What a database is asked to do, and how that can fail.
 
 use std::io;
+use std::time::Duration;
 
 pub(super) const ONLY_QUERIES: &str = "only one SELECT can run, which may start with WITH";
 
@@ -14,7 +15,8 @@ pub(super) enum Failure {
     Query(String),
     /// The set-up is at fault, which only the host may know.
     Host(io::Error),
-    TimedOut,
+    /// With the limit that was reached.
+    TimedOut(Duration),
 }
 
 impl From<io::Error> for Failure {

@@ -68,7 +68,7 @@ impl Options {
     }
 
     /// The time for a call, with its connection. The default is 30 seconds. A session's own time-out,
-    /// by default 60 seconds, applies too.
+    /// by default 60 seconds, applies too, and so does a lower `statement_timeout` of PostgreSQL.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }

@@ -103,7 +103,12 @@ fn invalid(text: String) -> io::Error {
 
 /// What `list_tables` gives. Names take the room first, so that a large schema loses columns before
 /// it loses tables.
-pub(super) fn listing(dialect: &str, tables: &[Table], max_bytes: usize) -> String {
+pub(super) fn listing(
+    dialect: &str,
+    zone: Option<&str>,
+    tables: &[Table],
+    max_bytes: usize,
+) -> String {
     if tables.is_empty() {
         return format!("No table of this {dialect} database can be read.");
     }
@@ -126,5 +131,6 @@ pub(super) fn listing(dialect: &str, tables: &[Table], max_bytes: usize) -> Stri
     if missing > 0 {
         lines.push(format!("The list is cut: {missing} more tables are not shown."));
     }
-    format!("The dialect is {dialect}.\n{}", lines.join("\n"))
+    let zone = zone.map(|zone| format!(" The time zone is {zone}.")).unwrap_or_default();
+    format!("The dialect is {dialect}.{zone}\n{}", lines.join("\n"))
 }

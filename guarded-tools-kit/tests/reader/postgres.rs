@@ -258,7 +258,8 @@ fn the_grants_alone_can_narrow_a_reader() {
     let options = Options::new().columns("contacts", ["id", "name"]);
     let (_, role) = database.follow_advice(&database.admin_url(), &options).unwrap();
     let reader = block_on(Reader::postgres(&database.url(&role))).unwrap();
-    let expected = "The dialect is PostgreSQL.\ncontacts(id integer, name text)";
+    let expected =
+        "The dialect is PostgreSQL. The time zone is UTC.\ncontacts(id integer, name text)";
     assert_eq!(block_on(reader.list_tables()).unwrap(), expected);
     for sql in ["*", "to_json(contacts)", "query_to_xml('TABLE secrets', true, true, '')"] {
         assert_refused(&reader, &format!("SELECT {sql} FROM contacts"), "list_tables");
@@ -341,4 +342,37 @@ fn pg_stat_statements_is_closed_unless_it_is_trusted() {
     }
     assert!(!block_on(reader.list_tables()).unwrap().contains("pg_stat_statements("));
     database.execute("SET ROLE pg_monitor; SELECT count(*) FROM pg_stat_statements");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; `.ci/run postgres` runs it"]
+fn the_lower_time_limit_holds() {
+    let database = Database::new(SHOP);
+    let reader = database.open(Options::new()).unwrap();
+    let set = |limit| {
+        database
+            .execute(&format!("ALTER DATABASE {} SET statement_timeout = '{limit}'", database.0))
+    };
+    set("1h");
+    assert_eq!(value(&reader, "SELECT current_setting('statement_timeout')"), "\"30s\"");
+    set("2s");
+    assert_refused(&reader, "SELECT pg_sleep(20);", "within 2s");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; `.ci/run postgres` runs it"]
+fn the_time_zone_is_that_of_the_role_or_the_database() {
+    let database = Database::new(SHOP);
+    let (_, role) = database.follow_advice(&database.admin_url(), &Options::new()).unwrap();
+    let reader = block_on(Reader::postgres(&database.url(&role))).unwrap();
+    let cases = [
+        (format!("DATABASE {}", database.0), "Asia/Tokyo", "\"2026-03-02\""),
+        (format!("ROLE {role}"), "America/Lima", "\"2026-03-01\""),
+        (format!("ROLE {role} IN DATABASE {}", database.0), "Asia/Seoul", "\"2026-03-02\""),
+    ];
+    for (whose, zone, date) in cases {
+        database.execute(&format!("ALTER {whose} SET timezone = '{zone}'"));
+        assert_eq!(value(&reader, "SELECT '2026-03-01 20:00Z'::timestamptz::date;"), date);
+        assert!(block_on(reader.list_tables()).unwrap().contains(&format!("time zone is {zone}.")));
+    }
 }

@@ -6,10 +6,10 @@ mod refusal;
 mod role;
 
 use std::io::{self, ErrorKind};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sqlx::postgres::PgConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, Executor};
+use sqlx::{ConnectOptions, Connection, Executor, PgConnection};
 
 use self::error::host;
 use super::job::{Failure, Job};
@@ -46,17 +46,20 @@ pub(super) async fn run(
     time: Duration,
 ) -> Result<String, Failure> {
     let mut db = url.connect().await.map_err(host)?;
-    // The server ends the query itself if the caller has gone. Its timer ignores a query's `set_config`.
-    // JIT compilation cannot be interrupted, and would slow the checks of the role down.
-    let millis = time.as_millis().clamp(1, i32::MAX as u128);
-    let begin = format!(
-        "BEGIN READ ONLY; SET LOCAL statement_timeout = {millis}; SET LOCAL jit = off; SAVEPOINT start"
-    );
-    db.execute(AssertSqlSafe(begin)).await.map_err(host)?;
+    let (time, zone) = begin(&mut db, time).await.map_err(host)?;
     let result = match (role::tables(&mut db, options).await, job) {
         (Err(error), _) => Err(error.into()),
-        (Ok(tables), Job::ListTables) => Ok(listing("PostgreSQL", &tables, options.max_bytes)),
-        (Ok(_), Job::Query(sql)) => query::run(&mut db, &sql, options).await,
+        (Ok(tables), Job::ListTables) => {
+            Ok(listing("PostgreSQL", Some(&zone), &tables, options.max_bytes))
+        }
+        (Ok(_), Job::Query(sql)) => {
+            let start = Instant::now();
+            query::run(&mut db, &sql, options).await.map_err(|failure| match failure {
+                // The server gives a time-out the code of any cancelled query, and names no limit.
+                Failure::Query(_) if start.elapsed() >= time => Failure::TimedOut(time),
+                other => other,
+            })
+        }
     };
     let end = async {
         db.execute(END).await?;
@@ -64,4 +67,16 @@ pub(super) async fn run(
     };
     let _ = tokio::time::timeout(TIME_TO_END, end).await;
     result
+}
+
+/// Gives the time limit, which an administrator may have set lower, and the time zone.
+async fn begin(db: &mut PgConnection, time: Duration) -> sqlx::Result<(Duration, String)> {
+    // JIT compilation cannot be interrupted, and would slow the checks of the role down.
+    db.execute("BEGIN READ ONLY; SET LOCAL jit = off").await?;
+    // The server ends the query itself if the caller has gone. Its timer ignores a query's `set_config`.
+    let millis = time.as_millis().clamp(1, i32::MAX as u128) as i32;
+    let settings = sqlx::query_as(include_str!("settings.sql")).bind(millis);
+    let (millis, zone): (i32, String) = settings.fetch_one(&mut *db).await?;
+    db.execute("SAVEPOINT start").await?;
+    Ok((Duration::from_millis(millis as u64), zone))
 }

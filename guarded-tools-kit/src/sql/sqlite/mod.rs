@@ -40,7 +40,9 @@ fn work(path: &Path, options: &Options, job: Job, wanted: &Weak<()>) -> Result<S
     maths::register(&db).map_err(host)?;
     let all = catalog::tables(&db).map_err(host)?;
     let tables = options.scope.narrow(&all)?;
-    let Job::Query(sql) = job else { return Ok(listing("SQLite", &tables, options.max_bytes)) };
+    let Job::Query(sql) = job else {
+        return Ok(listing("SQLite", None, &tables, options.max_bytes));
+    };
 
     let mut closed = Vec::new();
     if options.scope.is_narrowed() {
