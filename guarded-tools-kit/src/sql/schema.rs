@@ -15,6 +15,9 @@ pub(super) struct Table {
     pub is_narrowed: bool,
     /// Whether a module answers for it, which can search one column by way of another.
     pub is_virtual: bool,
+    /// The quoted names of the tables that it is a partition of, at any depth.
+    #[cfg(feature = "postgres")]
+    pub parents: Vec<String>,
     /// Why the database cannot read it.
     pub fault: Option<String>,
 }

@@ -376,3 +376,29 @@ fn the_time_zone_is_that_of_the_role_or_the_database() {
         assert!(block_on(reader.list_tables()).unwrap().contains(&format!("time zone is {zone}.")));
     }
 }
+
+#[test]
+#[ignore = "needs PostgreSQL; `.ci/run postgres` runs it"]
+fn a_partition_is_listed_only_without_its_parent() {
+    let database = Database::new(
+        "CREATE TABLE events (a int, b int) PARTITION BY LIST (a);
+        CREATE TABLE part PARTITION OF events DEFAULT PARTITION BY LIST (b);
+        CREATE TABLE leaf PARTITION OF part DEFAULT",
+    );
+    let cases = [
+        (Options::new(), "events(a integer, b integer)"),
+        (Options::new().tables(["events", "leaf"]), "events(a integer, b integer)"),
+        (Options::new().tables(["leaf"]), "leaf(a integer, b integer)"),
+        (
+            Options::new().columns("events", ["a"]).columns("leaf", ["b"]),
+            "events(a integer)\nleaf(b integer)",
+        ),
+    ];
+    for (options, expected) in cases {
+        let tables = block_on(database.open(options).unwrap().list_tables()).unwrap();
+        assert_eq!(tables.split_once('\n').unwrap().1, expected);
+    }
+    let (_, role) = database.follow_advice(&database.admin_url(), &Options::new()).unwrap();
+    let error = block_on(Options::new().tables(["events"]).postgres(&database.url(&role)));
+    assert!(error.unwrap_err().to_string().contains("can read leaf.a, which is not listed"));
+}

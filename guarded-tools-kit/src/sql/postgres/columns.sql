@@ -4,6 +4,9 @@ SELECT
     relname::text AS table,
     pg_table_is_visible(c.oid) AS is_on_path,
     c.oid::regclass::text AS quoted_table,
+    CASE WHEN relispartition
+        THEN ARRAY(SELECT relid::text FROM pg_partition_ancestors(c.oid) WHERE relid <> c.oid) ELSE '{}'
+    END AS parents,
     attname::text AS column,
     quote_ident(attname) AS quoted_column,
     format_type(atttypid, atttypmod) AS kind,

@@ -1,6 +1,7 @@
 //! PostgreSQL: a role that can only read, in a read-only transaction that is rolled back.
 
 mod error;
+mod partitions;
 mod query;
 mod refusal;
 mod role;
@@ -50,7 +51,7 @@ pub(super) async fn run(
     let result = match (role::tables(&mut db, options).await, job) {
         (Err(error), _) => Err(error.into()),
         (Ok(tables), Job::ListTables) => {
-            Ok(listing("PostgreSQL", Some(&zone), &tables, options.max_bytes))
+            Ok(listing("PostgreSQL", Some(&zone), &partitions::without(&tables), options.max_bytes))
         }
         (Ok(_), Job::Query(sql)) => {
             let start = Instant::now();

@@ -84,6 +84,7 @@ impl Catalog {
                     schema: row.try_get("schema")?,
                     name: row.try_get("table")?,
                     is_on_path: row.try_get("is_on_path")?,
+                    parents: row.try_get("parents")?,
                     quoted,
                     ..Table::default()
                 },
