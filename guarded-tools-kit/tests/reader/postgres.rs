@@ -41,8 +41,15 @@ fn fresh_name() -> String {
 
 impl Database {
     fn new(sql: &str) -> Self {
+        Self::with("", sql)
+    }
+
+    fn with(settings: &str, sql: &str) -> Self {
         let database = Self(fresh_name());
-        execute(&format!("{}/postgres", server()), &format!("CREATE DATABASE {}", database.0));
+        execute(
+            &format!("{}/postgres", server()),
+            &format!("CREATE DATABASE {} {settings}", database.0),
+        );
         database.execute(sql);
         database
     }
@@ -401,4 +408,16 @@ fn a_partition_is_listed_only_without_its_parent() {
     let (_, role) = database.follow_advice(&database.admin_url(), &Options::new()).unwrap();
     let error = block_on(Options::new().tables(["events"]).postgres(&database.url(&role)));
     assert!(error.unwrap_err().to_string().contains("can read leaf.a, which is not listed"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; `.ci/run postgres` runs it"]
+fn a_server_that_counts_bytes_gives_the_same_text() {
+    let database = Database::with("ENCODING SQL_ASCII TEMPLATE template0", SHOP);
+    crate::shared::ordinary_spellings_give_the_same_rows(&|options| database.open(options));
+    let reader = database.open(Options::new().max_bytes(100)).unwrap();
+    for start in ["", "a", "ab"] {
+        let cut = rows(&reader, &format!("SELECT '{start}' || repeat('€', 99)"));
+        assert!(cut.contains("€…(cut)]\nThe result is cut in row 1"), "{cut}");
+    }
 }

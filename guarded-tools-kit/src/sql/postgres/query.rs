@@ -10,16 +10,19 @@ use crate::sql::options::Options;
 use crate::sql::rows::Rows;
 
 const SYNTAX_ERROR: &str = "42601";
-/// How many bytes of a statement the role's other connections can read in `pg_stat_activity`.
-const SHOWN_BYTES: &str = "SELECT pg_size_bytes(current_setting('track_activity_query_size'))";
+/// How many bytes of a statement the role's other connections can read in `pg_stat_activity`, and
+/// whether the server takes each byte for a character.
+const SETTINGS: &str = "SELECT pg_size_bytes(current_setting('track_activity_query_size')),
+    current_setting('server_encoding') = 'SQL_ASCII'";
 
 pub(super) async fn run(
     db: &mut PgConnection,
     sql: &str,
     options: &Options,
 ) -> Result<String, Failure> {
+    let (shown, counts_bytes): (i64, bool) =
+        sqlx::query_as(SETTINGS).fetch_one(&mut *db).await.map_err(host)?;
     // Other conversations query as the same role, so spaces fill all that they could read of this one.
-    let shown: i64 = sqlx::query_scalar(SHOWN_BYTES).fetch_one(&mut *db).await.map_err(host)?;
     let sql = &*(" ".repeat(shown as usize) + sql);
     // The server prepares only one whole statement, so this one cannot close the parentheses around it.
     let statement = db.prepare(AssertSqlSafe(sql).into_sql_str()).await.map_err(mistake)?;
@@ -27,11 +30,10 @@ pub(super) async fn run(
     if columns.is_empty() {
         return Err(Failure::Query(ONLY_QUERIES.into()));
     }
-    let sql = subquery(db, sql).await?;
+    let sql = subquery(db, sql, counts_bytes).await?;
 
-    let chars = options.max_bytes.min(i32::MAX as usize);
     let names = Vec::from_iter((0..columns.len()).map(|at| format!("c{at}")));
-    let values = names.iter().map(|name| format!("left(to_json({name})::text, {chars})"));
+    let values = names.iter().map(|name| cut_json(name, options.max_bytes, counts_bytes));
     let (values, names) = (Vec::from_iter(values).join(", "), names.join(", "));
     let limit = options.max_rows.min(i32::MAX as usize) + 1;
     let whole = format!("SELECT {values} FROM (\n{sql}\n) AS result ({names}) LIMIT {limit}");
@@ -51,8 +53,23 @@ pub(super) async fn run(
     Ok(rows.finish())
 }
 
+/// A value that is cut keeps at least `max_bytes`, so that [`Rows`] sees that it is too long.
+fn cut_json(column: &str, max_bytes: usize, counts_bytes: bool) -> String {
+    let chars = max_bytes.saturating_add(char::MAX.len_utf8()).min(i32::MAX as usize);
+    let text = format!("left(to_json({column})::text, {chars})");
+    match counts_bytes {
+        // The last character may be cut in two. Whole JSON ends in ASCII, and so loses nothing.
+        true => format!(r"regexp_replace({text}, $$[\xC0-\xFF][\x80-\xBF]*\Z$$, '')"),
+        false => text,
+    }
+}
+
 /// The statement without its semicolon, which the server's own parser finds among strings and comments.
-async fn subquery<'a>(db: &mut PgConnection, sql: &'a str) -> Result<&'a str, Failure> {
+async fn subquery<'a>(
+    db: &mut PgConnection,
+    sql: &'a str,
+    counts_bytes: bool,
+) -> Result<&'a str, Failure> {
     const START: &str = "SELECT FROM (\n";
     let trial = AssertSqlSafe(format!("{START}{sql}\n) AS result")).into_sql_str();
     let Err(error) = db.prepare(trial).await else { return Ok(sql) };
@@ -60,7 +77,11 @@ async fn subquery<'a>(db: &mut PgConnection, sql: &'a str) -> Result<&'a str, Fa
     let Some(PgErrorPosition::Original(position)) = said.and_then(PgDatabaseError::position) else {
         return Err(mistake(error));
     };
-    match position.checked_sub(START.len() + 1).and_then(|chars| sql.char_indices().nth(chars)) {
+    let find = |count| match counts_bytes {
+        true => sql.char_indices().find(|&(at, _)| at == count),
+        false => sql.char_indices().nth(count),
+    };
+    match position.checked_sub(START.len() + 1).and_then(find) {
         Some((at, ';')) if !sql[..at].trim().is_empty() => {
             db.execute("ROLLBACK TO start").await.map_err(host)?;
             Ok(&sql[..at])
