@@ -46,7 +46,9 @@ impl Reader {
     ///
     /// # Errors
     ///
-    /// If the file is missing or is no database.
+    /// If the file is missing or is no database. Also if it is in WAL mode, belongs to another user
+    /// and is open in no program, since reading it would leave files that keep its owner from writing.
+    /// Each call checks this again.
     #[cfg(feature = "sqlite")]
     pub async fn sqlite(path: impl AsRef<std::path::Path>) -> io::Result<Self> {
         Options::new().sqlite(path).await
@@ -105,7 +107,7 @@ impl Reader {
         let reader = Self(Arc::new((database, options)));
         match reader.run(Job::ListTables, TIME_TO_OPEN).await {
             Ok(_) => Ok(reader),
-            Err(Failure::Host(error)) => Err(error),
+            Err(Failure::Host(error) | Failure::Busy(error)) => Err(error),
             Err(Failure::Query(text)) => Err(io::Error::other(text)),
             Err(Failure::TimedOut(_)) => {
                 Err(io::Error::new(io::ErrorKind::TimedOut, "the database did not answer"))
@@ -122,6 +124,7 @@ impl Reader {
             Failure::TimedOut(time) => {
                 refuse(format_args!("the query did not finish within {time:?}"))
             }
+            Failure::Busy(_) => refuse("the database is busy; try again in a moment"),
             Failure::Host(error) => Err(ToolError::internal(error)),
         })
     }
@@ -133,7 +136,7 @@ impl Reader {
             let work = async {
                 match database {
                     #[cfg(feature = "sqlite")]
-                    Database::Sqlite(path) => super::sqlite::run(path, options, job).await,
+                    Database::Sqlite(path) => super::sqlite::run(path, options, job, time).await,
                     #[cfg(feature = "postgres")]
                     Database::Postgres(url) => super::postgres::run(url, options, job, time).await,
                 }

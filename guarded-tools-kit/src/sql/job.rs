@@ -15,6 +15,8 @@ pub(super) enum Failure {
     Query(String),
     /// The set-up is at fault, which only the host may know.
     Host(io::Error),
+    /// A later call may work. The model hears only that, and the host why.
+    Busy(io::Error),
     /// With the limit that was reached.
     TimedOut(Duration),
 }

@@ -3,6 +3,8 @@
 mod postgres;
 mod shared;
 mod sqlite;
+#[cfg(target_os = "linux")]
+mod users;
 
 use guarded_tools::block_on;
 use guarded_tools_kit::sql::Reader;

@@ -421,3 +421,12 @@ fn a_server_that_counts_bytes_gives_the_same_text() {
         assert!(cut.contains("€…(cut)]\nThe result is cut in row 1"), "{cut}");
     }
 }
+
+#[test]
+#[ignore = "needs PostgreSQL; `.ci/run postgres` runs it"]
+fn a_server_without_a_free_connection_is_busy() {
+    let database = Database::new(SHOP);
+    let reader = database.open(Options::new()).unwrap();
+    database.execute(&format!("ALTER DATABASE {} CONNECTION LIMIT 0", database.0));
+    assert_refused(&reader, "SELECT 1", "busy; try again");
+}

@@ -267,3 +267,30 @@ fn a_file_that_is_missing_or_no_database_is_an_error() {
     fs::write(&path, "This is some text.").unwrap();
     assert!(error().contains("not a database"), "{}", error());
 }
+
+#[test]
+fn a_locked_database_is_waited_for_and_then_busy() {
+    let database = Database::new(SHOP);
+    let hasty = database.open(Options::new().timeout(Duration::from_secs(3))).unwrap();
+    let patient = database.open(Options::new().timeout(Duration::MAX)).unwrap();
+    let writer = database.connect();
+    writer.execute_batch("BEGIN EXCLUSIVE; DELETE FROM orders").unwrap();
+    let waiting = std::thread::spawn(move || value(&patient, "SELECT count(*) FROM orders"));
+    assert_refused(&hasty, "SELECT count(*) FROM orders", "busy; try again");
+    writer.execute_batch("COMMIT").unwrap();
+    assert_eq!(waiting.join().unwrap(), "0");
+}
+
+#[test]
+fn an_unfinished_transaction_is_named() {
+    let (database, copy) = (Database::new(SHOP), Database::new(""));
+    let writer = database.connect();
+    writer.execute_batch("BEGIN; DELETE FROM orders").unwrap();
+    writer.cache_flush().unwrap();
+    for extension in ["db", "db-journal"] {
+        let [from, to] = [&database, &copy].map(|it| it.path().with_extension(extension));
+        fs::copy(from, to).unwrap();
+    }
+    let error = copy.open(Options::new()).unwrap_err().to_string();
+    assert!(error.contains("left a transaction unfinished"), "{error}");
+}

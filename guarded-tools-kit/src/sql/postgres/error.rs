@@ -13,6 +13,14 @@ pub(super) fn host(error: sqlx::Error) -> io::Error {
     }
 }
 
+pub(super) fn unconnected(error: sqlx::Error) -> Failure {
+    match said(&error).map(PgDatabaseError::code) {
+        // It has too many connections, or is starting or stopping.
+        Some("53300" | "57P03") => Failure::Busy(host(error)),
+        _ => host(error).into(),
+    }
+}
+
 pub(super) fn said(error: &sqlx::Error) -> Option<&PgDatabaseError> {
     error.as_database_error()?.try_downcast_ref()
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, Connection, Executor, PgConnection};
 
-use self::error::host;
+use self::error::{host, unconnected};
 use super::job::{Failure, Job};
 use super::options::Options;
 use super::schema::listing;
@@ -46,7 +46,7 @@ pub(super) async fn run(
     job: Job,
     time: Duration,
 ) -> Result<String, Failure> {
-    let mut db = url.connect().await.map_err(host)?;
+    let mut db = url.connect().await.map_err(unconnected)?;
     let (time, zone) = begin(&mut db, time).await.map_err(host)?;
     let result = match (role::tables(&mut db, options).await, job) {
         (Err(error), _) => Err(error.into()),

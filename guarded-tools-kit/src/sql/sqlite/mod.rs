@@ -1,19 +1,23 @@
 //! SQLite: a read-only connection whose authorizer allows only queries.
 
 mod catalog;
+mod connect;
 mod maths;
 mod narrow;
 mod query;
+#[cfg(unix)]
+mod wal;
 
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
+use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
-use rusqlite::{Connection, OpenFlags};
 
 use super::job::{Failure, Job};
 use super::options::Options;
@@ -26,17 +30,27 @@ const MAX_COLUMNS: i32 = 500;
 const STEPS_BETWEEN_CHECKS: i32 = 100;
 
 /// Dropping the future interrupts the query.
-pub(super) async fn run(path: &Path, options: &Options, job: Job) -> Result<String, Failure> {
+pub(super) async fn run(
+    path: &Path,
+    options: &Options,
+    job: Job,
+    time: Duration,
+) -> Result<String, Failure> {
     let wanted = Arc::new(());
     let (path, options, is_wanted) = (path.to_owned(), options.clone(), Arc::downgrade(&wanted));
-    let work = tokio::task::spawn_blocking(move || work(&path, &options, job, &is_wanted));
+    let work = tokio::task::spawn_blocking(move || work(&path, &options, job, time, &is_wanted));
     work.await.map_err(io::Error::other)?
 }
 
-fn work(path: &Path, options: &Options, job: Job, wanted: &Weak<()>) -> Result<String, Failure> {
-    let host = |error| io::Error::other(format!("cannot read {}: {error}", path.display()));
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut db = Connection::open_with_flags(path, flags).map_err(host)?;
+fn work(
+    path: &Path,
+    options: &Options,
+    job: Job,
+    time: Duration,
+    wanted: &Weak<()>,
+) -> Result<String, Failure> {
+    let host = |error| connect::unreadable(path, error);
+    let mut db = connect::open(path, time)?;
     maths::register(&db).map_err(host)?;
     let all = catalog::tables(&db).map_err(host)?;
     let tables = options.scope.narrow(&all)?;
