@@ -41,7 +41,7 @@ impl Scope {
     /// The listed part of `tables`, in their order.
     pub fn narrow(&self, tables: &[Table]) -> io::Result<Vec<Table>> {
         let Some(listed) = &self.0 else {
-            return Ok(tables.iter().filter(|table| table.fault.is_none()).cloned().collect());
+            return Ok(tables.to_vec());
         };
         let mut kept: Vec<Option<Vec<usize>>> = vec![None; tables.len()];
         for (name, columns) in listed {
@@ -122,7 +122,10 @@ pub(super) fn listing(
     let (missing, mut is_whole) = (tables.len() - lines.len(), true);
     for (line, table) in lines.iter_mut().zip(tables) {
         let column = |it: &Column| format!("{} {}", it.quoted, it.kind).trim_end().to_owned();
-        let columns = format!("({})", Vec::from_iter(table.columns.iter().map(column)).join(", "));
+        let columns = match &table.fault {
+            Some(fault) => format!(" cannot be read: {fault}"),
+            None => format!("({})", Vec::from_iter(table.columns.iter().map(column)).join(", ")),
+        };
         match fits(columns.len()) {
             true => *line += &columns,
             false => is_whole = false,

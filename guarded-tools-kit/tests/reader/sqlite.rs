@@ -109,6 +109,7 @@ fn a_view_that_cannot_be_compiled_gives_its_cause() {
         }
         let reader = database.open(Options::new()).unwrap();
         assert_refused(&reader, &format!("SELECT a FROM {view}"), cause);
+        assert!(block_on(reader.list_tables()).unwrap().contains(cause));
     }
 }
 
@@ -220,7 +221,8 @@ fn odd_names_and_virtual_tables_can_be_read() {
         Options::new().tables(["notes", "areas"]).columns("order \"a\"", ["group", "twice"]);
     for options in [Options::new(), narrowed] {
         let reader = database.open(options).unwrap();
-        assert_eq!(block_on(reader.list_tables()).unwrap().lines().count(), 4);
+        let tables = block_on(reader.list_tables()).unwrap();
+        assert_eq!(tables.lines().filter(|line| line.ends_with(')')).count(), 3);
         assert_eq!(value(&reader, r#"SELECT "group", twice FROM "order ""a""""#), "4,8");
         let search = "SELECT body FROM notes WHERE notes MATCH 'disk' ORDER BY rank";
         assert_eq!(value(&reader, search), "\"disk full\"");
@@ -293,4 +295,17 @@ fn an_unfinished_transaction_is_named() {
     }
     let error = copy.open(Options::new()).unwrap_err().to_string();
     assert!(error.contains("left a transaction unfinished"), "{error}");
+}
+
+#[test]
+fn a_table_with_a_latin_1_name_is_listed_with_the_reason() {
+    let database = Database::new(
+        "CREATE TABLE a (caf_); CREATE TABLE b_ (c); CREATE TABLE d (e f_); PRAGMA writable_schema = ON;
+        UPDATE sqlite_schema SET sql = replace(sql, '_', x'e9'), name = replace(name, '_', x'e9'),
+            tbl_name = replace(name, '_', x'e9')",
+    );
+    let tables = block_on(database.open(Options::new()).unwrap().list_tables()).unwrap();
+    let why = "cannot be read: its name or that of a column is not UTF-8";
+    let expected = format!("\"a\" {why}\n\"b\u{fffd}\" {why}\n\"d\"(\"e\" f\u{fffd})");
+    assert_eq!(tables.split_once('\n').unwrap().1, expected);
 }
