@@ -75,9 +75,11 @@ impl Response {
 
     fn content(self) -> Result<Content> {
         let header = self.content_type.unwrap_or_default();
-        let essence = header.split(';').next().unwrap_or_default().trim();
-        // This takes the bytes' word for what is an image.
-        let media = Media::new(essence, self.bytes);
+        let essence = header.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        // This takes the bytes' word for what is an image or a PDF.
+        let label =
+            if is_download(&essence, &self.bytes) { "application/octet-stream" } else { &essence };
+        let media = Media::new(label, self.bytes);
         let (kind, bytes) = (media.mime_type(), media.bytes());
         if kind == "application/pdf" || kind.starts_with("image/") && kind != "image/svg+xml" {
             return Ok(Content::Media(media));
@@ -93,6 +95,15 @@ impl Response {
         }
         Ok(Content::Text(text.into_owned()))
     }
+}
+
+/// Whether only the bytes can say what this is, since servers make up labels for a download.
+fn is_download(label: &str, bytes: &[u8]) -> bool {
+    let is_known = label.starts_with("text/")
+        || label.starts_with("image/")
+        || matches!(label, "application/pdf" | "application/xhtml+xml");
+    // Text can begin as an image does, but has no NUL.
+    !is_known && (bytes.contains(&0) || bytes.starts_with(b"%PDF-"))
 }
 
 fn split(text: &str, chars: usize) -> (&str, &str) {

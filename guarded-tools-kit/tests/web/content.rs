@@ -106,3 +106,19 @@ fn an_error_has_its_status_and_the_servers_words() {
     assert_eq!(response.content_type(), Some("text/html"));
     assert_eq!(response.bytes(), b"<h1>No such page</h1>");
 }
+
+#[test]
+fn the_bytes_say_what_a_download_is() {
+    for kind in ["binary/octet-stream", "application/x-pdf", "Application/Force-Download"] {
+        for (body, expected) in [(PNG, "image/png"), (b"%PDF-1.7\n1 0 obj\0", "application/pdf")] {
+            let Ok(Content::Media(media)) = Server::of(kind, body).fetch() else {
+                panic!("{kind}")
+            };
+            assert_eq!((media.mime_type(), media.bytes()), (expected, body));
+        }
+        assert_eq!(text(Server::of(kind, "a,b").fetch()), "a,b");
+    }
+    for kind in ["text/csv", "application/vnd.ms-excel", "application/x-yaml"] {
+        assert_eq!(text(Server::of(kind, "GIF89a is a format").fetch()), "GIF89a is a format");
+    }
+}
