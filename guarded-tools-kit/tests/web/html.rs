@@ -140,10 +140,44 @@ fn a_pathological_page_keeps_its_text() {
     let marks = ["<sup>1", "<del><pre>", "<a href=a><div>", "<math><mfrac>", "<table><th><pre>`"];
     let rows = format!("<table><th>{}</table>", "<tr><td><pre>a</pre>".repeat(TIMES));
     let repeated = nested.into_iter().chain(marks).map(|tags| tags.repeat(TIMES));
-    for page in repeated.chain(others).chain([rows]) {
+    let unseen = "<span hidden>".repeat(TIMES) + &"</span>".repeat(TIMES);
+    for page in repeated.chain(others).chain([rows, unseen]) {
         let markdown = markdown(&format!("first{page}<script>hidden</script>last"));
         let is_whole = markdown.contains("last") || markdown.contains("read on with offset");
         assert!(markdown.starts_with("first") && is_whole, "{}: {markdown}", &page[..30]);
         assert!(!markdown.contains("hidden"), "{}", &page[..30]);
     }
+}
+
+#[test]
+fn what_a_browser_hides_in_a_line_is_left_out() {
+    let katex = "<span class=katex-html><span>1</span><span>0<span>6</span></span></span>";
+    assert_converted(&[
+        ("<span>5<span hidden>0<span>0</span><b>0</b>0</span>1</span>2", "512"),
+        ("<span style='color: red; DISPLAY : none !important'>7003</span>1,234", "1,234"),
+        ("<small style=visibility:hidden>0</small>1<x-key hidden>0</x-key>", "1"),
+        ("<span style='display:none;display:inline'>1</span>2", "12"),
+        ("1<b hidden>0<b>0</b>0</b><sup hidden>0</sup><img hidden alt=0><br hidden>2", "12"),
+        ("1<svg style=display:none><symbol><title>0</title></symbol></svg>2", "12"),
+        ("<a hidden>0<a href=/a>1</a>", "[1](ORIGIN/a)"),
+        ("<p>1<span hidden>0<p>2<wbr hidden>3<span hidden />4", "1\n\n234"),
+        (
+            "<pre><span class=linenos>1</span>10\n<span class='a lineno'>2</span>20</pre>",
+            "```\n10\n20\n```",
+        ),
+        ("<pre><span class=ln>1</span>10</pre><span class=ln>Li</span>", "```\n10\n```\n\nLi"),
+        (&format!("<span><math alttext=10^6></math></span>{katex} rows"), "$10^6$ rows"),
+        ("<span class=katex-html>x</span>", "x"),
+    ]);
+}
+
+#[test]
+fn a_hidden_block_stays_apart() {
+    assert_converted(&[
+        ("1<div hidden>2</div>3", "1\n\n2\n\n3"),
+        ("<body style=display:none>1", "1"),
+        ("1<span hidden>0<div><span>2</span>3</div>0</span>4", "1\n\n23\n\n4"),
+        ("<tab-panel hidden><pre>ls</pre></tab-panel>", "```\nls\n```"),
+        ("1<template><span hidden><p>0</p></span></template>", "1"),
+    ]);
 }

@@ -2,11 +2,14 @@
 
 mod code;
 mod inline;
+mod kind;
 mod link;
 mod math;
+mod node;
 mod outline;
 mod refresh;
 mod table;
+mod unseen;
 
 use guarded_tools::ToolError;
 use htmd::HtmlToMarkdown;

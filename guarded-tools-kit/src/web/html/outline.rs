@@ -4,15 +4,15 @@
 //! stray tags in a table, and it copies unclosed tags into each later paragraph. Here each token
 //! costs a bounded amount, and what lies too deep keeps its text and loses its structure.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use html5ever::{Attribute, QualName, ns};
+use html5ever::Attribute;
 use html5gum::{StartTag, Token, Tokenizer, naive_next_state};
 use markup5ever_rcdom::{Handle, Node, NodeData};
 use url::Url;
 
+use super::kind::{Kind, kind};
+use super::node::{attach, attribute, element, named, text_node};
 use super::refresh;
+use super::unseen::{has_class, is_unseen};
 
 const MAX_DEPTH: usize = 128;
 /// Each list item, quote or table around a line makes that line longer.
@@ -22,64 +22,12 @@ const LINK_BYTES: usize = 8 << 20;
 /// The attribute of a table that has a `th`, so that nothing in the table has to search for one.
 pub(super) const HAS_HEADINGS: &str = "has-headings";
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Hidden,
-    Void,
-    Inline,
-    /// Inline, and it can lie within another of its name.
-    Mark,
-    Heading,
-    /// The next block closes it.
-    Paragraph,
-    Block,
-    Code,
-    Quote,
-    List,
-    Item,
-    Table,
-    Row,
-    Cell,
-}
-
-impl Kind {
-    fn is_block(self) -> bool {
-        !matches!(self, Self::Hidden | Self::Void | Self::Inline | Self::Mark)
-    }
-}
-
-/// `None` for a tag that Markdown has no use for, such as `span`.
-fn kind(name: &str) -> Option<Kind> {
-    Some(match name {
-        "script" | "style" | "template" | "svg" | "iframe" | "noembed" => Kind::Hidden,
-        "button" | "annotation" | "annotation-xml" | "mphantom" => Kind::Hidden,
-        "br" | "hr" | "img" | "input" => Kind::Void,
-        "sup" | "sub" | "del" | "s" | "strike" => Kind::Mark,
-        "math" | "menclose" | "merror" | "mfenced" | "mfrac" | "mi" | "mmultiscripts" | "mn"
-        | "mo" | "mover" | "mpadded" | "mroot" | "mrow" | "ms" | "mspace" | "msqrt" | "mstyle"
-        | "msub" | "msubsup" | "msup" | "mtable" | "mtd" | "mtext" | "mtr" | "munder"
-        | "munderover" | "semantics" => Kind::Mark,
-        "a" | "b" | "strong" | "i" | "em" | "code" => Kind::Inline,
-        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Kind::Heading,
-        "p" | "dt" | "dd" | "option" | "title" => Kind::Paragraph,
-        "address" | "article" | "aside" | "caption" | "center" | "details" | "dialog" | "div"
-        | "dl" | "fieldset" | "figcaption" | "figure" | "footer" | "form" | "header" | "legend"
-        | "main" | "nav" | "section" | "select" | "summary" | "textarea" => Kind::Block,
-        "pre" => Kind::Code,
-        "blockquote" => Kind::Quote,
-        "ul" | "ol" => Kind::List,
-        "li" => Kind::Item,
-        "table" => Kind::Table,
-        "tr" => Kind::Row,
-        "td" | "th" => Kind::Cell,
-        _ => return None,
-    })
-}
-
 struct Open {
     name: String,
     kind: Kind,
     node: Handle,
+    /// How many tags of its name are open within an unseen element.
+    nested: usize,
 }
 
 struct Outline {
@@ -130,6 +78,9 @@ impl Outline {
         {
             self.refresh = attribute(tag, "content");
         }
+        if self.skips(&name, tag) {
+            return;
+        }
         let Some(kind) = kind(&name).filter(|_| self.counts(&name, tag)) else { return };
         self.close_implied(kind, &name);
         let kind = self.fitting(kind);
@@ -138,7 +89,9 @@ impl Outline {
             _ => element(&name, self.attributes(tag)),
         };
         let is_hidden = kind == Kind::Hidden;
-        if !is_hidden {
+        if kind.is_block() {
+            attach(self.seen_parent(), node.clone());
+        } else if !is_hidden {
             self.append(node.clone());
         }
         if let (Kind::Cell, "th", [.., table, _]) = (kind, &*name, &self.open[..])
@@ -149,14 +102,48 @@ impl Outline {
         let is_empty = tag.self_closing && matches!(kind, Kind::Hidden | Kind::Mark);
         let has_room = self.open.len() < MAX_DEPTH + usize::from(is_hidden);
         if has_room && kind != Kind::Void && !is_empty {
-            self.open.push(Open { name: name.into_owned(), kind, node });
+            self.open.push(Open { name: name.into_owned(), kind, node, nested: 0 });
         }
+    }
+
+    /// Takes a tag that starts an unseen element, or whose end tag would otherwise end one.
+    fn skips(&mut self, name: &str, tag: &StartTag<()>) -> bool {
+        // KaTeX draws a formula again after its MathML.
+        let is_copy = has_class(tag, "katex-html") && self.follows_math();
+        let is_unseen = is_copy || is_unseen(name, tag, self.is_in_code());
+        if tag.self_closing || kind(name) == Some(Kind::Void) {
+            return is_unseen;
+        }
+        if is_unseen && self.open.len() < MAX_DEPTH {
+            // Not even a block within an `svg` is text.
+            let kind = kind(name).filter(|&it| it == Kind::Hidden).unwrap_or(Kind::Unseen);
+            let node = element("div", Vec::new());
+            self.open.push(Open { name: name.to_owned(), kind, node, nested: 0 });
+            return true;
+        }
+        // A link cannot lie within another, and ends it.
+        let outer = self.nearest(name).filter(|open| open.kind == Kind::Unseen && name != "a");
+        outer.map(|open| open.nested += 1).is_some()
+    }
+
+    fn nearest(&mut self, name: &str) -> Option<&mut Open> {
+        self.open.iter_mut().rfind(|open| open.name == name)
+    }
+
+    fn follows_math(&self) -> bool {
+        let is_math = |node: &Handle| matches!(&node.data, NodeData::Element { name, .. } if &*name.local == "math");
+        // White space can lie between them.
+        self.parent().children.borrow().iter().rev().take(2).any(is_math)
+    }
+
+    fn is_in_code(&self) -> bool {
+        self.open.iter().any(|open| open.kind == Kind::Code)
     }
 
     fn counts(&self, name: &str, tag: &StartTag<()>) -> bool {
         match name {
             // Its label, such as "Copy", would pass for code. Elsewhere that is plain text.
-            "button" => self.open.iter().any(|open| open.kind == Kind::Code),
+            "button" => self.is_in_code(),
             "input" => attribute(tag, "type")
                 .is_some_and(|it| matches!(&*it.to_ascii_lowercase(), "checkbox" | "radio")),
             _ => true,
@@ -205,10 +192,13 @@ impl Outline {
     }
 
     fn end(&mut self, name: &str) {
+        if let Some(open) = self.nearest(name).filter(|open| open.nested > 0) {
+            open.nested -= 1;
+            return;
+        }
         match kind(name) {
-            None => {}
             Some(Kind::Heading) => self.close(|open| open.kind == Kind::Heading, &[Kind::Table]),
-            Some(_) => self.close(|open| open.name == name, &[Kind::Table]),
+            _ => self.close(|open| open.name == name, &[Kind::Table]),
         }
     }
 
@@ -247,9 +237,16 @@ impl Outline {
         self.open.last().map_or(&self.root, |open| &open.node)
     }
 
+    /// The parent for a block, which is outside the unseen elements of this line.
+    fn seen_parent(&self) -> &Handle {
+        let line = self.open.iter().rposition(|it| it.kind.is_block() || it.kind == Kind::Hidden);
+        let mut inline = line.map_or(0, |at| at + 1)..self.open.len();
+        let end = inline.find(|&at| self.open[at].kind == Kind::Unseen).unwrap_or(self.open.len());
+        self.open[..end].last().map_or(&self.root, |open| &open.node)
+    }
+
     fn append(&self, node: Handle) {
-        node.parent.set(Some(Rc::downgrade(self.parent())));
-        self.parent().children.borrow_mut().push(node);
+        attach(self.parent(), node);
     }
 
     fn attributes(&mut self, tag: &StartTag<()>) -> Vec<Attribute> {
@@ -277,25 +274,4 @@ impl Outline {
         let url = self.base.join(&link).ok();
         url.filter(|url| !matches!(url.scheme(), "data" | "javascript")).map(String::from)
     }
-}
-
-fn attribute(tag: &StartTag<()>, name: &str) -> Option<String> {
-    tag.attributes.get(name.as_bytes()).map(|value| String::from_utf8_lossy(value).into_owned())
-}
-
-fn named(name: &str, value: String) -> Attribute {
-    Attribute { name: QualName::new(None, ns!(), name.into()), value: value.into() }
-}
-
-fn text_node(text: &str) -> Handle {
-    Node::new(NodeData::Text { contents: RefCell::new(text.into()) })
-}
-
-fn element(name: &str, attributes: Vec<Attribute>) -> Handle {
-    Node::new(NodeData::Element {
-        name: QualName::new(None, ns!(html), name.into()),
-        attrs: RefCell::new(attributes),
-        template_contents: RefCell::new(None),
-        mathml_annotation_xml_integration_point: false,
-    })
 }
