@@ -40,6 +40,8 @@ fn each_cell_of_a_table_stays_in_its_column() {
         <tr><th rowspan=2>pool<td>1<td><p>a|b<p>c <tr><td>2<td>3</table>";
     let expected = "| Name | Range |  |\n| - | - | - |\n| pool | 1 | a\\|b c |\n|  | 2 | 3 |";
     assert_eq!(markdown(table), format!("Limits\n\n{expected}"));
+    let empty = "<table><tr><th>A<th>B<tr><td rowspan=2>x<td rowspan=2>y<tr></tr><tr><td>1<td>2";
+    assert_eq!(markdown(empty), "| A | B |\n| - | - |\n| x | y |\n| 1 | 2 |");
     let layout = "<table><td><h1>Title</h1><p>Text<td><table><td>a<td>b</table></table>";
     assert_eq!(markdown(layout), "# Title\n\nText\n\n| a | b |\n| - | - |");
 }
@@ -179,5 +181,32 @@ fn a_hidden_block_stays_apart() {
         ("1<span hidden>0<div><span>2</span>3</div>0</span>4", "1\n\n23\n\n4"),
         ("<tab-panel hidden><pre>ls</pre></tab-panel>", "```\nls\n```"),
         ("1<template><span hidden><p>0</p></span></template>", "1"),
+    ]);
+}
+
+#[test]
+fn a_list_has_the_numbers_that_a_browser_shows() {
+    assert_converted(&[
+        ("<ol start=0><li>a<li>b</ol>", "0. a\n1. b"),
+        ("<ol reversed> <li>a <li>b</ol>", "2. a\n1. b"),
+        (
+            "<ol><li>a<li value=9><li>c<pre>d\n\n e</pre></ol>",
+            "1. a\n9. \n10. c\n\n    ```\n    d\n\n     e\n    ```",
+        ),
+        ("<ol><li>a<ol><li>b</ol></li><p>c</p><li>d</ol>", "1. a\n   1. b\n\nc\n\n2. d"),
+    ]);
+}
+
+#[test]
+fn content_outside_the_pages_text_is_kept() {
+    assert_converted(&[
+        (
+            "<table><th>SSO<td><svg aria-label=Yes><title>Yes</title></svg>",
+            "| SSO | Yes |\n| - | - |",
+        ),
+        ("1<svg aria-label=2 />3<svg hidden aria-label=4><g/></svg>", "1 2 3"),
+        ("<frameset><frame src=a><frame src=/b>", "[Frame](ORIGIN/docs/a)\n\n[Frame](ORIGIN/b)"),
+        ("<template shadowrootmode=open><style>b</style><p>a</template>", "a"),
+        ("If <script type='math/tex; mode=display'>a_1<b</script>.", "If $a_1<b$."),
     ]);
 }

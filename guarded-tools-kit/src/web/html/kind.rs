@@ -1,5 +1,9 @@
 //! What each tag is to Markdown.
 
+use html5gum::StartTag;
+
+use super::node::attribute;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Hidden,
@@ -25,6 +29,17 @@ pub(super) enum Kind {
 impl Kind {
     pub fn is_block(self) -> bool {
         !matches!(self, Self::Hidden | Self::Unseen | Self::Void | Self::Inline | Self::Mark)
+    }
+}
+
+/// As [`kind`], but for the tags whose attributes make their content part of the page.
+pub(super) fn kind_of(name: &str, tag: &StartTag<()>) -> Option<Kind> {
+    match name {
+        "template" if attribute(tag, "shadowrootmode").is_some() => Some(Kind::Block),
+        "script" if attribute(tag, "type").is_some_and(|it| it.starts_with("math/tex")) => {
+            Some(Kind::Mark)
+        }
+        _ => kind(name),
     }
 }
 

@@ -4,6 +4,7 @@ mod code;
 mod inline;
 mod kind;
 mod link;
+mod list;
 mod math;
 mod node;
 mod outline;
@@ -34,6 +35,7 @@ pub(super) fn markdown(page: &str, url: &Url) -> Result<String> {
         .add_handler(vec!["del", "s", "strike"], inline::strike)
         .add_handler(vec!["input"], inline::checkbox)
         .add_handler(vec!["math"], math::convert)
+        .add_handler(vec!["ol"], list::convert)
         .add_handler(vec!["pre"], code::convert)
         .add_handler(vec!["table"], table::convert);
     let (root, refresh) = outline::of(page, url);

@@ -9,7 +9,7 @@ use html5gum::{StartTag, Token, Tokenizer, naive_next_state};
 use markup5ever_rcdom::{Handle, Node, NodeData};
 use url::Url;
 
-use super::kind::{Kind, kind};
+use super::kind::{Kind, kind, kind_of};
 use super::node::{attach, attribute, element, named, text_node};
 use super::refresh;
 use super::unseen::{has_class, is_unseen};
@@ -81,11 +81,13 @@ impl Outline {
         if self.skips(&name, tag) {
             return;
         }
-        let Some(kind) = kind(&name).filter(|_| self.counts(&name, tag)) else { return };
+        self.describe(&name, tag);
+        let Some(kind) = kind_of(&name, tag).filter(|_| self.counts(&name, tag)) else { return };
         self.close_implied(kind, &name);
         let kind = self.fitting(kind);
         let node = match kind {
             Kind::Block | Kind::Paragraph | Kind::Hidden => element("div", Vec::new()),
+            Kind::Mark if name == "script" => element("math", Vec::new()),
             _ => element(&name, self.attributes(tag)),
         };
         let is_hidden = kind == Kind::Hidden;
@@ -124,6 +126,24 @@ impl Outline {
         // A link cannot lie within another, and ends it.
         let outer = self.nearest(name).filter(|open| open.kind == Kind::Unseen && name != "a");
         outer.map(|open| open.nested += 1).is_some()
+    }
+
+    /// Puts a label in the place of an icon, and a link in the place of a frame.
+    fn describe(&mut self, name: &str, tag: &StartTag<()>) {
+        if name == "svg"
+            && !self.is_in_code()
+            && let Some(label) = attribute(tag, "aria-label")
+        {
+            self.text(&format!(" {label} "));
+        }
+        if name == "frame"
+            && let Some(url) = self.link(tag, "src")
+        {
+            let (line, link) = (element("div", Vec::new()), element("a", vec![named("href", url)]));
+            attach(&link, text_node("Frame"));
+            attach(&line, link);
+            self.append(line);
+        }
     }
 
     fn nearest(&mut self, name: &str) -> Option<&mut Open> {
@@ -254,7 +274,8 @@ impl Outline {
         let kept = match &tag.name[..] {
             b"a" => vec![("href", self.link(tag, "href"))],
             b"img" => vec![("src", self.link(tag, "src")), plain("alt")],
-            b"ol" => vec![("start", attribute(tag, "start").filter(|it| it.len() <= 4))],
+            b"ol" => vec![plain("start"), plain("reversed")],
+            b"li" => vec![plain("value")],
             b"pre" | b"code" => vec![plain("class")],
             b"input" => vec![plain("checked")],
             b"math" => vec![plain("alttext")],

@@ -26,6 +26,8 @@ pub(super) fn convert(handlers: &dyn Handlers, table: &Element) -> Option<Handle
     let (mut blocks, mut rows) = (Vec::new(), Vec::new());
     // For each column, the first row that no cell above reaches into.
     let mut free_from = [0; SPAN_COLUMNS];
+    // A row without cells is not shown, but a span counts it.
+    let mut at = 0;
     for child in table.node.children().iter() {
         if child.tag_name() != Some("tr") {
             blocks.extend(handlers.handle(&child, Context::BLOCK).map(|it| it.content));
@@ -38,7 +40,7 @@ pub(super) fn convert(handlers: &dyn Handlers, table: &Element) -> Option<Handle
             } else if is_layout {
                 blocks.push(content(&cell));
             } else {
-                while free_from.get(row.len()).is_some_and(|&free| free > rows.len()) {
+                while free_from.get(row.len()).is_some_and(|&free| free > at) {
                     row.push(String::new());
                 }
                 let span =
@@ -46,12 +48,13 @@ pub(super) fn convert(handlers: &dyn Handlers, table: &Element) -> Option<Handle
                 let (first, width) = (row.len(), span("colspan").into());
                 row.push(one_line(&content(&cell)));
                 for (column, free) in free_from.iter_mut().enumerate().skip(first).take(width) {
-                    *free = rows.len() + usize::from(span("rowspan"));
+                    *free = at + usize::from(span("rowspan"));
                     row.resize(column + 1, String::new());
                 }
             }
         }
         rows.extend((!row.is_empty()).then_some(row));
+        at += 1;
     }
     blocks.push(match is_inner {
         true => Vec::from_iter(rows.iter().map(|row| row.join(" | "))).join("<br>"),
