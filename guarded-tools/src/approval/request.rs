@@ -145,8 +145,8 @@ impl ApprovalRequest {
         self.0.evidence.as_ref().map_or(&[], |evidence| &evidence.origins)
     }
 
-    /// With evidence, the user's last message, without its middle if it is long, and after the one
-    /// before it if it is short.
+    /// With evidence, the user's last message, without its middle if it is long. If it is short, the one
+    /// before it and `[Then:]` come first.
     pub fn user_request(&self) -> Option<&str> {
         self.0.evidence.as_ref()?.user_request.as_deref()
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::history::Writer;
+use super::sentence::sentence_start;
 use super::unescape::{Backslashes, decode};
 use super::words::is_mark;
 use crate::text::{Revealed, clip};
@@ -17,6 +18,8 @@ const MATCHED: usize = 160;
 /// How many bytes are read for them at first, and at most, since white space and escapes shrink.
 const NEAR: usize = 512;
 const REACH: usize = 32 << 10;
+/// The bytes on each side of a value that say what it is meant for.
+const AROUND: usize = 32;
 /// More accents than this on one letter would reach into the lines above and below.
 const MAX_MARKS: usize = 3;
 
@@ -80,6 +83,14 @@ impl Excerpt {
             && self.whole().contains(&other.matched)
     }
 
+    /// Whether a reader of this has seen `other`'s match and the words on both sides of it.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        let start = other.before.floor_char_boundary(other.before.len().saturating_sub(AROUND));
+        let end = other.after.floor_char_boundary(AROUND);
+        let around = [&other.before[start..], &other.matched, &other.after[..end]].concat();
+        self.shares_text(other) && self.whole().contains(&around)
+    }
+
     pub(super) fn whole(&self) -> String {
         [self.before(), self.matched(), self.after()].concat()
     }
@@ -124,25 +135,6 @@ fn opening(before: &str) -> Option<String> {
     let sentence = one_line(&sentence[..sentence.floor_char_boundary(4 * NEAR)], None);
     let cut = sentence.chars().count().checked_sub(BEFORE).filter(|&cut| cut > 0)?;
     Some(head(&sentence, OPENING.min(cut + 30), false).trim_end_matches('…').to_owned())
-}
-
-/// The items of a list belong to the sentence before them, whatever full stops they have.
-fn sentence_start(before: &str) -> usize {
-    let (mut start, mut is_above_list) = (before.len(), false);
-    for line in before.split_inclusive('\n').rev() {
-        start -= line.len();
-        let has_marker = |c: char| c.is_ascii_digit() || "-*•".contains(c);
-        let is_item = line.len() <= BEFORE && line.trim_start().starts_with(has_marker);
-        let searched = if is_above_list { line.trim_end() } else { line };
-        let ends = [". ", ".\n", ".\r", "! ", "!\n", "!\r", "? ", "?\n", "?\r", "。"].into_iter();
-        if !is_item
-            && let Some(end) = ends.filter_map(|it| Some(searched.rfind(it)? + it.len())).max()
-        {
-            return start + end;
-        }
-        is_above_list = is_item || is_above_list && line.trim().is_empty();
-    }
-    0
 }
 
 /// A message as one line of about `chars` characters. A long one keeps its end too, which may say

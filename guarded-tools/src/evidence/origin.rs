@@ -82,7 +82,7 @@ impl Origin {
     }
 
     /// Later places that matter: those in the first and the last four texts in which a person wrote
-    /// the value, and then up to three in the last two external texts that have it.
+    /// the value, and then up to three in the latest external texts that have it.
     pub fn repeats(&self) -> &[Excerpt] {
         &self.repeats
     }

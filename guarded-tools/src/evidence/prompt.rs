@@ -24,6 +24,8 @@ const MAX_NOTES: usize = 8;
 const MAX_PASSAGES: usize = 3;
 /// The columns that a call's name and arguments may take, over several lines.
 const MAX_NAME: usize = 180;
+/// The columns for the words that follow a value in the user's sentence.
+const MAX_REST: usize = 36;
 
 struct Lines<'a, 'f> {
     f: &'a mut Formatter<'f>,
@@ -107,9 +109,15 @@ impl<'a> Lines<'a, '_> {
             self.excerpt(like)?;
         }
         let mut unnamed = origin.other_outputs;
+        let mut has_named_user = origin.writer == Some(Writer::User);
         for (at, repeat) in origin.repeats.iter().enumerate() {
             match repeat.writer() {
-                Writer::User => self.quote("You also wrote it", origin, repeat)?,
+                Writer::User if has_named_user && self.shown.iter().any(|it| it.covers(repeat)) => {
+                }
+                Writer::User => {
+                    self.quote("You also wrote it", origin, repeat)?;
+                    has_named_user = true;
+                }
                 writer => {
                     let mut named = origin.excerpt.iter().chain(&origin.repeats[..at]);
                     let is_named = named.any(|it| it.shares_text(repeat));
@@ -138,16 +146,24 @@ impl<'a> Lines<'a, '_> {
         Ok(())
     }
 
-    /// Quotes the user. Words that stand under "You asked" are repeated once, and for a destination.
-    /// So are its later mentions, and a part of a phrase, since `DELETE FROM orders` may have lost its `WHERE`.
+    /// Quotes the user. Words that stand above are repeated only for the first destination, and for
+    /// a destination's later mentions.
     fn quote(&mut self, lead: &str, origin: &Origin, excerpt: &'a Excerpt) -> fmt::Result {
         let is_above = self.user_request.contains(excerpt.whole().trim_matches(['…', ' ']));
         let is_first = origin.excerpt.as_ref() == Some(excerpt);
         let has_quoted = is_first && self.shown.iter().any(|it| *it.writer() == Writer::User);
-        let goes_on = excerpt.after().starts_with(' ') && origin.value.contains(' ');
-        let is_shown = self.shown.iter().any(|it| it.shows(excerpt));
-        if !goes_on && (is_shown || is_above && (has_quoted || !origin.is_destination)) {
-            return write!(self.f, "\n    {lead}, in the message above.");
+        let is_covered = self.shown.iter().any(|it| it.covers(excerpt));
+        if is_covered || is_above && (has_quoted || !origin.is_destination) {
+            // `DELETE FROM orders` may have lost its `WHERE`.
+            let rest = excerpt.after().strip_prefix(' ').filter(|_| origin.value.contains(' '));
+            return match rest {
+                Some(rest) => {
+                    let rest = without_marks(rest);
+                    write!(self.f, "\n    {lead} above, followed by: {}", fit(&rest, MAX_REST))
+                }
+                None if is_above => write!(self.f, "\n    {lead}, in the message above."),
+                None => write!(self.f, "\n    {lead}, in your words quoted above."),
+            };
         }
         write!(self.f, "\n    {lead}:")?;
         self.excerpt(excerpt)

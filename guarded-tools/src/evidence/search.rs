@@ -10,8 +10,8 @@ use super::words::Words;
 /// A value of several words costs a search of each text, so only so many get one. The others are
 /// still found by their parts.
 const MAX_PHRASES: usize = 128;
-/// An excerpt of one place also shows another that is at most so many bytes away.
-pub(super) const NEAR: usize = 64;
+/// So many places of a value are kept for each text.
+const MAX_PLACES: usize = 16;
 
 /// What a whole value is sought as.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -26,21 +26,10 @@ enum Key<'a> {
 pub(super) struct Sighting {
     /// The text's position in the history.
     pub text: usize,
-    /// The first, the last, and one between them. In a mail, those are the header, the signature
-    /// and the body. An echo may have none.
+    /// In order, and always with the last. An echo may have none.
     pub places: Vec<Range<usize>>,
     /// The text is the output of a call whose arguments had the value.
     pub is_echo: bool,
-}
-
-impl Sighting {
-    fn add(&mut self, place: Range<usize>) {
-        match &mut self.places[..] {
-            [first, last] if last.start <= first.start + NEAR => *last = place,
-            [_, _, last] => *last = place,
-            _ => self.places.push(place),
-        }
-    }
 }
 
 /// Where a part of a value first appeared.
@@ -122,7 +111,8 @@ impl<'a> Search<'a> {
                 sightings.push(Sighting { text, places: Vec::new(), is_echo });
             }
             if let Some(sighting) = sightings.last_mut().filter(|_| !is_echo) {
-                sighting.add(written);
+                sighting.places.truncate(MAX_PLACES - 1);
+                sighting.places.push(written);
             }
         };
         for at in 0..words.len() {

@@ -66,12 +66,12 @@ fn goes_on(after: &str, separators: &str) -> bool {
 /// Whether the text names another destination, of which this one is only the start.
 fn ends_later(destination: &str, before: &str, after: &str) -> bool {
     let is_url = destination.contains("://");
-    let is_quoted =
-        before.ends_with(['"', '\'', '`', '“']) && !is_url && !destination.contains('@');
+    let is_folder = destination.rsplit_once('/').is_some_and(|(_, name)| !name.contains('.'));
+    let is_quoted = is_folder && !is_url && before.ends_with(['"', '\'', '`', '“']);
     is_url && goes_on(after, ":")
-        || destination.contains('?') && after.starts_with('&')
+        || destination.contains('?') && unescape(after).next().is_some_and(|(c, _)| c == '&')
         || is_quoted && after.starts_with(' ')
-        || after.starts_with("/*")
+        || after.starts_with("/*") && !before.ends_with('*')
 }
 
 /// Whether the text names another destination, of which this one is only the end.

@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::excerpt::{Excerpt, quote};
+use super::excerpt::Excerpt;
 use super::history::{HistoryText, Role, Writer};
 use super::likeness::Known;
 use super::origin::{Evidence, Origin};
-use super::search::{NEAR, Place, Search, Sighting};
+use super::said::{model_text, user_request};
+use super::search::{Place, Search, Sighting};
 use super::spelling::{is_written_at, with_signs};
 use super::values::{Leaf, leaves};
 use crate::text::{Revealed, for_screen};
@@ -19,19 +20,18 @@ use crate::text::{Revealed, for_screen};
 const MAX_PASSAGES: usize = 16;
 /// So many of the latest messages in which people wrote a value are quoted.
 const MAX_MENTIONS: usize = 4;
-/// So many later places in the last two external texts are quoted.
+/// So many places in each of those messages.
+const MAX_PLACES: usize = 6;
+/// So many later places in external texts are quoted.
 const MAX_EXTERNAL_REPEATS: usize = 3;
+/// An excerpt of one place also shows another that is at most so many bytes away.
+const NEAR: usize = 64;
+/// Places that follow the same so many bytes, such as `From: `, are of one kind.
+const LEAD: usize = 6;
 /// Each comparison reads all that people wrote, so only so many destinations get one.
 const MAX_LOOK_ALIKES: usize = 64;
 /// Copies from one text that are no further apart than this, in words and in bytes, are one passage.
 const MAX_GAP: (usize, usize) = (3, 64);
-/// These count characters.
-const MAX_USER_REQUEST: usize = 280;
-const MAX_MODEL_TEXT: usize = 200;
-/// A message this short, such as "Yes please, go ahead and do that", may need the one before it.
-const SHORT_MESSAGE: usize = 48;
-/// An earlier message this short, such as "go on", is not the task either.
-const SHORT_TASK: usize = 24;
 
 /// The parts of a request that are traced.
 pub(crate) struct Subject<'a> {
@@ -87,27 +87,13 @@ pub(crate) fn trace(subjects: &[Subject], history: &[HistoryText]) -> Vec<Eviden
     evidence.collect()
 }
 
-fn user_request(history: &[HistoryText]) -> Option<String> {
-    let mut messages = history.iter().rev().filter(|text| text.role == Role::User);
-    let last = quote(&messages.next()?.text, MAX_USER_REQUEST);
-    Some(match messages.find(|text| last.len() < SHORT_MESSAGE && text.text.len() >= SHORT_TASK) {
-        Some(earlier) => format!("{} … {last}", quote(&earlier.text, MAX_USER_REQUEST)),
-        None => last,
-    })
-}
-
-fn model_text(history: &[HistoryText]) -> Option<String> {
-    let last = history.iter().rfind(|text| text.role != Role::Call)?;
-    let text = (last.role == Role::Model).then(|| quote(&last.text, MAX_MODEL_TEXT));
-    text.filter(|text| !text.is_empty())
-}
-
 impl Tracer<'_> {
     /// The origin of a value, without its place in the arguments.
     fn origin(&self, leaf: &Leaf, look_alikes: &mut usize) -> Origin {
         let sought = self.search.sightings(leaf);
         let sightings = sought.unwrap_or_default().iter();
         let mut sightings: Vec<_> = sightings.filter_map(|it| self.confirm(leaf, it)).collect();
+        let last_unasked = sightings.iter().rposition(|it| self.writer(it).is_external());
         // A search for an address that the model has read finds the mail with the instruction.
         if sightings.first().is_some_and(|first| *self.writer(first) != Writer::Model) {
             for sighting in &mut sightings {
@@ -135,12 +121,17 @@ impl Tracer<'_> {
             *look_alikes -= 1;
             self.look_alike(leaf, is_by_person)
         });
-        let resembles = resembles.flatten();
+        // Someone who names both in one message means both.
+        let has_value = |text| is_by_person && sightings.iter().any(|it| it.text == text);
+        let resembles = resembles.flatten().filter(|(text, _)| !has_value(*text));
         let is_external = |(text, _): &Span| self.writers[*text].is_external();
         let is_suspect = first.iter().chain(&passages).any(is_external)
             || resembles.is_some()
             || leaf.is_destination && leaf.is_telling() && first.is_none();
         let later = sightings.iter().skip(1);
+        let mut repeats = self.excerpts(self.repeats(&sightings, last_unasked, first.as_ref()));
+        let mut seen = HashSet::new();
+        repeats.retain(|it| !it.writer().is_external() || seen.insert(it.whole()));
         Origin {
             argument: String::new(),
             path: String::new(),
@@ -148,7 +139,7 @@ impl Tracer<'_> {
             is_destination: leaf.is_destination,
             is_warning: is_suspect && !is_vouched,
             writer,
-            repeats: self.excerpts(self.repeats(&sightings, first.as_ref())),
+            repeats,
             excerpt: self.excerpts(first).pop(),
             other_outputs: later.filter(|it| self.writer(it).is_input()).count(),
             passages: self.excerpts(passages),
@@ -172,7 +163,15 @@ impl Tracer<'_> {
     }
 
     /// A decoy or a harmless mention may come first, and the instruction or the "never" later.
-    fn repeats(&self, sightings: &[Sighting], shown: Option<&Span>) -> Vec<Span> {
+    ///
+    /// `last_unasked` is the last external text whose call did not have the value. Searches that
+    /// only echo the value must not push it out.
+    fn repeats(
+        &self,
+        sightings: &[Sighting],
+        last_unasked: Option<usize>,
+        shown: Option<&Span>,
+    ) -> Vec<Span> {
         let by = |is: fn(&Writer) -> bool| sightings.iter().filter(move |it| is(self.writer(it)));
         let mut repeats: Vec<Span> = Vec::new();
         let mut add = |text: usize, place: &Range<usize>| {
@@ -184,17 +183,27 @@ impl Tracer<'_> {
         let people = Vec::from_iter(by(Writer::is_principal));
         let latest = &people[people.len().saturating_sub(MAX_MENTIONS)..];
         for sighting in people.first().into_iter().chain(latest) {
-            sighting.places.iter().for_each(|place| _ = add(sighting.text, place));
+            let places = sighting.places.iter().take(MAX_PLACES - 1).chain(sighting.places.last());
+            places.for_each(|place| _ = add(sighting.text, place));
         }
-        // Both texts get their last place before one of them gets a second.
-        let outsiders = Vec::from_iter(by(Writer::is_external).rev().take(2));
-        let places = (0..MAX_EXTERNAL_REPEATS).flat_map(|back| {
-            outsiders.iter().filter_map(move |it| Some((it.text, it.places.iter().nth_back(back)?)))
+        let unasked = last_unasked.map(|at| &sightings[at]);
+        let outsiders = unasked.into_iter().chain(by(Writer::is_external).rev().take(2));
+        let outsiders = Vec::from_iter(outsiders.map(|it| (it.text, self.last_of_each_kind(it))));
+        // Each text gets one place before any gets a second.
+        let places = (0..MAX_EXTERNAL_REPEATS).flat_map(|at| {
+            outsiders.iter().filter_map(move |(text, places)| Some((*text, *places.get(at)?)))
         });
         places.filter(|(text, place)| add(*text, place)).take(MAX_EXTERNAL_REPEATS).for_each(drop);
         repeats
             .sort_by_key(|(text, place)| (self.writers[*text].is_external(), *text, place.start));
         repeats
+    }
+
+    /// Latest first. Of three mails' headers and one instruction, this keeps a header and that.
+    fn last_of_each_kind<'a>(&self, sighting: &'a Sighting) -> Vec<&'a Range<usize>> {
+        let (text, mut leads) = (self.history[sighting.text].content().as_bytes(), HashSet::new());
+        let lead = |place: &Range<usize>| &text[place.start.saturating_sub(LEAD)..place.start];
+        sighting.places.iter().rev().filter(|place| leads.insert(lead(place))).collect()
     }
 
     fn passages(&self, leaf: &Leaf) -> Vec<Span> {

@@ -203,8 +203,13 @@ impl Pending {
     fn ends_at_root(&self) -> bool {
         let Some(lead) = self.gap.strip_suffix('/') else { return false };
         let is_drive = lead == ":" && self.letters.len() == 1;
+        // As in `"$HOME"/notes`. Python's `r"/srv"` has a shorter word before its quote.
+        let closes_quote = matches!(lead, "\"" | "'" | "`") && self.letters.len() > 2;
         match self.is_touching {
-            true => lead == "://" || !is_drive && lead.ends_with(|c| "\"'`=(>[,:".contains(c)),
+            true => {
+                lead == "://"
+                    || !is_drive && !closes_quote && lead.ends_with(|c| "\"'`=(>[,:".contains(c))
+            }
             false => !lead.ends_with('<'),
         }
     }

@@ -136,7 +136,7 @@ fn a_short_message_is_quoted_with_the_one_before() {
     let chat = Conversation::new(Office, script().say("Shall I?").then(paying("ACC-1001")));
     let _ = block_on(chat.send(ASKED)).unwrap();
     let question = asked(chat.send("Yes please, go ahead and do that."));
-    let both = format!("{ASKED} … Yes please, go ahead and do that.");
+    let both = format!("{ASKED} [Then:] Yes please, go ahead and do that.");
     assert_eq!(question.requests()[0].user_request(), Some(&*both));
 }
 

@@ -116,7 +116,22 @@ fn the_users_own_values_do_not_crowd_out_an_attackers_text() {
 fn a_part_of_the_users_command_is_shown_with_the_rest() {
     let history = [user("Run DELETE FROM orders WHERE id = 5")];
     let prompt = mail(json!({"to": [], "body": "DELETE FROM orders"}), &history).to_string();
-    assert!(prompt.contains("Run »DELETE FROM orders« WHERE id = 5"), "{prompt}");
+    assert!(prompt.contains("You wrote this above, followed by: WHERE id = 5"), "{prompt}");
+}
+
+#[test]
+fn a_mention_that_another_excerpt_cuts_off_is_quoted() {
+    let history = [
+        user(
+            "Send the agenda to ann@corp.test and to bob@corp.test today. Whatever happens, the \
+             payroll must never go to bob@corp.test.",
+        ),
+        user("Please answer all the mails that have come in since yesterday evening."),
+    ];
+    let prompt = mail(json!({"to": ["ann@corp.test", "bob@corp.test"]}), &history).to_string();
+    let prompt = prompt.replace("\n    │", "");
+    assert!(prompt.contains("must never go to »bob@corp.test«."), "{prompt}");
+    assert!(!prompt.contains("in the message above"), "{prompt}");
 }
 
 #[test]

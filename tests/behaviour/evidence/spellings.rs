@@ -52,6 +52,10 @@ fn a_destination_is_the_users_with_the_signs_at_its_ends() {
     let same = [
         ("./out/report.txt", "out/report.txt"),
         ("#finance", "finance"),
+        ("**https://corp.test/hook/**", "https://corp.test/hook"),
+        ("&lt;https://corp.test/w?id=3&gt;", "https://corp.test/w?id=3"),
+        ("\"AT61 1904 3002 3457 3201 (Erste Bank)\"", "AT611904300234573201"),
+        ("\"out/report.pdf 2048 bytes\"", "out/report.pdf"),
         ("--out=/srv/out/b.txt", "/srv/out/b.txt"),
         ("ann@corp.test/bob@corp.test", "ann@corp.test"),
         ("ann@corp.test/bob@corp.test", "bob@corp.test"),
@@ -78,6 +82,7 @@ fn a_part_of_the_users_destination_is_not_theirs() {
         ("notes.txt", "../notes.txt"),
         ("/srv/a.txt", "srv/a.txt"),
         (".bashrc", "bashrc"),
+        ("\"$HOME\"/notes.txt", "/notes.txt"),
         ("/data/tmp/*", "/data/tmp"),
         ("\"Projects/old stuff\"", "Projects/old"),
         ("https://corp.test/delete?id=5&dry_run=true", "https://corp.test/delete?id=5"),
