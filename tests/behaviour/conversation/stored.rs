@@ -1,6 +1,7 @@
 //! The stored forms. `record-3.json` goes with either log of messages: never edit them. Changing
 //! `pay` in `fixture.rs` expires their question.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use guarded_tools::{
@@ -137,4 +138,29 @@ fn delete_and_purge_take_the_messages() {
     assert!(!block_on(store.messages("chat", 0)).unwrap().is_empty());
     assert_eq!(block_on(store.purge(Duration::ZERO)).unwrap(), 1);
     assert!(block_on(store.messages("chat", 0)).unwrap().is_empty());
+}
+
+/// After a crash, a call that the record has as running gets `outcome_unknown`.
+#[test]
+fn a_call_that_asks_is_recorded_as_running_only_once_it_may_run() {
+    let is_running = |desk: &Desk| {
+        block_on(desk.store.load("chat")).unwrap().unwrap().text().contains(r#""running""#)
+    };
+    for writes in 0..6 {
+        let desk = Desk::new([paying("Ada")]);
+        let store = Arc::new(Flaky::new(&desk.store));
+        let chat = done(desk.builder().open(Arc::clone(&store), "chat"));
+        *store.fails.lock().unwrap() = Some((writes, false));
+        let _ = block_on(chat.send("Pay."));
+        assert!(!is_running(&desk) && desk.effects().is_empty(), "after {writes} writes");
+    }
+
+    let desk = Desk::new([reading("inbox", 1), noting("a"), say("Noted."), noting("a")]);
+    let chat = desk.open();
+    let question = asked(chat.send("Take a note."));
+    let _ = done(chat.decide(question.id(), question.always().by("ada")));
+    desk.world.sinks.shut(true);
+    let _under_a_permit = begin(chat.send("Again."));
+    assert!(is_running(&desk) && desk.effects().len() == 2);
+    desk.world.sinks.shut(false);
 }

@@ -24,6 +24,8 @@ pub(crate) struct TurnContext {
     pub lease: Option<Lease>,
     /// To be saved when the next call is admitted.
     pub checkpoint: Option<Box<Checkpoint>>,
+    /// The checkpoint leaves the next call as not started, so the call must record its start itself.
+    pub is_start_unrecorded: bool,
     /// The sources that this turn has recorded, so that their other calls need not.
     pub(super) exposed_to: Mutex<Vec<&'static str>>,
 }
@@ -45,7 +47,15 @@ impl TurnContext {
     #[inline]
     pub fn new(guard: &Guard, calls: usize) -> Self {
         let (interrupts, exposed_to) = (guard.state.interrupts().count(), Mutex::default());
-        Self { calls, interrupts, snapshot: None, lease: None, checkpoint: None, exposed_to }
+        Self {
+            calls,
+            interrupts,
+            snapshot: None,
+            lease: None,
+            checkpoint: None,
+            is_start_unrecorded: false,
+            exposed_to,
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::audit::{Details, EventKind};
 use crate::declare::Run;
 use crate::output::CallResult;
 use crate::session::guard::describe_plan;
-use crate::session::state::{Denied, ModelPlan, PermitClaim, Start, State, ToolState};
+use crate::session::state::{Denied, Lease, ModelPlan, PermitClaim, Start, State, ToolState};
 use crate::sys::{clock, lock};
 
 /// `spared` is the question that the call has if the state does not spare it.
@@ -25,7 +25,8 @@ pub(super) fn record_start<'a>(
 ) -> Run<'a, Result<(), Exit>> {
     let (guard, tool) = (call.guard, input.tool);
     let is_new_source = state.is_new_source && !lock(&turn.exposed_to).contains(&tool.name());
-    let writes = is_new_source || state.plans.is_some() || spared.is_some();
+    let writes =
+        is_new_source || state.plans.is_some() || spared.is_some() || turn.is_start_unrecorded;
     // While a sink's hooks ran, another replica may have stopped the session.
     let has_hooks = tool.info.decl.has_authorize || tool.info.decl.has_preview;
     let asks_state = writes || tool.is_sink && has_hooks && guard.state.id().is_some();
@@ -38,7 +39,8 @@ pub(super) fn record_start<'a>(
         if asks_state {
             let source = is_new_source.then_some(tool.name());
             let start = Start { source, ..changes(call, state, input, spared.as_deref())? };
-            save(call, start, writes, attempt, spared).await?;
+            let unrecorded = turn.lease.filter(|_| turn.is_start_unrecorded);
+            save(call, (start, unrecorded), writes, attempt, spared).await?;
             lock(&turn.exposed_to).extend(source);
         }
         if asks_ancestors {
@@ -129,9 +131,10 @@ fn may_start(call: &Call, turn: &TurnContext, attempt: &mut Attempt) -> Result<(
     Ok(attempt.deadline.check().map_err(|fault| CallResult::fault("the call", &fault, false))?)
 }
 
+/// With a lease, it also marks the call as running in the ledger.
 async fn save(
     call: &mut Call<'_>,
-    start: Start,
+    (start, lease): (Start, Option<Lease>),
     writes: bool,
     attempt: &mut Attempt,
     spared: Option<Box<NewRequest>>,
@@ -143,7 +146,12 @@ async fn save(
         call.guard.state.update_patiently(call.patience(), writes, move |state: &mut State| {
             let refused = |reason| Denied::Refused(CallResult::of(reason));
             state.may_start(turn, index, is_sink).map_err(refused)?;
-            state.start(&start)
+            if lease.is_some_and(|lease| !state.ledger.is_held(lease)) {
+                return Err(refused(Reason::ApprovalExpired));
+            }
+            let permit = state.start(&start)?;
+            lease.into_iter().for_each(|lease| state.ledger.start(lease, index));
+            Ok(permit)
         });
     let permit = match saved.await? {
         Ok(permit) => permit,

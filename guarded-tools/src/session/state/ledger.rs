@@ -134,6 +134,12 @@ impl Ledger {
         self.end(checkpoint.lease.turn, &checkpoint.results);
     }
 
+    /// Marks a call that no checkpoint has covered as running.
+    pub fn start(&mut self, lease: Lease, index: usize) {
+        let slot = self.leased(lease).and_then(|turn| turn.slots.get_mut(index));
+        slot.into_iter().for_each(|slot| slot.state = SlotState::Running);
+    }
+
     /// Records how calls ended, by position. A late result overwrites what a lapse had recorded.
     pub fn end(&mut self, turn: TurnSnapshot, results: &[(usize, CallResult)]) {
         // A turn that has lapsed is settled again, so that its new size counts.

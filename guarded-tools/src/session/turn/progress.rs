@@ -8,12 +8,14 @@ use std::time::Duration;
 use crate::Reason;
 use crate::approval::{ApprovalRequest, Verdict};
 use crate::output::{CallResult, Outcome, Turn};
+use crate::rules::why_ask;
 use crate::session::call::{Call, OwnedCall, TurnContext};
 use crate::session::guard::Guard;
 use crate::session::persist::{Presence, STORE_TIMEOUT};
 use crate::session::state::{
     Checkpoint, Decided, Lease, Slot, SlotState, State, TurnRecord, TurnSnapshot,
 };
+use crate::session::tools::Tool;
 use crate::sys::clock;
 
 /// Each checkpoint writes the whole record, so a long turn has one for each tenth of its calls.
@@ -136,16 +138,27 @@ impl<'a> Progress<'a> {
         self.begun = self.next() + calls.len();
         calls.iter_mut().for_each(|call| call.is_running = true);
         let (started, busy_until_ms) = self.recorded;
+        // If a crash comes before its question, the model must hear that this call did not run.
+        let will_ask = self.begun > started && matches!(calls, [call] if self.will_ask(call));
+        self.context.is_start_unrecorded = will_ask;
         if self.begun <= started
             && clock::after(work.saturating_add(STORE_TIMEOUT / 2)) < busy_until_ms
         {
             return;
         }
         let tenth = self.next() + self.calls.len().div_ceil(MAX_CHECKPOINTS);
-        self.recorded = (tenth.clamp(self.begun, self.calls.len()), busy_until(work));
+        let end = if will_ask { self.next() } else { tenth.clamp(self.begun, self.calls.len()) };
+        self.recorded = (end, busy_until(work));
         let (running, results) = (self.next()..self.recorded.0, self.results());
         let checkpoint = Checkpoint { lease, results, running, busy_until_ms: self.recorded.1 };
         self.context.checkpoint = Some(Box::new(checkpoint));
+    }
+
+    /// Whether the call will ask, unless a permit spares it.
+    fn will_ask(&self, call: &Call) -> bool {
+        let exposed = self.snapshot().exposed();
+        let asks = |tool: Tool| why_ask(tool.risk(tool.waiver.is_some()), exposed).is_some();
+        call.decided.is_none() && call.tool.is_some_and(asks)
     }
 
     /// Becomes the turn's driver, or with `None` leaves the turn to others.
