@@ -9,7 +9,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, error::Error, process::ExitCode};
 
-use guarded_tools::{HttpModel, Model, Provider, Question, Session, Step, Update, agent};
+use guarded_tools::{Conversation, HttpModel, Model, Provider, Question, Session, Step};
+use guarded_tools::{Update, agent, reveal};
 use guarded_tools_kit::files::{self, Draft, Folder, Original};
 use guarded_tools_kit::sandbox::{self, Sandbox};
 
@@ -76,31 +77,62 @@ async fn work(
     dir: &Path,
     task: &str,
     model: impl Model,
-    mut ask: impl FnMut(&Question) -> io::Result<bool>,
+    ask: impl FnMut(&Question) -> io::Result<bool>,
 ) -> Result<()> {
     let state = tempfile::tempdir()?;
     let draft = Draft::open(dir, state.path())?;
+    let copy = draft.path().display().to_string();
+    println!("The draft is in {copy}");
     let sandbox = Sandbox::builder(&draft).rust_toolchain().build()?;
-    let coder = Coder(draft.folder(), sandbox, draft.original(), draft);
+    let coder = Coder(draft.folder(), sandbox, draft.original(), draft.clone());
     let chat = Session::builder(coder).conversation(model).system(SYSTEM).on_update(show).build();
 
-    let mut step = chat.send(task).await?;
+    let ended = converse(&chat, task, ask).await;
+    if matches!(ended, Ok(Ending::Declined)) {
+        println!("The changes that you declined were not applied.");
+    } else if draft.has_changes().unwrap_or(true) {
+        let _kept = state.keep();
+        let cause = ended.err().map(|error| format!("{error}\n")).unwrap_or_default();
+        return Err(format!("{cause}Changes were not applied. They are in {copy}").into());
+    }
+    ended.map(drop)
+}
+
+enum Ending {
+    Answered,
+    /// The user declined the last diff.
+    Declined,
+}
+
+async fn converse(
+    chat: &Conversation,
+    task: &str,
+    mut ask: impl FnMut(&Question) -> io::Result<bool>,
+) -> Result<Ending> {
+    let (mut step, mut is_approved) = (chat.send(task).await?, true);
     while let Step::Question(question) = &step {
-        let decision = if ask(question)? { question.approve() } else { question.decline() };
+        is_approved = ask(question)?;
+        let decision = if is_approved { question.approve() } else { question.decline() };
         step = chat.decide(question.id(), decision).await?;
     }
-    println!("\n{step}");
-    Ok(())
+    let Step::Answer(answer) = &step else { return Err(step.to_string().into()) };
+    println!("\n{}", answer.text());
+    Ok(if is_approved { Ending::Answered } else { Ending::Declined })
 }
 
 fn show(update: Update) {
-    if let Update::CallStarted(call) = update {
-        println!("> {}", call.tool());
+    match update {
+        Update::CallStarted(call) => println!("> {}", call.tool()),
+        Update::CallEnded(call) if let Some(reason) = call.reason() => {
+            println!("  {} ended with {reason}", reveal(call.tool()));
+        }
+        _ => {}
     }
 }
 
 fn confirm(question: &Question) -> io::Result<bool> {
     print!("\n{question}\nApply? [y/N] ");
     io::stdout().flush()?;
-    Ok(io::stdin().lines().next().transpose()?.is_some_and(|line| line.trim() == "y"))
+    let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(matches!(&*line.trim().to_lowercase(), "y" | "yes"))
 }

@@ -108,3 +108,28 @@ async fn a_hostile_model_changes_nothing_and_gets_nothing_out() {
         !commands.any(|file| std::io::read_to_string(file).is_ok_and(|it| it.contains(&daemon)))
     );
 }
+
+#[test]
+fn the_agent_has_under_150_lines() {
+    assert!(include_str!("main.rs").lines().count() < 150);
+}
+
+#[tokio::test]
+#[ignore = "needs bubblewrap; `.ci/run kit` runs it"]
+async fn work_that_was_neither_applied_nor_declined_is_kept() {
+    let dir = TempDir::new().unwrap();
+    let write = || {
+        let model = ScriptedModel::new(Provider::Anthropic);
+        model.call("write_file", json!({"path": "notes.txt", "content": "the model's"}))
+    };
+    let conflict = write().call("apply_changes", json!({})).say("Done.");
+    // The second script runs out, as a provider that fails.
+    for model in [write().say("Shall I apply it?"), write(), conflict] {
+        let ask = |_: &_| fs::write(dir.path().join("notes.txt"), "the user's").map(|()| true);
+        let error = work(dir.path(), "Take notes.", model, ask).await.unwrap_err().to_string();
+        let copy = Path::new(error.split_once("They are in ").unwrap().1);
+        assert_eq!(fs::read_to_string(copy.join("notes.txt")).unwrap(), "the model's");
+        fs::remove_dir_all(copy.parent().unwrap()).unwrap();
+    }
+    assert_eq!(fs::read_to_string(dir.path().join("notes.txt")).unwrap(), "the user's");
+}

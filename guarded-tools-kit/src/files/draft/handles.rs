@@ -133,6 +133,13 @@ impl Draft {
         self.state.lock()?.discard(path)
     }
 
+    /// Whether deleting the draft would lose changes that are not applied yet. Changes that are never
+    /// applied, such as build output, do not count.
+    pub fn has_changes(&self) -> Result<bool> {
+        let changes = self.state.lock()?.changes()?;
+        Ok(!changes.ready.is_empty() || !changes.conflicts.is_empty())
+    }
+
     /// What [`show_changes`](fn@crate::files::show_changes) gives.
     pub fn diff(&self) -> Result<String> {
         let locked = self.state.lock()?;
