@@ -40,22 +40,12 @@ fn is_ours(_: &Outbox, mail: &MailReportInput) -> bool {
 }
 
 /// Looks into an incident, mends the service's files in a draft, and reports.
+#[rustfmt::skip]
 #[agent(
     permissions = "read:files, read:sql, read:web, write:draft, execute:draft, write:files, delete:files, send:mail",
-    irreversible = true,
-    external_data = true,
-    tools(
-        files::read_file,
-        files::list_files,
-        files::search_files,
-        files::edit_file,
-        files::apply_changes,
-        sandbox::run_command,
-        sql::list_tables,
-        sql::query,
-        web::fetch,
-        mail_report
-    )
+    irreversible = true, external_data = true,
+    tools(files::read_file, files::list_files, files::search_files, files::edit_file, files::apply_changes,
+          sandbox::run_command, sql::list_tables, sql::query, web::fetch, mail_report)
 )]
 struct Ops(Folder, Sandbox, Original, Draft, sql::Reader, web::Client, Outbox);
 
@@ -63,30 +53,33 @@ type App = State<Arc<(PathBuf, SqliteStore, sql::Reader, web::Client)>>;
 type Reply<T = String> = Result<T, (StatusCode, String)>;
 
 /// Nothing of an incident stays in memory: its history is in the store, and its draft on disk.
-async fn incident(State(app): App, id: u32, is_new: bool) -> Reply<Conversation> {
-    let (dir, store, reader, client) = (*app).clone();
-    let agent = tokio::task::block_in_place(|| {
+async fn incident(State(app): App, id: u32, may_be_new: bool) -> Reply<Conversation> {
+    let ((dir, store, reader, client), id) = ((*app).clone(), id.to_string());
+    let is_new = guarded_tools::Store::load(&store, &id).await.map_err(failed)?.is_none();
+    if is_new && !may_be_new {
+        return Err((StatusCode::NOT_FOUND, "There is no such incident.\n".into()));
+    }
+    let agent = tokio::task::block_in_place(|| -> io::Result<Ops> {
         let draft = Draft::open(dir.join("service"), dir.join(format!("drafts/{id}")))?;
         let (sandbox, outbox) = (Sandbox::new(&draft)?, Outbox(dir.join("outbox.txt")));
-        let (folder, original) = (draft.folder(), draft.original());
-        io::Result::Ok(Ops(folder, sandbox, original, draft, reader, client, outbox))
+        Ok(Ops(draft.folder(), sandbox, draft.original(), draft, reader, client, outbox))
     });
-    let agent = agent.map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, format!("{error}\n")))?;
-    // For a real model, put an `HttpModel` here.
-    let chat = Session::builder(agent).conversation(script::model()).system(script::SYSTEM);
-    let id = id.to_string();
+    let chat = Session::builder(agent.map_err(failed)?).conversation(script::model());
+    let chat = chat.system(script::SYSTEM);
     if is_new { chat.create(store, id).await } else { chat.open(store, id).await }.map_err(failed)
 }
 
 async fn start(app: App, Path(id): Path<u32>, text: String) -> Reply {
-    if text.trim().is_empty() {
-        return Err((StatusCode::BAD_REQUEST, "Say what has happened.\n".into()));
+    let chat = incident(app, id, true).await?;
+    if !chat.messages().await.map_err(failed)?.is_empty() {
+        return Err((StatusCode::CONFLICT, format!("It has begun. POST /incidents/{id}/resume\n")));
     }
-    show(id, incident(app, id, true).await?.send(&text).await)
+    show(id, &chat, chat.send(&text).await).await
 }
 
 async fn resume(app: App, Path(id): Path<u32>) -> Reply {
-    show(id, incident(app, id, false).await?.resume().await)
+    let chat = incident(app, id, false).await?;
+    show(id, &chat, chat.resume().await).await
 }
 
 async fn decide(app: App, Path((id, question, verb)): Path<(u32, String, String)>) -> Reply {
@@ -94,22 +87,30 @@ async fn decide(app: App, Path((id, question, verb)): Path<(u32, String, String)
     let decision = match (chat.step().await.map_err(failed)?, &*verb) {
         (Some(Step::Question(open)), "approve") if open.id() == question => open.approve(),
         (Some(Step::Question(open)), "decline") if open.id() == question => open.decline(),
-        _ => return Err((StatusCode::CONFLICT, "This decides no open question.\n".into())),
+        _ => return Err((StatusCode::CONFLICT, "Approve or decline the open question.\n".into())),
     };
-    show(id, chat.decide(&question, decision.by("on-call")).await)
+    show(id, &chat, chat.decide(&question, decision.by("on-call")).await).await
 }
 
-/// A question's text has the evidence: where each of its values came from.
-fn show(id: u32, step: Result<Step, guarded_tools::Error>) -> Reply {
-    let step = step.map_err(failed)?;
-    let Step::Question(question) = &step else { return Ok(format!("{step}\n")) };
-    Ok(format!("{question}\n\nPOST /incidents/{id}/{}/approve or …/decline\n", question.id()))
+/// A question's text has its evidence. The model cannot be relied on to report a call that failed.
+async fn show(id: u32, chat: &Conversation, step: Result<Step, guarded_tools::Error>) -> Reply {
+    let (step, mut text) = (step.map_err(failed)?, String::new());
+    for message in chat.messages().await.map_err(failed)? {
+        let guarded_tools::Message::Model { calls, .. } = message else { continue };
+        for call in calls.iter().filter(|call| !call.decisions.is_empty()) {
+            let reason = call.result.as_ref().and_then(|result| result.reason);
+            text.extend(reason.map(|reason| format!("`{}` ended with {reason}.\n", call.tool)));
+        }
+    }
+    let Step::Question(open) = &step else { return Ok(format!("{text}{step}\n")) };
+    Ok(format!("{text}{open}\n\nPOST /incidents/{id}/{}/approve or …/decline\n", open.id()))
 }
 
-fn failed(error: guarded_tools::Error) -> (StatusCode, String) {
-    let status = match error.kind() {
-        ErrorKind::SessionNotFound => StatusCode::NOT_FOUND,
-        ErrorKind::SessionExists | ErrorKind::AlreadyDecided => StatusCode::CONFLICT,
+fn failed(error: impl Into<axum::BoxError>) -> (StatusCode, String) {
+    let error = error.into();
+    let status = match error.downcast_ref().map(guarded_tools::Error::kind) {
+        Some(ErrorKind::EmptyMessage) => StatusCode::BAD_REQUEST,
+        Some(ErrorKind::SessionExists | ErrorKind::AlreadyDecided) => StatusCode::CONFLICT,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     (status, format!("{error}\n"))
@@ -139,8 +140,8 @@ async fn app(dir: PathBuf, runbooks: &str, token: &str) -> anyhow::Result<Router
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let dir = PathBuf::from(env::args().nth(1).unwrap_or("ops-demo".into()));
-    let port = env::args().nth(2).map_or(Ok(3000), |port| port.parse())?;
-    let listener = tokio::net::TcpListener::bind(("127.0.0.1", port)).await?;
+    let port = env::args().nth(2).unwrap_or("3000".into());
+    let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
     let (runbooks, token) = (script::set_up(&dir)?, uuid::Uuid::new_v4().to_string());
     let app = app(dir, &runbooks, &token).await?;
     println!("{}", script::usage(listener.local_addr()?, &token));

@@ -38,6 +38,7 @@ const RUNBOOK: &str = "<h1>Pool exhausted</h1><ol><li>Set <code>pool_size</code>
 /// Fills `dir` if it is new, and serves the runbook. It gives that server's address, which a restart
 /// keeps, since a stored question may have it.
 pub fn set_up(dir: &Path) -> anyhow::Result<String> {
+    ensure!(!dir.to_string_lossy().starts_with('-'), "usage: ops [DIR [PORT]]");
     let (service, kept) = (dir.join("service"), dir.join("runbook-host"));
     let address = fs::read_to_string(&kept).ok();
     let listener = TcpListener::bind(address.as_deref().unwrap_or("127.0.0.1:0"));
@@ -69,11 +70,12 @@ pub fn usage(address: SocketAddr, token: &str) -> String {
         "ops() {{ curl -H 'Authorization: Bearer {token}' \"http://{address}$1\" -d \"$2\"; }}\n\
          ops /incidents/1 '{ALERT}'\n\n\
          Each question ends with the path that approves it. After a restart, which makes a new token,\n\
-         `ops /incidents/1/resume` shows it again."
+         `ops /incidents/1/resume` shows it again. After a crash within a step, that takes up to 30 s."
     )
 }
 
-/// It finds its place in the history, so that it too survives a restart.
+/// It finds its place in the history, so that it too survives a restart. For a real model, return an
+/// `HttpModel` here.
 pub fn model() -> ScriptedModel {
     ScriptedModel::new(Provider::Anthropic).otherwise(turn)
 }
@@ -82,6 +84,9 @@ fn turn(request: &ScriptedRequest) -> ScriptedTurn {
     let results = request.results();
     if request.last_results().iter().any(|result| result.contains("declined")) {
         return ScriptedTurn::say("You declined, so I have stopped.");
+    }
+    if request.last_results().iter().any(|result| result.contains(r#""reason":"#)) {
+        return ScriptedTurn::say("A step has failed, so I have stopped.");
     }
     let mut words = results.iter().flat_map(|result| result.split(['\n', ' ', '<']));
     let runbook = words.find(|word| word.starts_with("http://"));
@@ -97,7 +102,7 @@ fn turn(request: &ScriptedRequest) -> ScriptedTurn {
         ("run_command", json!({"command": "bash check.sh"})),
         ("read_file", json!({"path": "README.md"})),
         ("fetch", json!({"url": runbook})),
-        ("edit_file", json!({"path": config, "old": "pool_size = 2", "new": "pool_size = 20"})),
+        ("edit_file", json!({"path": config, "old": "size = 2\n", "new": "size = 20\n"})),
         ("run_command", json!({"command": "bash check.sh"})),
         ("run_command", json!({"command": "grep -c ERROR logs/checkout.log"})),
         ("apply_changes", json!({})),

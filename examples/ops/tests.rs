@@ -127,6 +127,22 @@ fn only_the_token_decides_and_a_decline_changes_nothing() {
     assert_eq!(site.post("/incidents/1").0, StatusCode::CONFLICT);
     assert_eq!(site.post("/incidents/2/resume").0, StatusCode::NOT_FOUND);
     assert_eq!(site.post(&apply.replace("approve", "maybe")).0, StatusCode::CONFLICT);
+    assert!(!site.at("drafts/2").exists());
     assert!(site.post(&apply.replace("approve", "decline")).1.contains("You declined"));
+    assert_eq!((site.is_mended(), site.mails()), (false, 0));
+}
+
+#[test]
+#[ignore = "needs bubblewrap; `.ci/run kit` runs it"]
+fn an_approved_diff_that_cannot_be_applied_is_reported() {
+    let site = Site::new();
+    let fetch = approval(&site.post("/incidents/1").1).unwrap();
+    let apply = approval(&site.post(&fetch).1).unwrap();
+    fs::write(site.at("service/config/checkout.toml"), "pool_size = 3\n").unwrap();
+    let reply = site.post(&apply).1;
+    assert!(
+        reply.starts_with("`apply_changes` ended with") && approval(&reply).is_none(),
+        "{reply}"
+    );
     assert_eq!((site.is_mended(), site.mails()), (false, 0));
 }
