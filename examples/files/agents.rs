@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use guarded_tools::{Media, ToolError, agent, tool};
+use guarded_tools::{Event, EventKind, Media, ToolError, agent, tool};
 use guarded_tools_kit::files::{self, Draft, Folder, Original};
 
 #[agent(
@@ -38,6 +38,18 @@ impl Editor {
     pub fn open(folder: &Path, state: &Path) -> io::Result<Self> {
         let draft = Draft::open(folder, state)?;
         Ok(Self(draft.folder(), draft.original(), draft))
+    }
+
+    /// Before a tool reads, the draft takes the user's current version of each file that it has
+    /// not changed. A server runs for long, while the user goes on working.
+    pub fn catch_up(&self, event: &Event) {
+        let reads = ["list_files", "read_file", "read_image", "search_files"];
+        if event.kind() == EventKind::Started
+            && reads.contains(&event.tool())
+            && let Err(error) = self.2.refresh()
+        {
+            eprintln!("cannot refresh the draft: {error}");
+        }
     }
 }
 

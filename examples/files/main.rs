@@ -44,17 +44,27 @@ async fn main() -> ExitCode {
 
 async fn run(Options { dir, write, draft, http }: Options) -> Result<(), Box<dyn Error>> {
     if !write {
-        return serve(Viewer(Folder::open(dir)?), http).await;
+        return serve(Viewer(Folder::open(dir)?), http, log).await;
     }
     let temporary = tempfile::tempdir()?;
-    serve(Editor::open(&dir, draft.as_deref().unwrap_or(temporary.path()))?, http).await
+    let editor = Editor::open(&dir, draft.as_deref().unwrap_or(temporary.path()))?;
+    let observed = editor.clone();
+    let observer = move |event: &Event| {
+        observed.catch_up(event);
+        log(event);
+    };
+    serve(editor, http, observer).await
 }
 
-async fn serve(agent: impl Agent + Clone, port: Option<u16>) -> Result<(), Box<dyn Error>> {
+async fn serve(
+    agent: impl Agent + Clone,
+    port: Option<u16>,
+    observer: impl Fn(&Event) + Send + Sync + 'static,
+) -> Result<(), Box<dyn Error>> {
     let server = mcp::Server::new()
         .name("files", env!("CARGO_PKG_VERSION"))
         .instructions("These tools work in one folder. Paths are relative to it, such as a/b.txt.")
-        .observer(log);
+        .observer(observer);
     let Some(port) = port else { return Ok(server.stdio(agent).await?) };
 
     let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;

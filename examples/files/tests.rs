@@ -30,3 +30,14 @@ fn an_image_is_known_by_its_bytes_and_confined_like_any_file() {
         assert!(refused.status() != Status::Done && refused.text().contains(why), "{refused:?}");
     }
 }
+
+#[test]
+fn a_read_sees_the_users_later_changes_and_keeps_the_drafts() {
+    let (dir, state) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let editor = Editor::open(dir.path(), state.path()).unwrap();
+    let session = Session::builder(editor.clone()).observer(move |it| editor.catch_up(it)).build();
+    let _ = block_on(session.call("write_file", r#"{"path":"draft.txt","content":"a"}"#));
+    fs::write(dir.path().join("later.txt"), "b").unwrap();
+    let listed = block_on(session.call("list_files", "{}"));
+    assert!(["draft.txt", "later.txt"].iter().all(|it| listed.text().contains(it)), "{listed:?}");
+}
