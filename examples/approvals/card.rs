@@ -73,7 +73,12 @@ fn value(origin: &Origin, arguments: &Value) -> Markup {
                 }
                 None => {}
             }
-            @if let Some(like) = origin.resembles() { (quote("Not the same as this one in", like)) }
+            @if let Some(like) = origin.resembles() {
+                @if !origin.value().is_ascii() {
+                    p { "Spelled out: " code { (origin.value().escape_default()) } }
+                }
+                (quote("Not the same as this one in", like))
+            }
             @for repeat in origin.repeats() { (quote("Also in", repeat)) }
             @if origin.other_outputs() > 0 {
                 p { "Later outputs that have it too: " (origin.other_outputs()) "." }

@@ -26,6 +26,9 @@ async fn a_payee_that_only_looks_like_the_users_is_shown_beside_it() {
     let page = server.page().await;
     page.says("It comes from the model alone.Not the same as this one in the user's message");
     assert!(page.body.contains("<mark>bob@example.com</mark>"));
+
+    server.call(18, json!({ "cents": 1, "pay_to": "b\u{43e}b@example.com", "reason": "x" })).await;
+    server.page().await.says(r"Spelled out: b\u{43e}b@example.com");
 }
 
 #[tokio::test]
