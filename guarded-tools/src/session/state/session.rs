@@ -119,7 +119,7 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of_tool(&self, tool: Tool) -> ToolState {
         let is_planned = tool.declares_plan || tool.is_sink && self.plans.has_steps();
         ToolState {
