@@ -20,8 +20,8 @@ const BARE: &str = "--unshare-all --unshare-user --disable-userns --die-with-par
     --ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/sbin /sbin --symlink usr/lib /lib \
     --symlink usr/lib64 /lib64 --ro-bind-try /etc/alternatives /etc/alternatives \
     --ro-bind-try /etc/ld.so.cache /etc/ld.so.cache --proc /proc --dev /dev --tmpfs /tmp \
-    --tmpfs /dev/shm --ro-bind-try /etc/hosts /etc/hosts --ro-bind-try /etc/passwd /etc/passwd \
-    --ro-bind-try /etc/group /etc/group --bind . /work --remount-ro /dev \
+    --tmpfs /dev/shm --ro-bind . /etc/sandbox --symlink sandbox/hosts /etc/hosts \
+    --symlink sandbox/passwd /etc/passwd --symlink sandbox/group /etc/group --bind . /work --remount-ro /dev \
     --remount-ro / --chdir /work --setenv PATH /usr/local/bin:/usr/bin:/bin --setenv HOME /tmp \
     --setenv LANG C.UTF-8 --setenv TERM dumb /bin/bash --norc -c true";
 /// A weaker sandbox: its root and `/dev` can be written, and it can make user namespaces.

@@ -59,10 +59,7 @@ impl Recipe {
         for path in ["/tmp", "/dev/shm"] {
             command.args(["--size", &memory.to_string(), "--tmpfs", path]);
         }
-        for (name, text) in ETC {
-            let file = self.own_file(name, text).at("the draft")?;
-            mount(&mut command, "--ro-bind", file, format!("/etc/{name}"));
-        }
+        self.make_up_etc(&mut command).at("the draft")?;
         for path in &self.listed.outside {
             mount(&mut command, "--ro-bind", path, path);
         }
@@ -97,6 +94,21 @@ impl Recipe {
 
     fn root(&self) -> &Path {
         &self.draft.state.original.hidden.root
+    }
+
+    /// One mount and three links, since bubblewrap reads the whole table of mounts for each.
+    fn make_up_etc(&self, command: &mut Command) -> io::Result<()> {
+        let state = &self.draft.state;
+        state.dir.create_dir_all("etc")?;
+        mount(command, "--ro-bind", state.path.join("etc"), "/etc/sandbox");
+        for (name, text) in ETC {
+            self.own_file(&format!("etc/{name}"), text)?;
+            let place = Path::new("/etc").join(name);
+            if !self.listed.outside.contains(&place) {
+                mount(command, "--symlink", format!("sandbox/{name}"), place);
+            }
+        }
+        Ok(())
     }
 
     fn mount_inside(&self, command: &mut Command, path: &str) -> Result<()> {

@@ -30,13 +30,15 @@ pub(super) fn run(
         return refuse("a command cannot hold a NUL character");
     }
     let mut locked = recipe.draft.state.lock()?;
+    // bubblewrap can run nothing until it has its filter, so it loads while the rules are checked.
+    let mut running = Running::spawn(recipe.command(script)?).map_err(ToolError::internal)?;
     locked.drop_hidden()?;
     if is_cancelled() {
         return Ok(Output { exit: Exit::Cancelled, text: String::new() });
     }
-    let running = Running::start(recipe.command(script)?);
     running
-        .and_then(|running| running.watch(recipe.limits, is_cancelled))
+        .start()
+        .and_then(|()| running.watch(recipe.limits, is_cancelled))
         .map_err(ToolError::internal)
 }
 
@@ -47,22 +49,26 @@ struct Running {
 }
 
 impl Running {
-    fn start(mut command: Command) -> io::Result<Self> {
+    fn spawn(mut command: Command) -> io::Result<Self> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(Self { bwrap: command.spawn()?, first: None })
+    }
+
+    fn start(&mut self) -> io::Result<()> {
         let filter =
             seccomp::filter().ok_or_else(|| io::Error::other("this processor is not supported"))?;
-        let (reader, mut writer) = io::pipe()?;
-        writer.write_all(&filter)?;
-        drop(writer);
-        let bwrap = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let mut running = Self { bwrap, first: None };
-
-        let info = running.bwrap.stdout.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        match self.bwrap.stdin.take().ok_or(ErrorKind::BrokenPipe)?.write_all(&filter) {
+            // bubblewrap has failed already, and its output says why.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+            written => written?,
+        }
+        let info = self.bwrap.stdout.as_mut().ok_or(ErrorKind::BrokenPipe)?;
         let mut objects =
             serde_json::Deserializer::from_reader(io::BufReader::new(info)).into_iter();
         let info: Option<serde_json::Value> = objects.next().and_then(|object| object.ok());
         let pid = info.and_then(|info| i32::try_from(info["child-pid"].as_u64()?).ok());
-        running.first = pid.and_then(Pid::from_raw);
-        Ok(running)
+        self.first = pid.and_then(Pid::from_raw);
+        Ok(())
     }
 
     fn watch(mut self, limits: Limits, is_cancelled: &dyn Fn() -> bool) -> io::Result<Output> {

@@ -17,6 +17,16 @@ fn the_user_is_made_up_and_owns_the_draft() {
     );
     assert_eq!(
         succeeds(&sandbox, "ls /etc | grep -Ev '^(alternatives|ld.so.cache)$'"),
-        "group\nhosts\npasswd\n"
+        "group\nhosts\npasswd\nsandbox\n"
+    );
+}
+
+#[test]
+fn a_listed_file_takes_the_place_of_a_made_up_one() {
+    let project = Project::with(&[]);
+    let sandbox = Sandbox::builder(&project.draft()).read_only("/etc/group").build().unwrap();
+    assert_eq!(
+        succeeds(&sandbox, "cat /etc/group"),
+        std::fs::read_to_string("/etc/group").unwrap()
     );
 }
