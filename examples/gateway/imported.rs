@@ -170,7 +170,9 @@ impl Files {
     #[tool(
         description = "Apply all of the draft's changes to the user's files. The user is shown \
             the diff and asked, so\n\
-            call this once, when the work is done.",
+            call this once, when the work is done. Empty folders are not applied, nor is any \
+            change of mode\n\
+            but the executable bit.",
         permissions = "execute:files",
         irreversible = true,
         external_data = true
