@@ -75,6 +75,20 @@ fn gits_settings_are_read_as_people_write_them() {
 }
 
 #[test]
+fn an_excludes_file_that_git_may_not_use_shows_nothing_that_another_hides() {
+    let config =
+        "[core]\nexcludesfile = ../used\n[includeIf \"gitdir:/other/\"]\npath = ../../other";
+    let paths = ["a.local", "b.local", "c.local"];
+    let project = Project::with(&paths.map(|path| (path, SECRET)));
+    project.put(".git/config", config);
+    project.put(".git/info/exclude", "!c.local\n");
+    put(&project.around.join("used"), "*.local\n!b.local\n");
+    put(&project.around.join("other"), "[core]\nexcludesfile = ../unused");
+    put(&project.around.join("unused"), "!a.local\n");
+    assert_eq!(readable(&project.folder(), &paths), paths[1..]);
+}
+
+#[test]
 fn a_later_change_to_gits_exclude_file_hides_at_once() {
     let project = Project::with(&[("notes", SECRET), (".git/config", "")]);
     let folder = project.folder();

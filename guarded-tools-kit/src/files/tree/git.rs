@@ -21,10 +21,17 @@ pub(crate) fn git_dirs(top: &Path) -> (PathBuf, PathBuf) {
     (own.clone(), shared.unwrap_or(own))
 }
 
+#[derive(Clone, Debug)]
+pub(super) struct RulesFile {
+    pub path: PathBuf,
+    /// Whether git surely reads it. Only then may its `!` rules overrule another file.
+    pub is_certain: bool,
+}
+
 /// The files of rules that hold in a checkout besides `.gitignore`, weakest first.
 ///
 /// Git takes one `excludesFile`, chosen by conditions. All candidates are taken, so none is missed.
-pub(super) fn exclude_files(top: &Path) -> Vec<PathBuf> {
+pub(super) fn exclude_files(top: &Path) -> Vec<RulesFile> {
     let variable = |name| env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
     let in_home = |name| Some(env::home_dir()?.join(name));
     let xdg = variable("XDG_CONFIG_HOME").or_else(|| in_home(".config"));
@@ -40,8 +47,8 @@ pub(super) fn exclude_files(top: &Path) -> Vec<PathBuf> {
     for config in configs.into_iter().flatten() {
         add_excludes(&config, top, &mut files, &mut seen);
     }
-    files.push(shared.join("info/exclude"));
-    files
+    let candidates = files.into_iter().map(|path| RulesFile { path, is_certain: false });
+    candidates.chain([RulesFile { path: shared.join("info/exclude"), is_certain: true }]).collect()
 }
 
 fn add_excludes(config: &Path, top: &Path, files: &mut Vec<PathBuf>, seen: &mut HashSet<PathBuf>) {

@@ -10,7 +10,7 @@ use cap_std::fs::Dir;
 use ignore::gitignore::Gitignore;
 
 use super::beneath;
-use super::git::{compile, exclude_files, git_top};
+use super::git::{RulesFile, compile, exclude_files, git_top};
 use super::patterns::Patterns;
 
 /// How the folder starts that holds new and old files while changes are applied.
@@ -27,7 +27,7 @@ pub(crate) struct Hidden {
     replaced: Option<(Dir, BTreeSet<String>)>,
     host: Patterns,
     /// The files of rules from outside the folder, each with the folder's path from where it holds.
-    outer: Vec<(PathBuf, String)>,
+    outer: Vec<(RulesFile, String)>,
     /// By their text. The files are read each time, since the user may change them.
     compiled: Mutex<HashMap<String, Arc<Gitignore>>>,
 }
@@ -42,6 +42,8 @@ struct Level {
     /// A path becomes relative to the ignore file by losing `skip` bytes, or gaining `prefix`.
     skip: usize,
     prefix: String,
+    /// As in [`RulesFile`].
+    is_certain: bool,
     above: Scope,
 }
 
@@ -78,15 +80,15 @@ impl Hidden {
         };
         let found = paths.filter(exists);
         let found = found.flat_map(|path| self.original.symlink_metadata(path));
-        let outer = self.outer.iter().flat_map(|(file, _)| fs::metadata(file));
+        let outer = self.outer.iter().flat_map(|(file, _)| fs::metadata(&file.path));
         let found = found.chain(outer.map(cap_std::fs::Metadata::from_just_metadata));
         found.map(|metadata| super::platform::Stamp::of(&metadata)).collect()
     }
 
     pub fn top(&self) -> io::Result<Scope> {
         let outer = self.outer.iter().fold(Scope::default(), |scope, (file, prefix)| {
-            let Ok(bytes) = fs::read(file) else { return scope };
-            scope.with(self.compile(&bytes), 0, prefix.clone())
+            let Ok(bytes) = fs::read(&file.path) else { return scope };
+            scope.with(self.compile(&bytes), 0, prefix.clone(), file.is_certain)
         });
         self.enter(&outer, "")
     }
@@ -94,19 +96,21 @@ impl Hidden {
     /// The scope of `folder`, given that of the folder above it.
     pub fn enter(&self, above: &Scope, folder: &str) -> io::Result<Scope> {
         let (mut scope, path) = (above.clone(), beneath::join(folder, IGNORE_FILE));
-        let mut add = |bytes: &[u8]| {
-            scope = scope.with(self.compile(bytes), path.len() - IGNORE_FILE.len(), String::new());
+        let mut add = |bytes: &[u8], is_certain| {
+            let skip = path.len() - IGNORE_FILE.len();
+            scope = scope.with(self.compile(bytes), skip, String::new(), is_certain);
         };
         if !folder.is_empty() && self.original.exists(beneath::join(folder, ".git")) {
-            let files = exclude_files(&self.root.join(folder));
-            files.into_iter().flat_map(fs::read).for_each(|bytes| add(&bytes));
+            for file in exclude_files(&self.root.join(folder)) {
+                fs::read(file.path).iter().for_each(|bytes| add(bytes, file.is_certain));
+            }
         }
         let replaced = self.replaced.as_ref().filter(|(_, files)| files.contains(&path));
         let dir = replaced.map_or(&self.original, |(copy, _)| copy);
         if dir.symlink_metadata(&path).is_ok_and(|found| found.is_file()) {
             let mut bytes = Vec::new();
             beneath::open_file(dir, &path)?.0.read_to_end(&mut bytes)?;
-            add(&bytes);
+            add(&bytes, true);
         }
         Ok(scope)
     }
@@ -128,27 +132,32 @@ impl Hidden {
 }
 
 impl Scope {
-    fn with(&self, rules: Arc<Gitignore>, skip: usize, prefix: String) -> Self {
-        Self(Some(Arc::new(Level { rules, skip, prefix, above: self.clone() })))
+    fn with(&self, rules: Arc<Gitignore>, skip: usize, prefix: String, is_certain: bool) -> Self {
+        Self(Some(Arc::new(Level { rules, skip, prefix, is_certain, above: self.clone() })))
     }
 
     fn ignores(&self, path: &str, is_dir: bool) -> bool {
         let levels = iter::successors(self.0.as_deref(), |level| level.above.0.as_deref());
-        let mut verdicts = levels.map(|level| match level.prefix.as_str() {
-            "" => level.rules.matched(&path[level.skip..], is_dir),
-            prefix => level.rules.matched([prefix, path].concat(), is_dir),
+        let mut verdicts = levels.filter_map(|level| {
+            let verdict = match level.prefix.as_str() {
+                "" => level.rules.matched(&path[level.skip..], is_dir),
+                prefix => level.rules.matched([prefix, path].concat(), is_dir),
+            };
+            let counts = verdict.is_ignore() || verdict.is_whitelist() && level.is_certain;
+            counts.then(|| verdict.is_ignore())
         });
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        verdicts.next() == Some(true)
     }
 }
 
 /// The rules from outside the folder: the user's, the repository's, and those of the folders
 /// between the repository's top and this one.
-fn outer(root: &Path) -> Vec<(PathBuf, String)> {
+fn outer(root: &Path) -> Vec<(RulesFile, String)> {
     let Some(top) = git_top(root) else { return Vec::new() };
     let mut files = Vec::from_iter(exclude_files(top).into_iter().map(|file| (file, top)));
     let between: Vec<_> = root.ancestors().skip(1).take_while(|it| it.starts_with(top)).collect();
-    files.extend(between.into_iter().rev().map(|folder| (folder.join(IGNORE_FILE), folder)));
+    let own = |folder: &Path| RulesFile { path: folder.join(IGNORE_FILE), is_certain: true };
+    files.extend(between.into_iter().rev().map(|folder| (own(folder), folder)));
 
     let prefix = |base| {
         let names = root.strip_prefix(base).into_iter().flatten();
