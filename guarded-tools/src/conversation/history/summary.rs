@@ -9,7 +9,7 @@ use super::window::{Item, cut};
 use crate::approval::Verdict;
 use crate::output::wrap;
 use crate::provider::Entry;
-use crate::session::state::Closure;
+use crate::session::state::Settled;
 use crate::{Status, ToolCall};
 
 pub(crate) const INSTRUCTIONS: &str = "You are given the earlier part of a conversation between a \
@@ -118,10 +118,7 @@ fn lines(item: &Item) -> Vec<String> {
 }
 
 fn sink_line((call, ended): (&ToolCall, &Ended)) -> String {
-    let answer = ended.requests.iter().rev().find_map(|settled| match &settled.closure {
-        Closure::Answered(answer) => Some(answer),
-        Closure::Expired | Closure::Withdrawn => None,
-    });
+    let answer = ended.requests.iter().rev().find_map(Settled::answer);
     let arguments = match answer.map(|answer| &answer.verdict) {
         Some(Verdict::Edit(arguments)) => arguments,
         _ => call.arguments(),

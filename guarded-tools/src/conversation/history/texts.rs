@@ -3,7 +3,7 @@
 use super::entry::{Ended, Entry, Text};
 use super::log::History;
 use crate::approval::Verdict;
-use crate::session::state::Closure;
+use crate::session::state::Settled;
 use crate::{HistoryText, Reason, ToolCall};
 
 impl History {
@@ -53,10 +53,7 @@ fn is_declined(ended: &Ended) -> bool {
 
 /// What people wrote about a call. The model reads it in the result, but no tool wrote it.
 fn decisions(ended: &Ended) -> impl Iterator<Item = HistoryText<'static>> {
-    let answers = ended.requests.iter().filter_map(|settled| match &settled.closure {
-        Closure::Answered(answer) => Some(answer),
-        Closure::Expired | Closure::Withdrawn => None,
-    });
+    let answers = ended.requests.iter().filter_map(Settled::answer);
     answers.filter(|answer| answer.verdict != Verdict::Unavailable).flat_map(|answer| {
         let edit =
             if let Verdict::Edit(edit) = &answer.verdict { Some(edit.clone()) } else { None };

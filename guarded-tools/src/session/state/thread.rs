@@ -85,6 +85,14 @@ pub(crate) enum Closure {
 }
 
 impl Settled {
+    /// `None` if nobody decided the request.
+    pub fn answer(&self) -> Option<&Answer> {
+        match &self.closure {
+            Closure::Answered(answer) => Some(answer),
+            Closure::Expired | Closure::Withdrawn => None,
+        }
+    }
+
     pub fn new(request: &ApprovalRequest, closure: Closure, at_ms: Option<u64>) -> Self {
         Self { index: request.0.binding.index, request: request.id().to_owned(), closure, at_ms }
     }
